@@ -1,0 +1,3 @@
+from pipecrawl.cli import main
+
+main()

@@ -1,0 +1,88 @@
+"""The `pipecrawl` command: its help, and how errors and signals become exit statuses."""
+
+import io
+import os
+import signal
+import sys
+from typing import NoReturn
+
+import click
+
+from pipecrawl.cli import console, crawling, reading
+from pipecrawl.core.text import printable
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.version import VERSION
+
+COMMANDS = [*crawling.COMMANDS, *reading.COMMANDS, *console.COMMANDS]
+
+
+class _InOrderOfUse(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_InOrderOfUse, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="pipecrawl", message="%(prog)s %(version)s")
+def pipecrawl() -> None:
+    """An exact, polite web crawler that survives any stop and can explain every URL.
+
+    \b
+    Examples:
+      pipecrawl demo
+      pipecrawl start https://example.org/ --same-host --max-pages 500
+      pipecrawl resume
+      pipecrawl report > tree.txt
+      pipecrawl why https://example.org/missing
+      pipecrawl sql "SELECT state, count(*) FROM urls GROUP BY state"
+
+    A crawl lives in the current folder, as crawl.db and cache/. For more on a
+    command, type: pipecrawl COMMAND --help
+    """
+
+
+def main() -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, _exit_on_signal)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    try:
+        sys.exit(_run())
+    except PipecrawlError as error:
+        _fail(str(error), error.exit_status)
+    except OSError as error:
+        _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.", 1)
+
+
+def _run() -> int:
+    """Does by hand what click's `main` does, since that turns a closed pipe into a failure."""
+    try:
+        try:
+            with pipecrawl.make_context("pipecrawl", sys.argv[1:]) as context:
+                pipecrawl.invoke(context)
+        finally:
+            sys.stdout.flush()
+    except click.exceptions.Exit as end:
+        return end.exit_code
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except BrokenPipeError:  # The reader has seen enough, as in `report | head`.
+        _discard_output()
+    return 0
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    _discard_output()
+    click.echo("Error: " + "\n".join(map(printable, message.split("\n"))), err=True)
+    sys.exit(status)
+
+
+def _discard_output() -> None:
+    """Keeps Python's own last flush from failing again."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _exit_on_signal(number: int, _frame: object) -> NoReturn:
+    sys.exit(128 + number)

@@ -1,0 +1,1 @@
+"""Decisions and parsing. Nothing here does I/O or reads a clock."""

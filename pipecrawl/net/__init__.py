@@ -1,0 +1,1 @@
+"""One HTTP request, with its deadline, size cap and address guard."""

@@ -1,0 +1,1 @@
+"""The processes of a running crawl, and the messages between them."""

@@ -1,0 +1,1 @@
+"""The working folder: crawl.db, the cache and the lock."""
