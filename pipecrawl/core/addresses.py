@@ -1,0 +1,47 @@
+"""Which part of the network an address belongs to, for the address guard."""
+
+import ipaddress
+from enum import StrEnum
+
+_NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
+_THIS_HOST = ipaddress.IPv4Network("0.0.0.0/8")
+
+
+class Zone(StrEnum):
+    PUBLIC = "public"
+    LOOPBACK = "loopback"
+    PRIVATE = "private"
+    LINK_LOCAL = "link-local"
+
+
+EVERY_ZONE = frozenset(Zone)
+
+
+def zone_of(host: str) -> Zone | None:
+    """The zone of a literal address or of `localhost`; None for a name that only DNS can place."""
+    name = host.strip("[]").removesuffix(".")
+    if name == "localhost" or name.endswith(".localhost"):
+        return Zone.LOOPBACK
+    try:
+        address = ipaddress.ip_address(name)
+    except ValueError:
+        return None
+    if isinstance(address, ipaddress.IPv6Address):
+        address = _embedded(address) or address
+    # Connecting to an unspecified address reaches this machine.
+    if address.is_loopback or address.is_unspecified or address in _THIS_HOST:
+        return Zone.LOOPBACK
+    if address.is_link_local:
+        return Zone.LINK_LOCAL
+    site_local = isinstance(address, ipaddress.IPv6Address) and address.is_site_local
+    return Zone.PUBLIC if address.is_global and not (address.is_multicast or site_local) else Zone.PRIVATE
+
+
+def refusal(zone: Zone) -> str:
+    return f"a {zone} address is refused without --allow-private"
+
+
+def _embedded(address: ipaddress.IPv6Address) -> ipaddress.IPv4Address | None:
+    if address in _NAT64 or 1 < int(address) < 2**32:
+        return ipaddress.IPv4Address(int(address) % 2**32)
+    return address.ipv4_mapped or address.sixtofour

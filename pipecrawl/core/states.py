@@ -1,0 +1,82 @@
+"""The named outcomes and roles of a URL."""
+
+from enum import IntEnum, StrEnum
+
+
+class State(StrEnum):
+    """What became of a URL. Where several reasons apply, the first here holds.
+
+    HOST_LIMIT and TOTAL_LIMIT are never stored: the views derive them from QUEUED and the counts.
+    """
+
+    CRAWLED = "crawled"
+    REDIRECTED = "redirected"
+    FAILED = "failed"
+    NOT_ALLOWED = "not_allowed"
+    EXCLUDED = "excluded"
+    ROBOTS = "robots"
+    HOP_LIMIT = "hop_limit"
+    HOST_LIMIT = "host_limit"
+    TOTAL_LIMIT = "total_limit"
+    QUEUED = "queued"
+
+
+MARKS = {
+    State.FAILED: "ERROR WHILE READING",
+    State.NOT_ALLOWED: "DOMAIN NOT ALLOWED",
+    State.EXCLUDED: "EXCLUDED BY RULE",
+    State.ROBOTS: "ROBOTS EXCLUSION",
+    State.HOP_LIMIT: "HOP LIMIT REACHED",
+    State.HOST_LIMIT: "LINKS PER DOMAIN REACHED",
+    State.TOTAL_LIMIT: "TOTAL LINKS LIMIT REACHED",
+    State.QUEUED: "NOT CRAWLED YET",
+}
+
+WORDS = {
+    State.CRAWLED: "crawled",
+    State.REDIRECTED: "redirected",
+    State.FAILED: "failed",
+    State.NOT_ALLOWED: "outside the allowed hosts",
+    State.EXCLUDED: "excluded by a rule",
+    State.ROBOTS: "forbidden by robots.txt",
+    State.HOP_LIMIT: "beyond the hop limit",
+    State.HOST_LIMIT: "over a host's limit",
+    State.TOTAL_LIMIT: "over the total limit",
+    State.QUEUED: "not crawled yet",
+}
+
+
+class Role(IntEnum):
+    """How a URL was reached. The lowest role holds, and hops are counted within it."""
+
+    PAGE = 0
+    NOFOLLOW = 1
+    ASSET = 2
+    SITEMAP = 3
+
+
+class Task(IntEnum):
+    """What a request is for."""
+
+    PAGE = 0
+    SITEMAP = 1
+    CHECK = 2
+    ROBOTS = 3
+
+
+class Kind(StrEnum):
+    """What sort of reference a link is."""
+
+    LINK = "link"
+    FRAME = "frame"
+    REFRESH = "refresh"
+    ASSET = "asset"
+    SITEMAP = "sitemap"
+
+
+class Status(StrEnum):
+    """Where a crawl stands."""
+
+    RUNNING = "running"
+    INTERRUPTED = "interrupted"
+    FINISHED = "finished"

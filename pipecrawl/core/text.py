@@ -1,0 +1,25 @@
+"""Small helpers for text that people read."""
+
+import re
+from datetime import UTC, datetime
+
+# Control characters, the marks that reorder a line, and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """One line that is safe in a terminal and in SQLite: anything else is shown as an escape."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def timestamp(seconds: float) -> str:
+    """A Unix time as crawl.db keeps it: ISO 8601, UTC, in milliseconds."""
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def unix_time(stamp: str) -> float:
+    return datetime.fromisoformat(stamp).timestamp()

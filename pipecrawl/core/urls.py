@@ -1,0 +1,111 @@
+"""Resolving and normalizing URLs. A normalized URL is a page's identity."""
+
+import re
+import string
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from ada_url import join_url
+
+_UNRESERVED = frozenset(string.ascii_letters + string.digits + "-._~")
+_ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
+# A stray % that decoding its neighbours would turn into an escape, as in %%34%31.
+_NEARLY_ESCAPE = re.compile(r"%(?![0-9a-f]{2})(?=(?:[0-9a-f]|%3[0-9]|%[46][1-6]){2})", re.IGNORECASE)
+_SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
+_SESSION_PARAMETERS = ("jsessionid", "phpsessid")
+_INDEX_NAMES = ("index.html", "default.htm")
+
+
+class Target(NamedTuple):
+    """Where a link leads."""
+
+    url: str
+    """The normalized URL."""
+    spelling: str
+    """What to request: the same, but with `index.html` where the link had it."""
+
+
+def resolve(reference: str, base: str | None = None) -> str | None:
+    """The absolute URL as a browser reads it, without its fragment; None unless it is http or https."""
+    try:
+        url = join_url(base or "about:blank", reference)
+    except ValueError:
+        return None
+    return url.partition("#")[0] if url.startswith(("http://", "https://")) else None
+
+
+def normalize(reference: str, base: str | None = None, strip: Sequence[str] = ()) -> Target | None:
+    """Resolves and normalizes a reference. `strip` holds globs of further query parameters to drop."""
+    url = resolve(reference, base)
+    if url is None:
+        return None
+    url = without_login(url)
+    if "%" in url:
+        url = _ESCAPE.sub(_tidy_escape, _NEARLY_ESCAPE.sub("%25", url))
+    path, _, query = url.partition("?")
+    if ";" in path:
+        start = len(origin_of(path))
+        # Resolved again, since "..;jsessionid=1" leaves a dot segment behind.
+        path = resolve(path[:start] + _SESSION_IN_PATH.sub("", path[start:])) or path
+    if query:
+        query = "&".join(pair for pair in query.split("&") if not _is_dropped(pair.partition("=")[0], strip))
+        query = query and "?" + query
+    spelling = path + query
+    folder, _, name = path.rpartition("/")
+    return Target(f"{folder}/{query}" if name.lower() in _INDEX_NAMES else spelling, spelling)
+
+
+def without_login(url: str) -> str:
+    """A resolved URL without its user name and password."""
+    if "@" not in url:
+        return url
+    scheme, _, authority, rest = url.split("/", 3)
+    return f"{scheme}//{authority.rpartition('@')[2]}/{rest}"
+
+
+def origin_of(url: str) -> str:
+    """Scheme, host and port of a normalized URL, as in `https://example.org:8443`."""
+    return url[: url.index("/", 8)]
+
+
+def host_of(url_or_origin: str) -> str:
+    """The host name without its port. An IPv6 address keeps its brackets."""
+    authority = url_or_origin.split("/", 3)[2]
+    return authority if authority.endswith("]") else authority.rsplit(":", 1)[0]
+
+
+def path_of(url: str) -> str:
+    """Path and query of a normalized URL."""
+    return url[url.index("/", 8) :]
+
+
+def glob_matches(glob: str, text: str) -> bool:
+    """Whether the whole text fits a pattern in which only `*` is special. Never backtracks."""
+    first, *middle = _pieces(glob)
+    if not middle:
+        return text == first
+    last = middle.pop()
+    position, end = len(first), len(text) - len(last)
+    if position > end or not text.startswith(first) or not text.endswith(last):
+        return False
+    for piece in middle:
+        position = text.find(piece, position, end)
+        if position < 0:
+            return False
+        position += len(piece)
+    return True
+
+
+@lru_cache(maxsize=1024)
+def _pieces(glob: str) -> list[str]:
+    return glob.split("*")
+
+
+def _tidy_escape(escape: re.Match[str]) -> str:
+    character = chr(int(escape[0][1:], 16))
+    return character if character in _UNRESERVED else escape[0].upper()
+
+
+def _is_dropped(parameter: str, strip: Sequence[str]) -> bool:
+    return parameter.lower() in _SESSION_PARAMETERS or any(glob_matches(glob, parameter) for glob in strip)

@@ -1,0 +1,120 @@
+"""Readers for option values. Each takes typed text or a Python value, and says what it needed."""
+
+import math
+import os
+import re
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+_LARGEST = 10**15
+_LONGEST_WAIT = 30 * 86400
+_SIZE = re.compile(r"(\d{1,15}(?:\.\d+)?) *(?:([kmg])i?)?b?", re.IGNORECASE | re.ASCII)
+_WHOLE = re.compile(r"\d{1,18}|\d{1,3}(?:[,_]\d{3}){1,5}", re.ASCII)
+_HEADER = re.compile(r"[\w!#$%&'*+.^`|~-]+:[\t\x20-\x7e]*", re.ASCII)
+
+
+def flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError(f"needs True or False, not {value!r}")
+    return value
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str) or not value.strip() or not value.isprintable():
+        raise ValueError(f"needs some plain text, not {value!r}")
+    return value.strip()
+
+
+def path(value: object) -> str:
+    if not isinstance(value, str | os.PathLike) or not os.fspath(value):
+        raise ValueError(f"needs a file name, not {value!r}")
+    return os.fsdecode(value)
+
+
+def choice(*names: str) -> Callable[[object], str]:
+    def read(value: object) -> str:
+        if value not in names:
+            raise ValueError(f"needs {' or '.join(names)}, not {value!r}")
+        return str(value)
+
+    return read
+
+
+def count(least: int, most: int) -> Callable[[object], int]:
+    def read(value: object) -> int:
+        number = _whole(value)
+        if number is None or not least <= number <= most:
+            raise ValueError(f"needs a whole number from {least} to {most}, not {value!r}")
+        return number
+
+    return read
+
+
+def limit(least: int) -> Callable[[object], int | None]:
+    def read(value: object) -> int | None:
+        if str(value).strip().lower() == "none":
+            return None
+        number = _whole(value)
+        if number is None or not least <= number <= _LARGEST:
+            raise ValueError(f"needs a whole number of at least {least}, or none, not {value!r}")
+        return number
+
+    return read
+
+
+def seconds(value: object) -> float:
+    try:
+        number = float(str(value))
+    except ValueError:
+        number = math.nan
+    if not 0 <= number <= _LONGEST_WAIT:
+        raise ValueError(f"needs a number of seconds, such as 0.5 or 30, not {value!r}")
+    return number
+
+
+def timeout(value: object) -> float:
+    if seconds(value) == 0:
+        raise ValueError("needs more than 0 seconds")
+    return seconds(value)
+
+
+def size(value: object) -> int:
+    match = _SIZE.fullmatch(str(value).strip())
+    number = int(float(match[1]) * 1024 ** " kmg".index((match[2] or " ").lower())) if match else 0
+    if not 0 < number <= _LARGEST:
+        raise ValueError(f"needs a size such as 500KB or 64MB, not {value!r}")
+    return number
+
+
+def user_agent(value: object) -> str:
+    agent = text(value)
+    if not agent.isascii() or not agent[0].isalpha():
+        raise ValueError(f"needs ASCII text that begins with a name, such as mybot/1.0, not {value!r}")
+    return agent
+
+
+def header(value: object) -> str:
+    # The value is a secret, so the message does not repeat it.
+    if not isinstance(value, str) or not _HEADER.fullmatch(value):
+        raise ValueError("needs the form 'Name: value', in ASCII on one line")
+    return value
+
+
+def proxy(value: object) -> str:
+    url = str(value).strip()
+    if url.lower() == "none":
+        return "none"
+    url = url if "://" in url else f"http://{url}"
+    try:
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        usable = False
+    if not usable or not url.isprintable() or " " in url:
+        raise ValueError("needs an http or https address such as http://proxy.example:3128, or none")
+    return url
+
+
+def _whole(value: object) -> int | None:
+    digits = str(value).strip()
+    return int(digits.replace(",", "")) if _WHOLE.fullmatch(digits) else None
