@@ -1,0 +1,1 @@
+"""Alembic migrations of crawl.db, installed as pipecrawl.migrations."""

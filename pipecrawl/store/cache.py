@@ -1,0 +1,54 @@
+"""The cache folder: one file a page, and urls.dat. It imports no SQLAlchemy, so fetchers can use it."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from pipecrawl.store.lock import url_list_lock
+
+URL_LIST = "cache/urls.dat"
+PARTIAL = "cache/.partial"
+"""Bodies on their way in. Beside the cache, so that a rename puts them in place."""
+
+
+def cache_file(url: str) -> str:
+    """The page's file, relative to the working folder."""
+    return f"cache/{hashlib.md5(url.encode(), usedforsecurity=False).hexdigest()}.html"
+
+
+def is_intact(path: Path, sha256: str) -> bool:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+    except OSError:
+        return False
+
+
+def listed_urls(folder: Path) -> dict[bytes, None]:
+    """The lines of urls.dat, in order and without repeats."""
+    try:
+        content = (folder / URL_LIST).read_bytes()
+    except FileNotFoundError:
+        return {}
+    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
+        content = content.decode("utf-16", "replace").encode()
+    return dict.fromkeys(filter(None, map(bytes.strip, content.removeprefix(b"\xef\xbb\xbf").splitlines())))
+
+
+def merge_url_list(folder: Path, urls: Iterable[str]) -> None:
+    """Adds URLs to urls.dat. Readers and crashes see the old file or the new one."""
+    path, draft = folder / URL_LIST, folder / ".pipecrawl-urls.new"
+    with url_list_lock(folder):
+        lines = listed_urls(folder) | dict.fromkeys(url.encode() for url in urls)
+        path.parent.mkdir(exist_ok=True)
+        if path.parent.stat().st_dev != folder.stat().st_dev:
+            draft = path.with_suffix(".new")  # A rename cannot cross disks.
+        try:
+            with draft.open("wb") as file:
+                file.writelines(line + b"\n" for line in lines)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

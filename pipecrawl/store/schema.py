@@ -1,0 +1,154 @@
+"""The private tables of crawl.db. The public views over them are defined by the migrations.
+
+`origin`, `url` and `response` are shared by all crawls; every other key begins with the crawl's id.
+"""
+
+from typing import Any
+
+from sqlalchemy import Column, Float, Index, Integer, MetaData, Table, Text, UniqueConstraint, desc, text
+
+APPLICATION_ID = int.from_bytes(b"pcrl")
+REVISION = "0001"
+
+metadata = MetaData()
+
+
+def _key(name: str, kind: Any = Integer) -> Column[Any]:
+    return Column(name, kind, primary_key=True)
+
+
+def _required(name: str, kind: Any = Integer) -> Column[Any]:
+    return Column(name, kind, nullable=False)
+
+
+crawl = Table(
+    "crawl",
+    metadata,
+    _key("id"),
+    _required("status", Text),
+    _required("started_at", Text),
+    Column("stopped_at", Text),  # When it last finished or was interrupted; NULL while running, and after a kill.
+    _required("settings", Text),  # JSON: see core.plan.
+    Column("max_pages", Integer),
+    _required("pages"),
+    _required("seen"),  # How many visits it has: the next `visit.found`.
+    _required("unjudged"),  # The settings changed, and the visits have yet to be judged by them.
+    sqlite_autoincrement=True,
+)
+
+origin = Table(
+    "origin",
+    metadata,
+    _key("id"),
+    _required("text", Text),
+    _required("host", Text),
+    UniqueConstraint("text"),
+    Index("origin_by_host", "host"),
+)
+
+url = Table("url", metadata, _key("id"), _required("text", Text), UniqueConstraint("text"))
+
+# One URL in one crawl. The columns are those of core.visit.Visit, which explains them.
+visit = Table(
+    "visit",
+    metadata,
+    _key("crawl_id"),
+    _key("url_id"),
+    _required("origin_id"),
+    _required("found"),
+    _required("state", Text),
+    Column("task", Integer),
+    _required("role"),
+    _required("hops"),
+    Column("via_id", Integer),
+    _required("own_inlinks"),
+    _required("inlinks"),
+    _required("weight"),
+    Column("spellings", Text),
+    _required("turn"),
+    _required("tries"),
+    _required("redirects"),
+    Column("redirect_id", Integer),
+    Column("sitemap_of", Integer),
+    Column("http_status", Integer),
+    Column("detail", Text),
+    _required("dead"),
+    # Each origin's queue in priority order. It also covers counting by state.
+    Index("visit_queue", "crawl_id", "origin_id", "state", "task", desc("weight"), "hops", "found", "role"),
+    Index("visit_by_redirect", "crawl_id", "redirect_id", sqlite_where=text("redirect_id IS NOT NULL")),
+    sqlite_with_rowid=False,
+)
+
+link = Table(
+    "link",
+    metadata,
+    _key("crawl_id"),
+    _key("source_id"),
+    _key("target_id"),
+    _key("kind", Text),
+    _required("position"),  # Page order. A seed's sitemap entries come after its own links.
+    _required("role"),  # The role that the link gives its target.
+    _required("text", Text),
+    _required("rel", Text),
+    Index("link_by_target", "crawl_id", "target_id"),
+    sqlite_with_rowid=False,
+)
+
+# One download. Crawls that revalidate it share the row; a URL's latest describes its cache file.
+response = Table(
+    "response",
+    metadata,
+    _key("id"),
+    _required("url_id"),
+    _required("http_status"),
+    Column("content_type", Text),
+    _required("bytes"),
+    _required("sha256", Text),
+    Column("title", Text),
+    _required("headers", Text),  # JSON pairs as received, without cookies.
+    _required("fetched_at", Text),
+    Column("cache_file", Text),  # NULL once the file holds other content.
+    Index("response_by_url", "url_id"),
+)
+
+page = Table(
+    "page",
+    metadata,
+    _key("id"),  # Rises in the order of storing.
+    _required("crawl_id"),
+    _required("url_id"),
+    _required("response_id"),
+    _required("fetched_at", Text),
+    _required("revalidated"),
+    UniqueConstraint("crawl_id", "url_id"),
+)
+
+crawl_host = Table(
+    "crawl_host",
+    metadata,
+    _key("crawl_id"),
+    _key("host", Text),
+    _required("pages"),
+    Column("page_limit", Integer),
+    _required("joined"),  # A seed redirected here, so --same-host includes it.
+    Column("given_up", Text),  # Why, if it asked for too long a wait.
+    Column("waiting", Text),  # Why it was last paused: Retry-After, a back-off or an outage.
+    Column("waiting_until", Text),
+    sqlite_with_rowid=False,
+)
+
+robots_file = Table(
+    "robots_file",
+    metadata,
+    _key("crawl_id"),
+    _key("origin_id"),
+    Column("http_status", Integer),  # NULL if the origin never answered.
+    _required("fetched_at", Text),
+    Column("body", Text),
+    Column("crawl_delay", Float),
+    Column("zone", Text),  # Where the origin's address lies.
+    # If nothing may be fetched from the origin: what its URLs become, as in `visit`.
+    Column("state", Text),
+    Column("detail", Text),
+    _required("dead"),
+)
