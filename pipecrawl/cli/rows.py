@@ -1,0 +1,102 @@
+"""Printing rows as a table, CSV or JSON. All three stream, and none lets a control character through."""
+
+import csv
+import io
+import math
+import sys
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+import click
+
+from pipecrawl.core.output import spreadsheet_safe, to_json
+from pipecrawl.core.text import printable
+
+Row = Sequence[Any]
+
+_MEASURED_ROWS = 500
+_WIDEST_COLUMN = 72
+"""A longer value is printed whole, and pushes only its own line out of step."""
+
+format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "json"]),
+    default="table",
+    help="How to print the rows; by default a table.",
+)
+
+
+def print_rows(columns: Sequence[str], rows: Iterable[Row], form: str = "table") -> int:
+    """Prints the rows, and tells how many there were. A table without rows prints nothing."""
+    count = 0
+
+    def counting() -> Iterator[Row]:
+        nonlocal count
+        for row in rows:
+            count += 1
+            yield [_plain(value) for value in row]
+
+    print_lines({"table": _table, "csv": _csv, "json": _json}[form](columns, counting()))
+    return count
+
+
+def print_lines(lines: Iterable[str]) -> None:
+    sys.stdout.writelines(line + "\n" for line in lines)
+
+
+def note(message: str) -> None:
+    """A summary or a warning, on stderr and after what has been printed so far."""
+    sys.stdout.flush()
+    click.echo(printable(message), err=True)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, bytes):
+        return value.hex()
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _table(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:
+    first = list(islice(rows, _MEASURED_ROWS))
+    if not first:
+        return
+    layout = []
+    for name, *values in zip(columns, *first, strict=True):
+        widths = [_width(_cell(value)) for value in (name, *values)]
+        width = max((each for each in widths if each <= _WIDEST_COLUMN), default=0)
+        layout.append((width, not any(isinstance(value, str) for value in values)))
+    for row in chain([columns, ["-" * width for width, _ in layout]], first, rows):
+        yield "  ".join(_padded(_cell(value), *place) for value, place in zip(row, layout, strict=True)).rstrip()
+
+
+def _cell(value: Any) -> str:
+    return "" if value is None else printable(str(value))
+
+
+def _padded(text: str, width: int, to_the_right: bool) -> str:
+    gap = " " * (width - _width(text))
+    return gap + text if to_the_right else text + gap
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text if not unicodedata.combining(each))
+
+
+def _csv(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:
+    for row in chain([columns], rows):
+        line = io.StringIO()
+        csv.writer(line).writerow(map(spreadsheet_safe, row))
+        yield line.getvalue().removesuffix("\r\n")
+
+
+def _json(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:
+    previous = None
+    for row in rows:
+        yield "[" if previous is None else f"{previous},"
+        previous = "  " + to_json(dict(zip(columns, row, strict=True)))
+    yield from ["[]"] if previous is None else [previous, "]"]
