@@ -5,6 +5,7 @@ import string
 from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import quote_from_bytes, unquote
 
 from ada_url import join_url
 
@@ -15,6 +16,18 @@ _NEARLY_ESCAPE = re.compile(r"%(?![0-9a-f]{2})(?=(?:[0-9a-f]|%3[0-9]|%[46][1-6])
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
 _SESSION_PARAMETERS = ("jsessionid", "phpsessid")
 _INDEX_NAMES = ("index.html", "default.htm")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_LEFT_IN_QUERY = string.punctuation.replace("#", "")
+# Python's codec for a WHATWG encoding, where the name is unknown to it or means a smaller set.
+_CODECS = {
+    "big5": "cp950",
+    "euc-kr": "cp949",
+    "iso-8859-8-i": "iso8859-8",
+    "shift_jis": "cp932",
+    "windows-874": "cp874",
+    "x-mac-cyrillic": "mac-cyrillic",
+    "x-user-defined": "ascii",
+}
 
 
 class Target(NamedTuple):
@@ -54,6 +67,25 @@ def normalize(reference: str, base: str | None = None, strip: Sequence[str] = ()
     spelling = path + query
     folder, _, name = path.rpartition("/")
     return Target(f"{folder}/{query}" if name.lower() in _INDEX_NAMES else spelling, spelling)
+
+
+def base_of(url: str, base_href: str | None) -> str:
+    """What a page's references are resolved against, given the href of its first `<base>`."""
+    try:
+        base = url if base_href is None else join_url(url, base_href)
+    except ValueError:
+        return url
+    # A long base is repeated in every link, so a small page could fill the memory.
+    return url if base.startswith(("data:", "javascript:")) or len(base) > 2048 else base
+
+
+def with_query_in(encoding: str, reference: str) -> str:
+    """The reference with its query escaped as a browser does on a page in this WHATWG encoding."""
+    if reference.isascii() or encoding.lower().startswith(("utf-", "replacement")):
+        return reference
+    codec = _CODECS.get(encoding.lower(), encoding)
+    path, mark, query = reference.partition("?")
+    return path + mark + _NOT_ASCII.sub(lambda run: _escaped(run[0], codec), query)
 
 
 def without_login(url: str) -> str:
@@ -107,5 +139,17 @@ def _tidy_escape(escape: re.Match[str]) -> str:
     return character if character in _UNRESERVED else escape[0].upper()
 
 
+def _escaped(text: str, codec: str) -> str:
+    try:
+        return quote_from_bytes(text.encode(codec), _LEFT_IN_QUERY)
+    except UnicodeEncodeError:
+        if len(text) > 1:
+            return "".join(_escaped(character, codec) for character in text)
+    # Browsers map the bytes that a Windows code page leaves unused to the control characters of the same number.
+    return f"%{ord(text):02X}" if ord(text) < 0xA0 else f"%26%23{ord(text)}%3B"
+
+
 def _is_dropped(parameter: str, strip: Sequence[str]) -> bool:
-    return parameter.lower() in _SESSION_PARAMETERS or any(glob_matches(glob, parameter) for glob in strip)
+    if parameter.lower() in _SESSION_PARAMETERS:
+        return True
+    return any(glob_matches(glob, parameter) or glob_matches(glob, unquote(parameter)) for glob in strip)

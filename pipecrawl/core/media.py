@@ -1,0 +1,43 @@
+"""What a response's Content-Type says, read by the WHATWG Fetch and MIME Sniffing rules."""
+
+import re
+
+_HTML = ("text/html", "application/xhtml+xml")
+_UNKNOWN = ("", "unknown/unknown", "application/unknown")
+_QUOTED = r'"(?:[^"\\]|\\.)*+"?'
+_VALUE = re.compile(rf'(?:[^,"]|{_QUOTED})++')
+# Browsers want a semicolon after the type; servers that forget it still mean the type.
+_ESSENCE = re.compile(r"\s*([\w!#$%&'*+.^`|~-]+/[\w!#$%&'*+.^`|~-]+)(?:[\s;]|$)", re.ASCII)
+_PARAMETER = re.compile(rf"[;\s]([\w-]++)=({_QUOTED}|[^;]*)", re.ASCII)
+_HTML_START = re.compile(
+    r"[\t\n\f\r ]*+(?:<\?xml[^>]*+>[\t\n\f\r ]*+(?=<!doctype html|<html))?"
+    r"<(?:!--|(?:!doctype\s+html|html|head|script|iframe|h1|div|font|table|a|style|title|b|body|br|p)[\s>])",
+    re.IGNORECASE | re.ASCII,
+)
+
+
+def is_html(content_type: str | None, first_bytes: bytes) -> bool:
+    """Whether a body is HTML: by its declared type or, where it has none, by how it begins."""
+    essence, _ = _declared(content_type)
+    if essence not in _UNKNOWN:
+        return essence in _HTML
+    encoding = "utf-16" if first_bytes.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
+    return _HTML_START.match(first_bytes[:1445].decode(encoding, "replace")) is not None
+
+
+def charset(content_type: str | None) -> str | None:
+    """The declared charset label in lower case, which may name no real encoding."""
+    return _declared(content_type)[1]
+
+
+def _declared(content_type: str | None) -> tuple[str, str | None]:
+    """Of repeated headers the last valid one holds, and inherits a charset given for the same type."""
+    essence, label = "", None
+    for value in _VALUE.findall((content_type or "").lower()):
+        match = _ESSENCE.match(value)
+        if match is None or match[1] == "*/*":
+            continue
+        labels = (text.strip("\"' \t") for name, text in _PARAMETER.findall(value) if name == "charset")
+        label = next(filter(None, labels), label if match[1] == essence else None)
+        essence = match[1]
+    return essence, label
