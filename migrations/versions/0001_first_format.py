@@ -103,6 +103,17 @@ CREATE TABLE robots_file (
     detail TEXT,
     dead INTEGER NOT NULL,
     PRIMARY KEY (crawl_id, origin_id)
+);
+CREATE TABLE baseline (crawl_id INTEGER NOT NULL PRIMARY KEY, listed TEXT NOT NULL);
+CREATE TABLE baseline_url (
+    crawl_id INTEGER NOT NULL,
+    url_id INTEGER NOT NULL,
+    sha256 TEXT,
+    redirect_id INTEGER,
+    scope TEXT NOT NULL,
+    read_in INTEGER NOT NULL,
+    targets TEXT NOT NULL,
+    PRIMARY KEY (crawl_id, url_id)
 )
 """
 

@@ -1,19 +1,33 @@
-"""What the command line and the console read from a folder. Unlike `Folder`, this may change in any release.
+"""What the command line and the console ask of a folder. Unlike `Folder`, this may change in any release.
 
-Each call has a connection of its own, so any thread may call, also while a crawl runs.
+Each call has a connection of its own, so any thread may call, and all but `forget` work while a crawl runs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
-from pipecrawl.reports import status
+from pipecrawl.errors import InputError
+from pipecrawl.reports import broken, diff, status, why
+from pipecrawl.reports.basics import settings_of
+from pipecrawl.reports.broken import BrokenLink
+from pipecrawl.reports.diff import Change
+from pipecrawl.reports.knowledge import Knowledge
 from pipecrawl.reports.status import CrawlRow, HostRow, Overview
-from pipecrawl.store import crawls, query
+from pipecrawl.reports.why import Story
+from pipecrawl.store import crawls, forget, query
 from pipecrawl.store.database import open_reader
 from pipecrawl.store.query import Parameters, Rows
 
-__all__ = ["CrawlRow", "HostRow", "Overview", "Rows"]
+__all__ = ["BrokenLink", "Change", "CrawlRow", "HostRow", "Overview", "Rows", "Story"]
+
+
+class Audit(NamedTuple):
+    links: Iterator[BrokenLink]
+    shortfall: str | None
+    """Why there may be more broken links than these, with the next step."""
+    checked_outside: bool
 
 
 def history(folder: Path) -> list[CrawlRow]:
@@ -33,6 +47,7 @@ def write_url_list(folder: Path) -> None:
 
 @contextmanager
 def sql(folder: Path, text: str, parameters: Parameters = (), seconds: float | None = None) -> Iterator[Rows]:
+    """The rows can be read inside the `with` block."""
     with open_reader(folder) as db, query.run(db, text, parameters, seconds) as rows:
         yield rows
 
@@ -40,3 +55,42 @@ def sql(folder: Path, text: str, parameters: Parameters = (), seconds: float | N
 def views(folder: Path) -> dict[str, list[str]]:
     with open_reader(folder) as db:
         return query.views(db)
+
+
+def story(folder: Path, url: str, crawl: int | None = None) -> Story:
+    with open_reader(folder) as db:
+        return why.story(db, crawls.find(db, crawl).id, url)
+
+
+@contextmanager
+def audit(folder: Path, crawl: int | None = None) -> Iterator[Audit]:
+    """The links can be read inside the `with` block."""
+    with open_reader(folder) as db:
+        found = crawls.find(db, crawl)
+        checked_outside = bool(settings_of(found).get("check_links"))
+        yield Audit(broken.broken_links(db, found.id), broken.shortfall(db, found.id), checked_outside)
+
+
+def changes(folder: Path, old: int | None = None, new: int | None = None) -> list[Change]:
+    """By default, the latest crawl against all before it."""
+    with open_reader(folder) as db:
+        new = crawls.find(db, new).id
+        if old is not None and crawls.find(db, old).id >= new:
+            raise InputError(f"Crawl {old} is not older than crawl {new}. Name the older one first.", "old")
+        return diff.changes(db, old or new - 1, new)
+
+
+def forget_crawls(folder: Path, numbers: Collection[int] = (), keep: int | None = None) -> list[int]:
+    """Deletes the numbered crawls, or all but the latest `keep`. Gives the numbers of those that went."""
+    with forget.transaction(folder) as db:
+        present = [crawl.id for crawl in crawls.all_crawls(db)]
+        if keep is not None:
+            numbers = present[: max(len(present) - keep, 0)]
+        doomed = {crawls.find(db, number).id for number in numbers}
+        knowledge = Knowledge(db)
+        for number, following in zip(present, [*present[1:], None], strict=False):
+            if number in doomed and following not in doomed:
+                knowledge.advance_to(number)
+                forget.save(db, knowledge.baseline())
+        forget.delete(db, doomed)
+    return sorted(doomed)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from pipecrawl.cli.answering import broken, diff, export, forget, why
 from pipecrawl.cli.common import crawl_option, dir_option
 from pipecrawl.cli.rows import format_option, note, print_lines, print_rows
 from pipecrawl.core.states import WORDS, Status
@@ -110,4 +111,4 @@ def _mention_more(number: int, noun: str) -> None:
         print_lines([f"... and {counted(number, noun)}; --all lists them."])
 
 
-COMMANDS: list[click.Command] = [report, status, sql]
+COMMANDS: list[click.Command] = [report, status, why, sql, broken, diff, export, forget]

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import os
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -51,6 +52,11 @@ def note(message: str) -> None:
     """A summary or a warning, on stderr and after what has been printed so far."""
     sys.stdout.flush()
     click.echo(printable(message), err=True)
+
+
+def discard_output() -> None:
+    """For when the reader of stdout has gone: keeps later flushes from failing."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _plain(value: Any) -> Any:

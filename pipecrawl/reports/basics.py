@@ -1,7 +1,7 @@
 """What several answers need to know about a crawl: its seeds, its limits, and the text of its URLs."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from pipecrawl.core import urls
@@ -9,6 +9,13 @@ from pipecrawl.core.states import State, Status
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database
 from pipecrawl.store.lock import is_busy
+
+
+def select(db: Database, sql: str, *values: object) -> Iterator[Any]:
+    """The rows of a query, fetched in batches, which is much faster than one by one."""
+    result = db.run(sql, values)
+    while rows := result.fetchmany(1000):
+        yield from rows
 
 
 def settings_of(crawl: crawls.Crawl) -> dict[str, Any]:
@@ -49,17 +56,16 @@ def id_of(db: Database, url: str) -> int | None:
 
 
 def texts_of(db: Database, ids: Iterable[int]) -> dict[int, str]:
-    rows = db.run("SELECT u.id, u.text FROM json_each(?) j JOIN url u ON u.id = j.value", (json.dumps(list(ids)),))
-    return {url_id: text for url_id, text in rows}
+    query = "SELECT u.id, u.text FROM json_each(?) j JOIN url u ON u.id = j.value"
+    return dict(select(db, query, json.dumps(list(ids))))
 
 
 def redirects_of(db: Database, crawl_id: int) -> dict[int, int]:
-    rows = db.run(
+    query = (
         "SELECT url_id, redirect_id FROM visit INDEXED BY visit_by_redirect"
-        " WHERE crawl_id = ? AND redirect_id IS NOT NULL",
-        (crawl_id,),
+        " WHERE crawl_id = ? AND redirect_id IS NOT NULL"
     )
-    return {source: target for source, target in rows}
+    return dict(select(db, query, crawl_id))
 
 
 def chain_from(url_id: int, redirect: Callable[[int], int | None]) -> list[int]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pipecrawl.core.states import WORDS, Role, State, Status
 from pipecrawl.core.text import counted, timestamp
-from pipecrawl.reports.basics import state_reader, true_status
+from pipecrawl.reports.basics import select, state_reader, true_status
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database
 
@@ -70,10 +70,12 @@ def _row(db: Database, crawl: crawls.Crawl) -> CrawlRow:
 
 def _tallies(db: Database, crawl_id: int) -> Iterator[_Tally]:
     state_of = state_reader(db, crawl_id)
-    rows = db.run(
+    rows = select(
+        db,
         "SELECT origin_id, state, count(*), count(task) FROM visit INDEXED BY visit_queue"
         " WHERE crawl_id = ? AND role != ? GROUP BY origin_id, state",
-        (crawl_id, Role.SITEMAP),
+        crawl_id,
+        Role.SITEMAP,
     )
     for origin_id, stored, urls, owed in rows:
         yield _Tally(origin_id, state_of(stored, origin_id), urls, owed)
@@ -92,19 +94,21 @@ def _hosts(db: Database, crawl: CrawlRow, tallies: list[_Tally]) -> Iterator[Hos
         by_origin[tally.origin_id].append(tally)
     by_host: defaultdict[str, list[_Tally]] = defaultdict(list)
     refusals = {}
-    for host, origin_id, refusal in db.run(
+    for host, origin_id, refusal in select(
+        db,
         "SELECT h.host, o.id, CASE WHEN r.state IS NOT NULL THEN r.detail END"
         " FROM crawl_host h JOIN origin o ON o.host = h.host"
         " LEFT JOIN robots_file r ON r.crawl_id = h.crawl_id AND r.origin_id = o.id WHERE h.crawl_id = ?",
-        (crawl.id,),
+        crawl.id,
     ):
         by_host[host] += by_origin.get(origin_id, ())
         if refusal:
             refusals[host] = refusal
     now = timestamp(time.time())
-    for host, pages, page_limit, given_up, waiting, until in db.run(
+    for host, pages, page_limit, given_up, waiting, until in select(
+        db,
         "SELECT host, pages, page_limit, given_up, waiting, waiting_until FROM crawl_host WHERE crawl_id = ?",
-        (crawl.id,),
+        crawl.id,
     ):
         states = _totals(by_host[host])
         owed = sum(tally.owed for tally in by_host[host] if tally.state not in (State.HOST_LIMIT, State.TOTAL_LIMIT))

@@ -12,7 +12,7 @@ from operator import itemgetter
 
 from pipecrawl.core.states import MARKS, Kind, Role, State
 from pipecrawl.core.text import printable
-from pipecrawl.reports.basics import chain_from, id_of, redirects_of, seeds_of, state_reader, texts_of
+from pipecrawl.reports.basics import chain_from, id_of, redirects_of, seeds_of, select, state_reader, texts_of
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database
 
@@ -39,16 +39,18 @@ def _states(db: Database, crawl_id: int) -> bytearray:
     states = bytearray(1 + (db.run("SELECT max(id) FROM url").scalar() or 0))
     state_of = state_reader(db, crawl_id)
     visits = "SELECT url_id, state, origin_id FROM visit WHERE crawl_id = ? AND role < ?"
-    for url_id, stored, origin_id in db.run(visits, (crawl_id, Role.ASSET)):
+    for url_id, stored, origin_id in select(db, visits, crawl_id, Role.ASSET):
         states[url_id] = _CODES[state_of(stored, origin_id)]
     return states
 
 
 def _links(db: Database, crawl_id: int) -> dict[int, Sequence[int]]:
     """Each source's targets in page order."""
-    rows = db.run(
+    rows = select(
+        db,
         "SELECT source_id, position, target_id FROM link WHERE crawl_id = ? AND kind != ? ORDER BY source_id",
-        (crawl_id, Kind.ASSET),
+        crawl_id,
+        Kind.ASSET,
     )
     return {
         source: array("q", dict.fromkeys(map(itemgetter(2), sorted(group, key=itemgetter(1)))))

@@ -152,3 +152,23 @@ robots_file = Table(
     Column("detail", Text),
     _required("dead"),
 )
+
+# What `diff` knew after a crawl that has since been forgotten: see reports.knowledge.
+baseline = Table(
+    "baseline",
+    metadata,
+    _key("crawl_id"),
+    _required("listed", Text),  # JSON: by seed id, the ids of the URLs in its sitemaps.
+)
+
+baseline_url = Table(
+    "baseline_url",
+    metadata,
+    _key("crawl_id"),
+    _key("url_id"),
+    Column("sha256", Text),
+    Column("redirect_id", Integer),
+    _required("scope", Text),
+    _required("read_in"),
+    _required("targets", Text),  # JSON: the ids that it linked to.
+)

@@ -1,0 +1,99 @@
+"""Writing an export to a stream or a file. For the command line and the console; not part of the Python API."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from pipecrawl.errors import InputError, PipecrawlError
+from pipecrawl.reports import graphml, jsonl, pages, warc
+from pipecrawl.store import crawls
+from pipecrawl.store.database import FILE_NAME, Database, open_reader
+
+_DATABASE_FILES = (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
+
+
+class Exported(NamedTuple):
+    pages: int
+    left_out: int
+
+
+def export(
+    folder: Path,
+    form: str,
+    target: Path | BinaryIO,
+    on_left_out: Callable[[str], None],
+    fields: Sequence[str] = (),
+    crawl: int | None = None,
+) -> Exported:
+    """`form` is jsonl, warc or graphml. A page without its own intact copy is left out, and the cause reported."""
+    if fields and form != "jsonl":
+        raise InputError("--field goes only with --format jsonl.", "field")
+    selectors = jsonl.read_fields(fields)
+    with open_reader(folder) as db:
+        found = crawls.find(db, crawl)
+        with _opened(target, folder) as out:
+            if form == "graphml":
+                out.writelines(f"{line}\n".encode() for line in graphml.lines(db, found.id))
+                return Exported(found.pages, 0)
+            if form == "warc":
+                out.write(warc.opening(found.id))
+                return _write_pages(db, found.id, partial(warc.record, db, found.id), out, on_left_out)
+            return _write_pages(db, found.id, partial(jsonl.line, fields=selectors), out, on_left_out)
+
+
+def _write_pages(
+    db: Database,
+    crawl_id: int,
+    render: Callable[[pages.Page], bytes],
+    out: BinaryIO,
+    on_left_out: Callable[[str], None],
+) -> Exported:
+    written = left_out = 0
+    for page in pages.pages(db, crawl_id):
+        try:
+            out.write(render(page))
+            written += 1
+        except pages.NoCopyError as error:
+            on_left_out(str(error))
+            left_out += 1
+    if not written:  # Rather than put an empty file in the place of last night's.
+        cause = "no page whose copy is still in the cache" if left_out else "no page"
+        raise PipecrawlError(f"Nothing was exported: crawl {crawl_id} has {cause}. Crawl again with: pipecrawl start")
+    return Exported(written, left_out)
+
+
+@contextmanager
+def _opened(target: Path | BinaryIO, folder: Path) -> Iterator[BinaryIO]:
+    if not isinstance(target, Path):
+        yield target
+        return
+    path = Path(os.path.realpath(target))
+    if path.name.lower() in _DATABASE_FILES or path == (folder / FILE_NAME).resolve():
+        raise InputError(f"{target} holds the crawls, and is never overwritten. Choose another name.", "output")
+    if path.parent == (folder / "cache").resolve():
+        raise InputError(f"{target} is inside the cache. Choose another place.", "output")
+    try:
+        # A device or a pipe cannot be replaced, and keeps no half file.
+        with target.open("wb") if target.exists() and not target.is_file() else _replacing(path) as out:
+            yield out
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise PipecrawlError(f"Cannot write {target}: {error.strerror}. Choose another place with -o.") from None
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[BinaryIO]:
+    """The file appears whole, or whatever was there stays."""
+    draft = path.with_name(f".pipecrawl-export-{os.getpid()}.part")
+    try:
+        with draft.open("wb") as out:
+            yield out
+            out.flush()
+            os.fsync(out.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
