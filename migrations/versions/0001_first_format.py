@@ -146,6 +146,7 @@ SELECT p.crawl_id, u.text AS url, o.host, v.hops, r.http_status, r.content_type,
     p.fetched_at, r.cache_file, p.revalidated
 FROM page p
 JOIN response r ON r.id = p.response_id
+JOIN crawl c ON c.id = p.crawl_id
 JOIN url u ON u.id = p.url_id
 JOIN visit v ON v.crawl_id = p.crawl_id AND v.url_id = p.url_id
 JOIN origin o ON o.id = v.origin_id;
@@ -191,7 +192,28 @@ JOIN url u ON u.id = v.url_id
 WHERE v.sitemap_of IS NOT NULL
 """
 
+# The shape of a large folder, as ANALYZE would give it: an index's rows, then the rows for each prefix of its
+# key. Without it SQLite takes a crawl_id to pick ten rows, and reads a whole crawl to find one URL's links.
+STATISTICS = """
+ANALYZE sqlite_master;
+INSERT INTO sqlite_stat1 VALUES
+    ('crawl', NULL, '3'),
+    ('origin', 'origin_by_host', '1000 1'),
+    ('origin', 'sqlite_autoindex_origin_1', '1000 1'),
+    ('url', 'sqlite_autoindex_url_1', '1000000 1'),
+    ('visit', 'visit', '3000000 1000000 1'),
+    ('visit', 'visit_queue', '3000000 1000000 1000 200 200 50 20 1 1'),
+    ('visit', 'visit_by_redirect', '30000 10000 1'),
+    ('link', 'link', '15000000 5000000 50 1 1'),
+    ('link', 'link_by_target', '15000000 5000000 5'),
+    ('response', 'response_by_url', '200000 2'),
+    ('page', 'sqlite_autoindex_page_1', '300000 100000 1'),
+    ('crawl_host', 'crawl_host', '3000 1000 1'),
+    ('robots_file', 'sqlite_autoindex_robots_file_1', '3000 1000 1'),
+    ('baseline_url', 'sqlite_autoindex_baseline_url_1', '100000 100000 1')
+"""
+
 
 def upgrade() -> None:
-    for statement in f"{TABLES};{VIEWS}".split(";"):
+    for statement in f"{TABLES};{VIEWS};{STATISTICS}".split(";"):
         op.execute(statement.strip())

@@ -4,10 +4,11 @@ The tree depends on the seeds, links and redirects alone, never on ids or on the
 The walk holds only numbers, in arrays; the text of the URLs is read as the lines go out.
 """
 
+import json
 from array import array
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice
+from itertools import islice
 from operator import itemgetter
 
 from pipecrawl.core.states import MARKS, Kind, Role, State
@@ -46,16 +47,16 @@ def _states(db: Database, crawl_id: int) -> bytearray:
 
 def _links(db: Database, crawl_id: int) -> dict[int, Sequence[int]]:
     """Each source's targets in page order."""
-    rows = select(
-        db,
-        "SELECT source_id, position, target_id FROM link WHERE crawl_id = ? AND kind != ? ORDER BY source_id",
-        crawl_id,
-        Kind.ASSET,
+    # One row a source instead of one a link, which is several times faster.
+    query = (
+        "SELECT source_id, json_group_array(position), json_group_array(target_id) FROM link"
+        " WHERE crawl_id = ? AND kind != ? GROUP BY source_id"
     )
-    return {
-        source: array("q", dict.fromkeys(map(itemgetter(2), sorted(group, key=itemgetter(1)))))
-        for source, group in groupby(rows, itemgetter(0))
-    }
+    links: dict[int, Sequence[int]] = {}
+    for source, positions, targets in select(db, query, crawl_id, Kind.ASSET):
+        in_order = sorted(zip(json.loads(positions), json.loads(targets), strict=True))
+        links[source] = array("q", dict.fromkeys(map(itemgetter(1), in_order)))
+    return links
 
 
 def _place(
