@@ -91,6 +91,8 @@ def read_limits(content: bytes, name: str) -> tuple[dict[str, int | None], list[
         except ValueError as error:
             raise InputError(f"{name} line {number}: {error}") from None
         first_lines.setdefault(host, number)
+        if host in ("total", "sum"):
+            warnings.append(f"{name} line {number}: '{host}' was read as a host name; --max-pages sets a total")
         if path != "/":
             warnings.append(f"{name} line {number}: the limit holds for all of {host}; --include narrows it to a path")
     return limits, warnings
@@ -104,7 +106,8 @@ def _rows(content: bytes, name: str) -> tuple[tuple[int, str] | None, list[tuple
         # A NUL even in a comment means a misjudged encoding, in which the comment may hide entries.
         if _NOT_TEXT.search(row) or "\0" in line:
             raise InputError(f"{name} line {number}: this is not UTF-8 or UTF-16 text; save the file as plain UTF-8")
-        if "".join(row.split()).strip(",;" + _QUOTES):
+        # "sep=;" is Excel's note of the delimiter.
+        if "".join(row.split()).strip(",;" + _QUOTES) not in ("", "sep="):
             rows.append((number, row))
     if rows and not _NOT_HEADER.search(rows[0][1]):
         return (rows[0][0], rows[0][1].strip(",;")), rows[1:]

@@ -73,6 +73,8 @@ def collect(page: Outline[Node], url: str, *, strip: Sequence[str], robot: str) 
         # The "#" stays, as it makes spaces before it part of the URL.
         reference = reference[: reference.find("#") + 1] or reference
         if reference not in targets:
+            if note:
+                return
             target = urls.normalize(urls.with_query_in(page.encoding, reference), base, strip)
             if target and itself and target.url == itself.url and reference.strip(_URL_PADDING) in ("", "#"):
                 target = None

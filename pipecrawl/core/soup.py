@@ -21,7 +21,7 @@ def outline(body: bytes, content_type: str | None, tags: Sequence[str]) -> Outli
     soup = _parse(text)
     for template in soup.find_all("template", shadowrootmode=False):
         template.extract()
-    title = next((tag.get_text() for tag in soup.find_all("title") if tag.find_parent("svg") is None), None)
+    title = next((tag.get_text() for tag in soup.find_all("title", limit=100) if not tag.find_parent("svg")), None)
     base = next((_attribute(tag, "href") for tag in soup.find_all("base", href=True)), None)
     elements = ((tag.name, partial(_attribute, tag), tag) for tag in soup.find_all(list(tags)))
     return Outline(encoding, title, base, elements, _contents)
@@ -40,8 +40,14 @@ def _attribute(tag: Tag, name: str) -> str | None:
 
 
 def _contents(tag: Tag) -> Iterator[tuple[str, str]]:
-    for node in tag.descendants:
-        if isinstance(node, Tag):
+    # Not `descendants`, which first walks down to the last of them: quadratic for nested anchors.
+    levels = [iter(tag.contents)]
+    while levels:
+        node = next(levels[-1], None)
+        if node is None:
+            levels.pop()
+        elif isinstance(node, Tag):
             yield node.name, _attribute(node, "alt") or ""
+            levels.append(iter(node.contents))
         elif isinstance(node, NavigableString):
             yield "", "" if isinstance(node, PreformattedString | Script | Stylesheet) else node

@@ -39,13 +39,18 @@ class Target(NamedTuple):
     """What to request: the same, but with `index.html` where the link had it."""
 
 
-def resolve(reference: str, base: str | None = None) -> str | None:
-    """The absolute URL as a browser reads it, without its fragment; None unless it is http or https."""
+def join(reference: str, base: str | None = None) -> str | None:
+    """The absolute URL as a browser reads it, of any scheme; None if it is malformed."""
     try:
-        url = join_url(base or "about:blank", reference)
+        return join_url(base or "about:blank", reference)
     except ValueError:
         return None
-    return url.partition("#")[0] if url.startswith(("http://", "https://")) else None
+
+
+def resolve(reference: str, base: str | None = None) -> str | None:
+    """The absolute URL without its fragment; None unless it is http or https."""
+    url = join(reference, base)
+    return url.partition("#")[0] if url and url.startswith(("http://", "https://")) else None
 
 
 def normalize(reference: str, base: str | None = None, strip: Sequence[str] = ()) -> Target | None:
@@ -71,10 +76,7 @@ def normalize(reference: str, base: str | None = None, strip: Sequence[str] = ()
 
 def base_of(url: str, base_href: str | None) -> str:
     """What a page's references are resolved against, given the href of its first `<base>`."""
-    try:
-        base = url if base_href is None else join_url(url, base_href)
-    except ValueError:
-        return url
+    base = (base_href and join(base_href, url)) or url
     # A long base is repeated in every link, so a small page could fill the memory.
     return url if base.startswith(("data:", "javascript:")) or len(base) > 2048 else base
 
