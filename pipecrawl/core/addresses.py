@@ -4,6 +4,7 @@ import ipaddress
 from enum import StrEnum
 
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
+_TRANSLATED = ipaddress.IPv6Network("::ffff:0:0:0/96")
 _THIS_HOST = ipaddress.IPv4Network("0.0.0.0/8")
 
 
@@ -19,7 +20,7 @@ EVERY_ZONE = frozenset(Zone)
 
 def zone_of(host: str) -> Zone | None:
     """The zone of a literal address or of `localhost`; None for a name that only DNS can place."""
-    name = host.strip("[]").removesuffix(".")
+    name = host.lower().strip("[]").removesuffix(".")
     if name == "localhost" or name.endswith(".localhost"):
         return Zone.LOOPBACK
     try:
@@ -42,6 +43,6 @@ def refusal(zone: Zone) -> str:
 
 
 def _embedded(address: ipaddress.IPv6Address) -> ipaddress.IPv4Address | None:
-    if address in _NAT64 or 1 < int(address) < 2**32:
+    if address in _NAT64 or address in _TRANSLATED or 1 < int(address) < 2**32:
         return ipaddress.IPv4Address(int(address) % 2**32)
     return address.ipv4_mapped or address.sixtofour

@@ -12,7 +12,7 @@ from pipecrawl.core.links import Outline
 
 _INERT = "template:not([shadowrootmode])"
 
-_NEVER_SHOWN = f"head, script, style, iframe, {_INERT}"
+_NEVER_SHOWN = f"head, title, script, style, iframe, {_INERT}"
 _CONTROLS = "select, svg, dialog, a.headerlink, a.hash-link, button[class*=copy i]"
 _MAIN = ":is(main, [role=main]):not([hidden])"
 _LANDMARKS = (
@@ -27,6 +27,8 @@ _NAVIGATION_NAME = re.compile(
 )
 _CONTENTS_NAME = re.compile(r"(?<![a-z])toc(?![a-z])")
 _CONTENT = "h1, pre, article"
+# Characters outside links that navigation may hold: when it has no links, and when it has.
+_SLOGAN = 50
 _SHORT_TEXT = 200
 _OWN_CELLS = ":scope > caption, :scope > * > tr > :is(td, th)"
 _LAYOUT_TABLE = "table[role=presentation], table:has(h1, h2, h3, h4, pre, table):not(:has(> * > tr > th))"
@@ -73,8 +75,8 @@ def markdown(body: bytes, content_type: str | None, url: str) -> str:
     _drop_navigation(document)
     if heading is not None and document.text.strip() and document.select_one("h1") is None:
         (document.select_one("body") or Element("body")).insert(0, heading)
-    if document.text.strip():
-        return _rendered(document, base)
+    if document.text.strip() and (content := _rendered(document, base)):
+        return content
     whole = parse(body, content_type)
     whole.remove(_NEVER_SHOWN)
     return _rendered(whole, base) or " ".join(parse(body, content_type).remove("script, style").text.split())
@@ -91,7 +93,8 @@ def _drop_navigation(document: Document) -> None:
             continue
         names = f"{element.attr('class', '')} {element.attr('id', '')}".lower()
         if _NAVIGATION_NAME.search(names):
-            is_navigation = _prose(element) <= min(half, max(_SHORT_TEXT, _size(element) / 4))
+            allowance = _SLOGAN if element.select_one("a[href]") is None else max(_SHORT_TEXT, _size(element) / 4)
+            is_navigation = _prose(element) <= min(half, allowance)
         else:
             is_navigation = _CONTENTS_NAME.search(names) is not None and _only_jumps(element)
         if is_navigation and element.select_one(_CONTENT) is None:
