@@ -1,0 +1,135 @@
+"""The requests adapter, with connections that obey the guard and the deadline and send URLs unchanged."""
+
+import os
+import socket
+import ssl
+import urllib.request
+from functools import cached_property, lru_cache
+from threading import Lock
+from typing import Any
+
+import requests
+import urllib3
+from requests.adapters import HTTPAdapter
+from requests.utils import DEFAULT_CA_BUNDLE_PATH, should_bypass_proxies
+from urllib3.connection import HTTPConnection, HTTPSConnection
+
+from pipecrawl.core import values
+from pipecrawl.core.addresses import Zone
+from pipecrawl.core.settings import Settings
+from pipecrawl.core.urls import origin_of, path_of
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.net import sockets
+from pipecrawl.net.attempt import current
+from pipecrawl.net.response import Response
+
+_CA_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
+
+
+class _Connection(HTTPConnection):
+    response_class = Response
+    used = False
+    zone: Zone | None = None
+    peer: tuple[str, int] | None = None
+
+    def _new_conn(self) -> socket.socket:
+        sock, zone = sockets.connect(self._dns_host, self.port, current.get(), proxy=bool(self.proxy))
+        self.used, self.zone, self.peer = False, None if self.proxy else zone, sock.getpeername()[:2]
+        return sock
+
+    def request(self, method: str, url: str, *args: Any, **kwargs: Any) -> None:
+        attempt = current.get()
+        attempt.unproven = self.used and not self.is_closed
+        # urllib3 would requote the URL, so it only saw a stand-in.
+        exact = path_of(attempt.request.url) if url == "/" else attempt.request.url
+        super().request(method, exact, *args, **kwargs)
+        self.used, attempt.zone, attempt.peer = True, self.zone, self.peer
+        attempt.on_sent()
+
+
+class _SecureConnection(_Connection, HTTPSConnection):
+    pass
+
+
+class _Pool(urllib3.HTTPConnectionPool):
+    ConnectionCls: Any = _Connection
+
+    def _get_conn(self, timeout: float | None = None) -> Any:
+        connection = super()._get_conn(timeout)
+        if current.get().request.repeat:
+            connection.close()
+        return connection
+
+
+class _SecurePool(_Pool, urllib3.HTTPSConnectionPool):
+    ConnectionCls: Any = _SecureConnection
+
+
+class Adapter(HTTPAdapter):
+    """Safe to share between threads. It keeps no cookies and reads no netrc."""
+
+    def __init__(self, settings: Settings, most_idle: int) -> None:
+        self._settings, self._lock = settings, Lock()
+        self._environment = urllib.request.getproxies()
+        self.proxies_for = lru_cache(maxsize=4096)(self._proxies_for)
+        per_origin = min(settings.connections, settings.threads)
+        super().__init__(pool_connections=max(1, most_idle // per_origin), pool_maxsize=per_origin)
+        _use_our_pools(self.poolmanager)
+
+    def get_connection_with_tls_context(self, request: Any, verify: Any, proxies: Any = None, cert: Any = None) -> Any:
+        url = urllib3.util.parse_url(origin_of(request.url))
+        with self._lock:
+            manager = self._proxy_manager(proxies["all"]) if proxies else self.poolmanager
+            secure = self._tls if url.scheme == "https" or (proxies and proxies["all"].startswith("https")) else None
+        return manager.connection_from_host(url.host, url.port, url.scheme, pool_kwargs=secure)
+
+    def cert_verify(self, conn: Any, url: Any, verify: Any, cert: Any) -> None:
+        """Does nothing: requests would have the CA bundle loaded again for each connection."""
+
+    def request_url(self, request: Any, proxies: Any) -> str:
+        return f"{origin_of(request.url)}/" if proxies and request.url.startswith("http:") else "/"
+
+    def build_response(self, req: Any, resp: Any) -> requests.Response:
+        """Leaves out the cookie jar, the header copy and the guess at an encoding, which nobody reads."""
+        response = requests.Response()
+        response.status_code, response.raw, response.request = resp.status, resp, req
+        return response
+
+    def _proxy_manager(self, proxy: str) -> Any:
+        if proxy not in self.proxy_manager:
+            secure = {"proxy_ssl_context": self._tls["ssl_context"]} if proxy.startswith("https") else {}
+            manager = self.proxy_manager_for(proxy, **secure)
+            manager.connection_pool_kw["maxsize"] = self._settings.threads  # All plain HTTP shares one pool.
+            _use_our_pools(manager)
+        return self.proxy_manager[proxy]
+
+    def _proxies_for(self, origin: str) -> dict[str, str]:
+        if self._settings.proxy:
+            return {} if self._settings.proxy == "none" else {"all": self._settings.proxy}
+        proxy = self._environment.get(origin.partition(":")[0]) or self._environment.get("all")
+        if not proxy or should_bypass_proxies(origin, no_proxy=None):
+            return {}
+        try:
+            return {"all": values.proxy(proxy)}
+        except ValueError as error:
+            raise PipecrawlError(f"The proxy variable in the environment {error}. Or give --proxy.") from None
+
+    @cached_property
+    def _tls(self) -> dict[str, Any]:
+        context = urllib3.util.create_urllib3_context(cert_reqs=ssl.CERT_NONE if self._settings.insecure else None)
+        if not self._settings.insecure:
+            named = self._settings.ca_file or next(filter(None, map(os.environ.get, _CA_VARIABLES)), None)
+            load_authorities(context, named or DEFAULT_CA_BUNDLE_PATH)
+        return {"ssl_context": context, "cert_reqs": context.verify_mode}
+
+
+def load_authorities(context: ssl.SSLContext, path: str) -> None:
+    try:
+        context.load_verify_locations(**{"capath" if os.path.isdir(path) else "cafile": path})  # noqa: PTH112
+    except OSError as error:
+        raise PipecrawlError(f"Cannot read certificates from {path}: {error.strerror}.") from None
+
+
+def _use_our_pools(manager: Any) -> None:
+    manager.pool_classes_by_scheme = {"http": _Pool, "https": _SecurePool}
+    manager.pools.dispose_func = _Pool.close  # Otherwise an evicted pool's sockets wait for the collector.

@@ -1,0 +1,37 @@
+"""The request that the current thread is making, as the layers beneath requests need to see it."""
+
+import time
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from pipecrawl.core.addresses import Zone
+from pipecrawl.core.exchange import Fault, Request
+
+
+class Failure(Exception):
+    """Ends a request with a named cause. requests and urllib3 let it through unwrapped."""
+
+    def __init__(self, fault: Fault, detail: str) -> None:
+        super().__init__(detail)
+        self.fault = fault
+
+
+@dataclass(slots=True)
+class Attempt:
+    request: Request
+    deadline: float
+    on_sent: Callable[[], None]
+    zone: Zone | None = None
+    peer: tuple[str, int] | None = None
+    unproven: bool = False
+    """It went out on a used connection, and no status line has shown that to be alive."""
+
+    def remaining(self) -> float:
+        left = self.deadline - time.monotonic()
+        if left <= 0:
+            raise TimeoutError
+        return left
+
+
+current: ContextVar[Attempt] = ContextVar("attempt")

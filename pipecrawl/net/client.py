@@ -1,0 +1,171 @@
+"""One GET request, from its URL to a whole body in a file or a named failure."""
+
+import hashlib
+import re
+import time
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from functools import partial
+from pathlib import Path
+
+from requests import PreparedRequest, Response
+from requests.structures import CaseInsensitiveDict
+from urllib3 import BaseHTTPResponse
+from urllib3.exceptions import InsecureRequestWarning
+
+from pipecrawl.core import media, robots, sitemaps
+from pipecrawl.core.exchange import NOT_HTML, Fault, Reply, Request, header
+from pipecrawl.core.settings import Settings
+from pipecrawl.core.states import Task
+from pipecrawl.core.urls import origin_of
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.net import decoding, sockets
+from pipecrawl.net.adapter import Adapter
+from pipecrawl.net.attempt import Attempt, Failure, current
+from pipecrawl.net.causes import name_cause
+
+_RESERVED_FILES = 48
+_MOST_IDLE = 1000
+_WORTH_DRAINING = 64 * 1024
+_WHOLE_RANGE = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
+
+
+class Client:
+    """Shared by the threads of one process."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        files = sockets.file_allowance() - _RESERVED_FILES
+        self.threads = max(1, min(settings.threads, files // 3))
+        """How many requests may run at once: each holds a socket and a file."""
+        self._adapter = Adapter(settings, most_idle=min(_MOST_IDLE, files - 2 * self.threads))
+        self._headers = {
+            "User-Agent": settings.user_agent,
+            "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+            "Accept-Encoding": decoding.ACCEPTED,
+        }
+        if settings.insecure:
+            warnings.simplefilter("ignore", InsecureRequestWarning)
+
+    def fetch(self, request: Request, file: Path, on_sent: Callable[[], None] = lambda: None) -> Reply:
+        """`file` exists afterwards only if the reply is `ok`. Raises only for this machine's own troubles."""
+        began = time.time(), time.monotonic()
+        attempt = Attempt(request, began[1] + self._settings.timeout, on_sent)
+        current.set(attempt)
+        reply = Reply()
+        try:
+            with closing(self._send(request)) as response:
+                raw = response.raw
+                reply = Reply(raw.status, tuple(raw.headers.items()), zone=attempt.zone)
+                if reply.ok and request.task is not Task.CHECK:
+                    return self._download(raw, reply, request.task, file)
+                if not reply.ok:
+                    _drain(raw, attempt)
+                return reply
+        except Exception as error:
+            with suppress(OSError):
+                file.unlink()
+            if isinstance(error, PipecrawlError):
+                raise
+            fault, detail = name_cause(error, self._settings.timeout)
+            return reply._replace(fault=self._blame(fault, attempt, began), detail=detail)
+
+    def close(self) -> None:
+        self._adapter.close()
+
+    def _send(self, request: Request) -> Response:
+        # Built by hand and sent through the adapter: a Session would requote the URL and read redirects.
+        prepared = PreparedRequest()
+        prepared.method, prepared.url = "GET", request.url
+        prepared.headers = CaseInsensitiveDict([*self._headers.items(), *request.headers])
+        proxies = self._adapter.proxies_for(origin_of(request.url))
+        return self._adapter.send(prepared, stream=True, timeout=self._settings.timeout, proxies=proxies)
+
+    def _download(self, raw: BaseHTTPResponse, reply: Reply, task: Task, file: Path) -> Reply:
+        content_type = header(reply.headers, "content-type")
+        html_only = self._settings.html_only and task is Task.PAGE
+        if html_only and not media.is_html(content_type, b"<html>"):
+            raise _unwanted(content_type)
+        digest, size, html = hashlib.sha256(), 0, False
+        with _Writer(file) as writer:
+            for chunk in self._body(raw, reply, task):
+                if not size:
+                    html = media.is_html(content_type, chunk)
+                    if html_only and not html:
+                        raise _unwanted(content_type)
+                size += len(chunk)
+                digest.update(chunk)
+                writer.write(chunk)
+                if task is Task.ROBOTS and size > robots.MAX_BYTES:
+                    break
+        return reply._replace(size=size, sha256=digest.hexdigest(), html=html)
+
+    def _body(self, raw: BaseHTTPResponse, reply: Reply, task: Task) -> Iterator[bytes]:
+        if reply.status == 206:
+            span = _WHOLE_RANGE.fullmatch(header(reply.headers, "content-range") or "")
+            if not span or int(span[1]) + 1 != int(span[2]):
+                raise Failure(Fault.FINAL, "HTTP 206: the server sent only a part of the body")
+        cap = self._settings.max_size if task is Task.PAGE else sitemaps.MAX_BYTES
+        encoding = header(reply.headers, "content-encoding")
+        chunks: Iterator[bytes] = iter(partial(raw.read, decoding.CHUNK, decode_content=False), b"")
+        if encoding:
+            chunks = decoding.decode(chunks, encoding, cap)
+        elif task is not Task.ROBOTS and (raw.length_remaining or 0) > cap:
+            raise decoding.too_large(cap)
+        return decoding.capped(chunks, cap)
+
+    def _blame(self, fault: Fault, attempt: Attempt, began: tuple[float, float]) -> Fault:
+        """Spares the URL a failure that was this machine's, a stale connection's or an outage's."""
+        waited, awake = time.time() - began[0], time.monotonic() - began[1]
+        slept = waited - awake > 1 or awake > self._settings.timeout + 1
+        stale = attempt.unproven and awake < self._settings.timeout
+        if not attempt.request.repeat and (stale or (slept and fault in (Fault.BROKEN, Fault.UNREACHABLE))):
+            return Fault.EXCUSED
+        # With tries left, the next one shows whether an outage broke this one.
+        doubtful = fault is Fault.BROKEN and attempt.request.last_try
+        if doubtful and attempt.peer and not sockets.is_reachable(attempt.peer, min(self._settings.timeout, 5)):
+            return Fault.UNREACHABLE
+        return fault
+
+
+class _Writer:
+    """A file whose errors are the disk's, so that no URL is blamed for them."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def __enter__(self) -> "_Writer":
+        try:
+            self._file = self._path.open("wb", buffering=0)
+        except OSError as error:
+            raise self._trouble(error) from None
+        return self
+
+    def write(self, data: bytes) -> None:
+        try:
+            while data:
+                data = data[self._file.write(data) :]
+        except OSError as error:
+            raise self._trouble(error) from None
+
+    def __exit__(self, *_: object) -> None:
+        try:
+            self._file.close()
+        except OSError as error:
+            raise self._trouble(error) from None
+
+    def _trouble(self, error: OSError) -> PipecrawlError:
+        return PipecrawlError(f"Cannot write a page to {self._path.parent}: {error.strerror}. Check the free space.")
+
+
+def _unwanted(content_type: str | None) -> Failure:
+    return Failure(Fault.UNWANTED, f"{NOT_HTML} but {(content_type or 'untyped')[:60]} (--html-only)")
+
+
+def _drain(raw: BaseHTTPResponse, attempt: Attempt) -> None:
+    """Reads a short and prompt unwanted body, since that keeps the connection usable."""
+    if (raw.length_remaining or 0) < _WORTH_DRAINING:
+        attempt.deadline = min(attempt.deadline, time.monotonic() + 1)
+        with suppress(Exception):
+            raw.read(_WORTH_DRAINING, decode_content=False)

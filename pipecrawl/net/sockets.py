@@ -1,0 +1,97 @@
+"""Making a connection: the name is resolved once, and the guard judges the very address that is used."""
+
+import errno
+import socket
+import sys
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any
+
+from pipecrawl.core.addresses import EVERY_ZONE, Zone, refusal, zone_of
+from pipecrawl.core.exchange import Fault
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.net.attempt import Attempt, Failure
+
+_NO_SUCH_NAME = (socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME))
+
+
+def connect(host: str, port: int, attempt: Attempt, proxy: bool) -> tuple[socket.socket, Zone]:
+    zones = EVERY_ZONE if proxy else attempt.request.zones
+    whom = f"the proxy {host}" if proxy else host
+    try:
+        places = [(zone_of(place[4][0]) or Zone.PRIVATE, place) for place in _look_up(host, port, attempt)]
+        allowed = [(zone, place) for zone, place in places if zone in zones]
+        if not allowed:
+            raise Failure(Fault.REFUSED, f"{host} resolves to {places[0][1][4][0]}: {refusal(places[0][0])}")
+        for number, (zone, place) in enumerate(allowed[:-1]):
+            with suppress(OSError):
+                return _open(place, attempt, share=len(allowed) - number), zone
+        zone, place = allowed[-1]
+        return _open(place, attempt, share=1), zone
+    except UnicodeError:
+        raise Failure(Fault.NO_SUCH_HOST, f"{whom} is not a possible host name") from None
+    except OSError as error:
+        if error.errno in (errno.EMFILE, errno.ENFILE):
+            raise PipecrawlError("Too many open files. Lower --threads, or raise the system's limit.") from None
+        if isinstance(error, socket.gaierror) and error.errno in _NO_SUCH_NAME and not proxy:
+            raise Failure(Fault.NO_SUCH_HOST, f"the host name {host} does not exist") from None
+        raise Failure(Fault.UNREACHABLE, f"cannot connect to {whom}: {error.strerror or 'timed out'}") from None
+
+
+def is_reachable(peer: tuple[str, int], timeout: float) -> bool:
+    try:
+        socket.create_connection(peer, timeout).close()
+    except OSError:
+        return False
+    return True
+
+
+def file_allowance() -> int:
+    """How many files and sockets this process may hold, after asking for as many as are of use."""
+    wanted = 4096
+    if sys.platform == "win32":
+        return wanted
+    import resource
+
+    soft, hard = (wanted if n == resource.RLIM_INFINITY else n for n in resource.getrlimit(resource.RLIMIT_NOFILE))
+    if soft < min(wanted, hard):
+        with suppress(ValueError, OSError):
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (min(wanted, hard), resource.getrlimit(resource.RLIMIT_NOFILE)[1])
+            )
+            return min(wanted, hard)
+    return soft
+
+
+def _look_up(host: str, port: int, attempt: Attempt) -> list[Any]:
+    if host.rstrip(".").endswith(".localhost"):
+        host = "localhost"  # RFC 6761: such names never go to DNS.
+    if zone_of(host):
+        return socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
+    answer: Future[list[Any]] = Future()
+
+    def ask() -> None:
+        try:
+            answer.set_result(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+        except Exception as error:
+            answer.set_exception(error)
+
+    # The resolver takes no time-out, so it gets a thread that can be left behind.
+    threading.Thread(target=ask, daemon=True).start()
+    return answer.result(attempt.remaining())
+
+
+def _open(place: Any, attempt: Attempt, share: int) -> socket.socket:
+    """Connects within its share of the time, so that one dead address leaves some for the next."""
+    family, kind, protocol, _, address = place
+    sock = socket.socket(family, kind, protocol)
+    try:
+        sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        sock.settimeout(attempt.remaining() / share)
+        sock.connect(address)
+        sock.settimeout(attempt.remaining())  # Bounds a whole TLS handshake.
+    except OSError:
+        sock.close()
+        raise
+    return sock
