@@ -34,7 +34,9 @@ class Database:
         self.connection = engine.connect()
         self.driver: sqlite3.Connection = self.connection.connection.driver_connection  # type: ignore[assignment]
 
-    def run(self, statement: str | Executable, values: Sequence[Any] | Mapping[str, Any] = ()) -> CursorResult[Any]:
+    def run(
+        self, statement: str | Executable, values: Sequence[Any] | Mapping[str, Any] = ()
+    ) -> "CursorResult[*tuple[Any, ...]]":
         """Runs SQL text or a Core statement. A list of tuples runs it once for each. Rows are read lazily."""
         if isinstance(statement, str):
             return self.connection.exec_driver_sql(statement, values)
