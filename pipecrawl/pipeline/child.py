@@ -1,0 +1,75 @@
+"""What every child process does besides its job: leave signals to the supervisor, and die with it."""
+
+import os
+import signal
+import threading
+import traceback
+from collections.abc import Callable, MutableSequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib import import_module
+from multiprocessing import parent_process
+from multiprocessing.connection import Connection, wait
+from pathlib import Path
+from typing import Any, NoReturn
+
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.pipeline.messages import Halt, Queues
+
+SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+@dataclass
+class Child:
+    """A child's own view of itself. Its module offers `run(child, orders)`."""
+
+    module: str
+    number: int
+    folder: Path
+    queues: Queues
+    supervisor: "Connection[Any, Any]"
+    pulse: MutableSequence[int]
+    """One shared number that rises while the process is alive and not stuck."""
+    slots: MutableSequence[int]
+    """Shared: for each thread, the key of the URL it is working on, or 0. Read after a death."""
+    _sending: Any = field(default=None, init=False)
+
+    def tell(self, message: object) -> None:
+        with self._sending:
+            self.supervisor.send(message)
+
+    def spawn(self, work: Callable[..., object], *arguments: object) -> None:
+        threading.Thread(target=self._guard, args=(work, *arguments), daemon=True).start()
+
+    def main(self) -> NoReturn:
+        for number in SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+        self._sending = threading.Lock()
+        self.spawn(self._watch_parent)
+        self._guard(lambda: import_module(self.module).run(self, self.supervisor.recv()))
+        os._exit(0)
+
+    def _guard(self, work: Callable[..., object], *arguments: object) -> None:
+        """A thread that fails takes its process with it: a half-dead worker would stall the crawl."""
+        try:
+            work(*arguments)
+            return
+        except (EOFError, BrokenPipeError, ConnectionResetError):
+            pass  # A neighbour has died, and the supervisor knows.
+        except PipecrawlError as error:
+            self._halt(str(error))
+        except OSError as error:
+            self._halt(f"Cannot use {error.filename or self.folder}: {error.strerror}. Check the free space.")
+        except BaseException:
+            traceback.print_exc()
+        os._exit(1)
+
+    def _halt(self, cause: str) -> None:
+        with suppress(OSError):
+            self.tell(Halt(cause))
+
+    def _watch_parent(self) -> None:
+        parent = parent_process()
+        while parent and not wait([parent.sentinel], timeout=0.5):
+            self.pulse[0] += 1
+        os._exit(1)

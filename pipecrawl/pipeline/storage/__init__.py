@@ -1,0 +1,1 @@
+"""The storage process: the one scheduler and the one writer."""

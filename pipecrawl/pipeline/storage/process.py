@@ -1,0 +1,139 @@
+"""The storage process's main thread, which alone touches the database.
+
+Always true:
+- A page, its links and its counters are in one transaction, and its file is in place before that commits.
+- Nothing is saved at shutdown: whatever was not committed is simply still queued.
+- The crawl is finished only when no lane has work and every job has had its result.
+"""
+
+import queue
+import sys
+import time
+
+from pipecrawl.core.events import Progress
+from pipecrawl.core.frontier import Frontier
+from pipecrawl.core.states import Role
+from pipecrawl.core.text import counted
+from pipecrawl.core.urls import normalize
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.pipeline.child import Child
+from pipecrawl.pipeline.messages import GRACE, Ended, Orders
+from pipecrawl.pipeline.storage.admission import Admission
+from pipecrawl.pipeline.storage.atlas import Atlas
+from pipecrawl.pipeline.storage.dispatcher import Dispatcher, Signal
+from pipecrawl.pipeline.storage.recorder import Recorder
+from pipecrawl.store import crawls
+from pipecrawl.store.database import open_writer
+from pipecrawl.store.ledger import Ledger
+from pipecrawl.store.sites import SiteRows
+
+LARGEST_BATCH = 32
+_PROGRESS_EVERY = 0.25
+
+
+def run(child: Child, orders: Orders) -> None:
+    sys.setswitchinterval(0.001)  # The dispatcher's threads should not wait long for this one.
+    with open_writer(child.folder) as db:
+        storage = Storage(child, orders, Ledger(db, orders.crawl))
+        storage.begin()
+        ending = storage.record_until_the_end()
+    if ending is Signal.OUT_OF_PATIENCE:
+        lost = sorted({lane.origin.text for lane in storage.frontier.stalled}) or ["the last origin"]
+        others = f" and {counted(len(lost) - 1, 'other origin')}" if len(lost) > 1 else ""
+        raise PipecrawlError(
+            f"No connection to {lost[0]}{others} for {orders.plan.settings.patience:g} s (--patience)."
+        )
+    child.tell(Ended(ending is Signal.DONE, storage.dispatcher.requests))
+
+
+class Storage:
+    def __init__(self, child: Child, orders: Orders, ledger: Ledger) -> None:
+        self._child, self._crawl, self._plan, self._ledger = child, orders.crawl, orders.plan, ledger
+        self.frontier = Frontier(self._plan.settings, self._crawl.pages, orders.suspects)
+        self._atlas = Atlas(self._plan, SiteRows(ledger))
+        self.dispatcher = Dispatcher(child, self._plan, self._atlas.scope, self.frontier, orders.doomed)
+        self._admission = Admission(self._plan.settings, ledger, self._atlas, self.frontier, self.dispatcher.lock)
+        self._recorder = Recorder(child, self._admission, self.dispatcher)
+
+    def begin(self) -> None:
+        self._atlas.load(self._crawl, self.frontier)
+        if self._crawl.unjudged:
+            self._judge_everything()
+        self._admission.catch_up()
+        self._recorder.commit()
+        self.dispatcher.start()
+        self._child.spawn(self._await_stop)
+
+    def record_until_the_end(self) -> Signal:
+        outbox, batch = self.dispatcher.outbox, 0
+        next_progress, stop_at = 0.0, None
+        while True:
+            try:
+                item = outbox.get(timeout=_PROGRESS_EVERY if stop_at is None else 0.05)
+            except queue.Empty:
+                item = Signal.HUNGRY
+            if isinstance(item, tuple):
+                self._child.slots[0] = item[1].key
+                self._recorder.record(*item)
+                self._child.slots[0] = 0
+                batch += 1
+            elif item is Signal.HUNGRY:
+                self._feed()
+            elif item is Signal.STOP:
+                stop_at = time.monotonic() + GRACE
+            else:
+                self._recorder.commit()
+                return item
+            now = time.monotonic()
+            over = stop_at is not None and (now > stop_at or not self.frontier.tickets)
+            if over or batch >= LARGEST_BATCH or outbox.empty():
+                self._recorder.commit()
+                batch = 0
+            if over:
+                return Signal.STOP
+            if now >= next_progress:
+                next_progress = now + _PROGRESS_EVERY
+                self._child.tell(self._progress(now))
+
+    def _judge_everything(self) -> None:
+        """For a new crawl or changed settings. One transaction, so a kill just has it done again."""
+        admission, settings = self._admission, self._plan.settings
+        admission.sweep_soon(self._atlas.origins.values())
+        admission.catch_up()
+        if not settings.obey_nofollow:
+            for source_id, target_id in self._ledger.follow_all_links():
+                source = self._ledger.visit(source_id)
+                admission.reach(self._ledger.visit(target_id), Role.PAGE, source.hops + 1, source)
+                self._ledger.trim()
+        seeds = list(filter(None, (normalize(seed, strip=settings.strip_param) for seed in self._plan.seeds)))
+        for seed in seeds:
+            self._recorder.sitemaps.seek(self._ledger.chain_end(admission.make_seed(*seed)))
+            self._ledger.trim()
+        crawls.change(self._ledger.db, self._crawl.id, unjudged=False)
+
+    def _feed(self) -> None:
+        if self.frontier.hungry:
+            self._admission.catch_up()
+            with self.dispatcher.lock:
+                self.dispatcher.lock.notify()
+
+    def _await_stop(self) -> None:
+        self._child.supervisor.recv()
+        with self.dispatcher.lock:
+            self.dispatcher.stopping = True
+        self.dispatcher.outbox.put(Signal.STOP)
+
+    def _progress(self, now: float) -> Progress:
+        frontier = self.frontier
+        with self.dispatcher.lock:
+            queued = sum(lane.waiting for lanes in (frontier.active, frontier.stalled) for lane in lanes)
+            wake, sleeper = frontier.next_wake()
+            if frontier.in_flight:
+                waiting_for = counted(frontier.in_flight, "response")
+            elif sleeper and wake > now:
+                origin = sleeper.origin
+                why = "outage" if origin.probes else "back-off" if origin.host.paused_until > now else "delay"
+                waiting_for = f"{origin.host.name} ({why}, {wake - now:.0f} s)"
+            else:
+                waiting_for = "the parser" if frontier.tickets else ""
+        return Progress(frontier.pages, self._plan.settings.max_pages, queued, self._atlas.errors, waiting_for)

@@ -1,0 +1,136 @@
+"""Turns each result into its URL's outcome: a page, a redirect, another try or a failure."""
+
+import time
+from pathlib import Path
+
+from pipecrawl.core import retry
+from pipecrawl.core.events import Note
+from pipecrawl.core.exchange import REDIRECTS, Fault, Reply
+from pipecrawl.core.hosts import Origin, Ticket
+from pipecrawl.core.links import Scan
+from pipecrawl.core.sitemaps import Sitemap
+from pipecrawl.core.states import Role, State, Task
+from pipecrawl.core.text import printable, timestamp
+from pipecrawl.core.visit import Verdict, Visit
+from pipecrawl.pipeline.child import Child
+from pipecrawl.pipeline.messages import Job, Result
+from pipecrawl.pipeline.storage.admission import OTHER_SPELLING_MAY_WORK, Admission
+from pipecrawl.pipeline.storage.atlas import OUTAGE
+from pipecrawl.pipeline.storage.dispatcher import Dispatcher
+from pipecrawl.pipeline.storage.redirects import Redirects
+from pipecrawl.pipeline.storage.robots_reader import RobotsReader
+from pipecrawl.pipeline.storage.sitemap_reader import SitemapReader
+from pipecrawl.store.intake import Intake
+
+
+class Recorder:
+    def __init__(self, child: Child, admission: Admission, dispatcher: Dispatcher) -> None:
+        self._child, self._admission, self._settings = child, admission, admission.settings
+        self._ledger, self._atlas, self._frontier = admission.ledger, admission.atlas, admission.frontier
+        self._intake = Intake(child.folder)
+        self._robots = RobotsReader(admission)
+        self._redirects = Redirects(admission, dispatcher.cookie)
+        self.sitemaps = SitemapReader(admission, child)
+        self._lost: set[Origin] = set()
+
+    def record(self, ticket: Ticket, job: Job, result: Result) -> None:
+        reply = result.reply
+        self._note_pause(ticket, reply)
+        stored = False
+        if ticket.task is Task.ROBOTS:
+            owner = self._robots.record(ticket, job, reply)
+        else:
+            owner, visit = None, self._ledger.visit(ticket.entry.key)
+            with self._admission.lock:
+                self._frontier.release(ticket)
+            visit.task = None
+            stored = self._record_visit(visit, ticket, job, result)
+            self.sitemaps.seek(visit)
+        if not stored and reply.sha256:
+            Path(job.file).unlink(missing_ok=True)
+        self._admission.catch_up()
+        # Only now may the dispatcher act on the result: with one thread, that keeps the order exact.
+        with self._admission.lock:
+            if owner:
+                owner.known, owner.asking = True, False
+                self._frontier.touch(owner.host)
+            self._frontier.finish(ticket, stored)
+            self._admission.lock.notify()
+        if stored:
+            self._atlas.rows.save_host(ticket.lane.origin.host)
+
+    def commit(self) -> None:
+        self._ledger.commit()
+        self._intake.committed()
+
+    def _record_visit(self, visit: Visit, ticket: Ticket, job: Job, result: Result) -> bool:
+        reply, settle = result.reply, self._admission.settle
+        if (tries := retry.tries_for_another_go(ticket, reply, self._settings.retries)) is not None:
+            visit.tries = tries
+            verdict = self._atlas.judge(visit)
+            settle(visit, verdict._replace(detail=verdict.detail or printable(f"to be tried again: {reply.cause}")))
+            return False
+        visit.http_status = reply.status
+        if reply.fault in (Fault.REFUSED, Fault.UNWANTED):
+            state = State.NOT_ALLOWED if reply.fault is Fault.REFUSED else State.EXCLUDED
+            settle(visit, Verdict(state, printable(reply.detail)))
+        elif reply.status in REDIRECTS:
+            self._redirects.record(visit, ticket, reply)
+        elif not (reply.ok or (reply.unchanged and not reply.fault)):
+            self._fail(visit, reply)
+        elif isinstance(result.found, Sitemap):
+            self.sitemaps.record(visit, result.found)
+        elif ticket.task is Task.CHECK:
+            settle(visit, Verdict(State.NOT_ALLOWED, visit.detail))
+            self._admission.reconsider(visit)
+        else:
+            self._store(visit, ticket, job, reply, result.found)
+            return True
+        return False
+
+    def _fail(self, visit: Visit, reply: Reply) -> None:
+        if reply.status == 404:
+            visit.add_spelling(visit.url)  # A stale link to /d/index.html must not cost the page /d/.
+        failure = Verdict(State.FAILED, printable(reply.cause), dead=retry.is_dead(reply))
+        if reply.status in OTHER_SPELLING_MAY_WORK and visit.next_spelling():
+            verdict = self._atlas.judge(visit)
+            if verdict.task is not None:
+                self._admission.settle(visit, verdict)
+                return
+            visit.http_status = reply.status
+        self._admission.settle(visit, failure)
+
+    def _store(self, visit: Visit, ticket: Ticket, job: Job, reply: Reply, scan: Scan | None) -> None:
+        now, host = timestamp(time.time()), ticket.lane.origin.host
+        if reply.unchanged and job.copy:
+            response_id, visit.http_status = job.copy.response_id, job.copy.http_status
+        else:
+            file = self._intake.place(job.file, visit.url)
+            response_id = self._ledger.add_response(visit, reply, scan.title if scan else None, file, now)
+        self._ledger.add_page(visit, response_id, reply.unchanged, now)
+        visit.spellings, visit.turn = None, 0  # One of them may hold a session id.
+        self._admission.settle(visit, Verdict(State.CRAWLED, scan.note if scan else None))
+        landed = visit.hops == 0 and visit.role is Role.PAGE and host.name not in self._atlas.scope.seed_hosts
+        if landed and not host.joined:
+            host.joined = True
+            self._admission.sweep_soon(host.origins)
+        if scan:
+            self._admission.admit_links(visit, scan.links, scan.nofollow)
+        elif visit.sitemap_of is not None:
+            self.sitemaps.read_cached(visit)
+
+    def _note_pause(self, ticket: Ticket, reply: Reply) -> None:
+        origin, host = ticket.lane.origin, ticket.lane.origin.host
+        if ticket.outage and origin not in self._lost:
+            self._lost.add(origin)
+            self._child.tell(Note(f"Lost {origin.text} ({reply.cause}). Its URLs wait for it to return.", warning=True))
+        elif origin in self._lost and not origin.probes:
+            self._lost.remove(origin)
+            if reply.status is not None:
+                self._child.tell(Note(f"{origin.text} is back."))
+        if ticket.pause > retry.LONGEST_WAIT:
+            self._robots.give_up(host, f"its Retry-After asks for {ticket.pause:,.0f} s")
+        elif ticket.pause and not host.given_up:
+            host.waiting = printable(f"{OUTAGE}: {reply.cause}" if ticket.outage else reply.cause)
+            host.waiting_until = timestamp(time.time() + max(ticket.pause, host.paused_until - time.monotonic()))
+            self._atlas.rows.save_host(host)

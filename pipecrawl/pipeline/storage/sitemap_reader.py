@@ -1,0 +1,73 @@
+"""Finding the seeds' sitemaps, and admitting their entries as one hop from the seed."""
+
+from collections.abc import Iterable
+
+from pipecrawl.core import sitemaps
+from pipecrawl.core.events import Note
+from pipecrawl.core.hosts import Origin
+from pipecrawl.core.links import Link
+from pipecrawl.core.states import Kind, Role, State
+from pipecrawl.core.text import counted, printable
+from pipecrawl.core.urls import Target, normalize
+from pipecrawl.core.visit import Verdict, Visit
+from pipecrawl.pipeline.child import Child
+from pipecrawl.pipeline.storage.admission import Admission
+from pipecrawl.store import cache
+
+DEEPEST_INDEX = 5
+_ENTRIES_APART = 2**24
+
+
+class SitemapReader:
+    def __init__(self, admission: Admission, child: Child) -> None:
+        self._admission, self._child, self._settings = admission, child, admission.settings
+        self._sought: set[Origin] = set()
+
+    def seek(self, visit: Visit) -> None:
+        """Queues an origin's sitemaps once a seed there has given its final answer."""
+        if not self._settings.sitemaps or visit.hops or visit.role is not Role.PAGE or self._settings.max_hops == 0:
+            return
+        origin = self._admission.atlas.origins[visit.origin_id]
+        if visit.state in (State.QUEUED, State.REDIRECTED) or not origin.has_rules or origin in self._sought:
+            return
+        self._sought.add(origin)
+        named = self._admission.atlas.rules(origin).sitemaps or ["/sitemap.xml"]
+        self._queue(named, f"{origin.text}/", visit.url_id, depth=0)
+
+    def record(self, visit: Visit, sitemap: sitemaps.Sitemap) -> None:
+        listed = f"{counted(len(sitemap.urls), 'URL')} and {counted(len(sitemap.sitemaps), 'sitemap')}"
+        detail = printable(f"a sitemap of {listed}" + (f"; {sitemap.problem}" if sitemap.problem else ""))
+        self._admission.settle(visit, Verdict(State.EXCLUDED, detail))
+        if sitemap.problem:
+            self._child.tell(Note(f"The sitemap {visit.url} cannot be read whole: {sitemap.problem}.", warning=True))
+        self._admit(visit, sitemap)
+        if sitemap.problem and not sitemap.urls and not sitemap.sitemaps:
+            visit.sitemap_of = None  # It may be a page after all.
+            self._admission.reconsider(visit)
+
+    def read_cached(self, visit: Visit) -> None:
+        """For a sitemap that was crawled as a page first, such as a seed: no URL is requested twice."""
+        file = self._child.folder / cache.cache_file(visit.url)
+        if file.exists():
+            self._admit(visit, sitemaps.parse(file.read_bytes()))
+
+    def _admit(self, visit: Visit, sitemap: sitemaps.Sitemap) -> None:
+        assert visit.sitemap_of is not None
+        links = [Link(*target, Kind.SITEMAP.value, "", "") for target in self._targets(sitemap.urls, visit.url)]
+        seed = self._admission.ledger.visit(visit.sitemap_of)
+        self._admission.admit_links(seed, links, position=(visit.found + 1) * _ENTRIES_APART)
+        depth = visit.hops + 1 if visit.role is Role.SITEMAP else 1
+        if depth <= DEEPEST_INDEX:
+            self._queue(sitemap.sitemaps, visit.url, visit.sitemap_of, depth)
+
+    def _queue(self, references: Iterable[str], base: str, seed_id: int, depth: int) -> None:
+        for target in self._targets(references, base):
+            visit = self._admission.admit(*target, Role.SITEMAP, depth, None, sitemap_of=seed_id)
+            if visit.sitemap_of is None and visit.role is not Role.SITEMAP:
+                visit.sitemap_of = seed_id
+                self._admission.reconsider(visit)
+                if visit.state is State.CRAWLED:
+                    self.read_cached(visit)
+
+    def _targets(self, references: Iterable[str], base: str) -> list[Target]:
+        return list(filter(None, (normalize(each, base, self._settings.strip_param) for each in references)))

@@ -1,0 +1,140 @@
+"""Runs a crawl's processes to the end. Recovery from a death and `resume` are one path: the database."""
+
+import signal
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pipecrawl.core.events import Note, Progress
+from pipecrawl.core.plan import Plan
+from pipecrawl.core.states import Status
+from pipecrawl.core.text import timestamp
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.pipeline.child import SIGNALS
+from pipecrawl.pipeline.messages import GRACE, Ended, Halt, Orders
+from pipecrawl.pipeline.team import Member, Team
+from pipecrawl.store import cache, crawls, intake, lock
+from pipecrawl.store.database import open_writer
+
+MOST_VAIN_RESTARTS = 8
+_TICK = 0.1
+
+
+class Supervisor:
+    """For the holder of the folder's lock."""
+
+    def __init__(self, folder: Path, crawl_id: int, plan: Plan, tell: Callable[[Note | Progress], None]) -> None:
+        self._folder, self._crawl_id, self._plan, self._tell = folder, crawl_id, plan, tell
+        self.signals: list[int] = []
+        """Those received while `catching_signals`. The first asks for a stop, and a second forces it."""
+        self.finished, self.idle = False, False
+        self.halt: str | None = None
+        """Why the crawl could not go on, if it could not."""
+        self._stop_at: float | None = None
+        self._strikes: Counter[int] = Counter()
+        self._doomed: dict[int, str] = {}
+        self._restarts, self._vain_restarts, self._last_count = 0, 0, (0, 0)
+        settings = plan.settings
+        self._hang_limit = max(10, min(settings.timeout, 30)) * (4 if settings.parser == "soup" else 1)
+
+    def run(self, team: Team) -> None:
+        """Takes over a team that has not been briefed yet."""
+        stopped_at = None
+        try:
+            while True:
+                with team:
+                    crawl = self._prepare()
+                    stopped_at = crawl.stopped_at
+                    team.brief(Orders(crawl, self._plan, frozenset(self._strikes), self._doomed))
+                    if self._watch(team):
+                        break
+                self._restarts += 1
+                team = Team(self._folder, self._plan.settings)
+        finally:
+            self._close(stopped_at if self.idle else None)
+
+    @contextmanager
+    def catching_signals(self) -> Iterator[None]:
+        """Only the main thread can. A signal that is ignored stays ignored, as under nohup."""
+        wanted = SIGNALS if threading.current_thread() is threading.main_thread() else ()
+        before = {number: old for number in wanted if (old := signal.getsignal(number)) not in (signal.SIG_IGN, None)}
+        for number in before:
+            signal.signal(number, lambda received, _: self.signals.append(received))
+        try:
+            yield
+        finally:
+            for number, handler in before.items():
+                signal.signal(number, handler)
+
+    def _prepare(self) -> crawls.Crawl:
+        with open_writer(self._folder) as db:
+            intake.clear_up(db)
+            (self._folder / cache.PARTIAL).mkdir(parents=True, exist_ok=True)
+            crawl = crawls.find(db, self._crawl_id)
+            crawls.change(db, crawl.id, status=Status.RUNNING, stopped_at=None)
+            db.commit()
+        return crawl
+
+    def _watch(self, team: Team) -> bool:
+        """Says whether the run is over; otherwise a worker was lost, and a new team is needed."""
+        last = time.monotonic()
+        while True:
+            messages, dead = team.listen(_TICK)
+            for message in messages:
+                match message:
+                    case Ended(finished, requests):
+                        self.finished, self.idle = finished, finished and not requests and not self._restarts
+                        return True
+                    case Halt(cause):
+                        self.halt = cause
+                        return True
+                    case Note() | Progress():
+                        self._pass_on(message)
+            now = time.monotonic()
+            if self._must_stop_now(team, now) or (dead and self._stop_at):
+                return True
+            stuck = [member for member in team.members if member.stuck_for(now - last) > self._hang_limit]
+            last = now
+            if dead or stuck:
+                return not self._may_restart(dead or stuck[0], "crashed" if dead else "hung")
+
+    def _pass_on(self, event: Note | Progress) -> None:
+        if isinstance(event, Progress) and (event.pages, event.errors) != self._last_count:
+            self._vain_restarts, self._last_count = 0, (event.pages, event.errors)
+        self._tell(event)
+
+    def _must_stop_now(self, team: Team, now: float) -> bool:
+        if self._stop_at is None and (self.signals or lock.take_stop_request(self._folder)):
+            self._stop_at = now + GRACE + 0.5
+            team.ask_to_stop()
+            self._tell(Note("Stopping: waiting up to 5 s for requests in flight. A second Ctrl-C stops at once."))
+        return self._stop_at is not None and (now > self._stop_at or len(self.signals) > 1)
+
+    def _may_restart(self, member: Member, fate: str) -> bool:
+        """Blames a URL only if it was in hand at an earlier death too, and alone this time."""
+        keys = member.keys
+        if len(keys) == 1 and keys[0] in self._strikes:
+            self._doomed[keys[0]] = f"it {fate} the {member.role} process twice"
+        self._strikes.update(keys)
+        self._vain_restarts += 1
+        if self._vain_restarts > MOST_VAIN_RESTARTS:
+            self.halt = f"The {member.role} process {fate} again and again, with no page gained."
+            return False
+        self._tell(Note(f"The {member.role} process {fate}. Going on from the database.", warning=True))
+        return True
+
+    def _close(self, stopped_at: str | None) -> None:
+        try:
+            with open_writer(self._folder) as db:
+                intake.clear_up(db)
+                status = Status.FINISHED if self.finished else Status.INTERRUPTED
+                crawls.change(db, self._crawl_id, status=status, stopped_at=stopped_at or timestamp(time.time()))
+                db.commit()
+                crawls.write_url_list(db)
+        except OSError as error:
+            self.halt = self.halt or f"Cannot write {cache.URL_LIST}: {error.strerror}. Check the free space."
+        except PipecrawlError as error:
+            self.halt = self.halt or str(error)
