@@ -1,0 +1,55 @@
+"""A running crawl's events as lines of text."""
+
+import time
+from collections import deque
+from collections.abc import Callable
+
+from pipecrawl.core.events import Note, Progress
+from pipecrawl.core.text import counted, printable
+from pipecrawl.reports.summary import Summary
+
+Event = Note | Progress | Summary
+Watcher = Callable[[Event], None]
+
+_RATE_WINDOW = 10
+_PLAIN_EVERY = 10
+
+
+class PlainLines:
+    """Writes notes and the summary as they come, and progress now and then."""
+
+    def __init__(self, write: Callable[[str], object], quiet: bool = False) -> None:
+        self._write, self._quiet = write, quiet
+        self._samples: deque[tuple[float, int]] = deque()
+        self._next_line = time.monotonic() + _PLAIN_EVERY
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Progress):
+            if not self._quiet:
+                self.progress(self._describe(event))
+        elif isinstance(event, Summary):
+            self.write(str(event))
+        elif event.warning or not self._quiet:
+            self.write(printable(f"Warning: {event.text}" if event.warning else event.text))
+
+    def write(self, text: str) -> None:
+        self._write(text)
+
+    def progress(self, line: str) -> None:
+        if time.monotonic() >= self._next_line:
+            self._next_line = time.monotonic() + _PLAIN_EVERY
+            self.write(line)
+
+    def _describe(self, progress: Progress) -> str:
+        now, samples = time.monotonic(), self._samples
+        samples.append((now, progress.pages))
+        while now - samples[0][0] > _RATE_WINDOW:
+            samples.popleft()
+        rate = (progress.pages - samples[0][1]) / max(now - samples[0][0], 0.001)
+        pages = (
+            f"{progress.pages:,}/{progress.max_pages:,} pages"
+            if progress.max_pages
+            else counted(progress.pages, "page")
+        )
+        line = f"{pages}, {rate:,.{int(rate < 10)}f}/s, {progress.queued:,} queued, {counted(progress.errors, 'error')}"
+        return printable(f"{line}; waiting for {progress.waiting_for}" if progress.waiting_for else line)

@@ -1,0 +1,121 @@
+"""Starting and resuming crawls."""
+
+import os
+import signal
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from pipecrawl.api.progress import PlainLines, Watcher
+from pipecrawl.core.events import Note
+from pipecrawl.core.plan import Plan
+from pipecrawl.core.states import Status
+from pipecrawl.core.text import counted
+from pipecrawl.errors import InputError, PipecrawlError
+from pipecrawl.pipeline.planning import Planner
+from pipecrawl.pipeline.supervisor import Supervisor
+from pipecrawl.pipeline.team import Team
+from pipecrawl.reports.summary import Summary, describe_limits, summarize
+from pipecrawl.store import crawls, database, reopen
+from pipecrawl.store.lock import writer_lock
+
+__all__ = ["Summary", "resume", "start"]
+
+
+def start(
+    *urls: str, dir: str | os.PathLike[str] = ".", log: Callable[[str], object] | None = None, **options: object
+) -> Summary:
+    """Runs a new crawl of the URLs, or of the folder's seeds.dat, and returns when it ends.
+
+    The options are those of `pipecrawl start`, as in `max_pages=None, same_host=True, exclude=["*.pdf"]`.
+    `log`, such as `print`, is given warnings, an occasional line of progress and the summary.
+    Raises InputError for a mistake, and PipecrawlError if the crawl could not go on.
+    """
+    return run_new(Path(dir), urls, options, _logging_to(log))
+
+
+def resume(
+    dir: str | os.PathLike[str] = ".",
+    crawl: int | None = None,
+    *,
+    log: Callable[[str], object] | None = None,
+    **options: object,
+) -> Summary:
+    """Continues the latest crawl, or that of the given number. An option given here replaces the stored one."""
+    return run_again(Path(dir), crawl, options, _logging_to(log))
+
+
+def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], watch: Watcher) -> Summary:
+    planner = Planner(folder, options)
+    plan = planner.new(urls)
+    if database.exists(folder):
+        database.check(folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make the folder {folder}: {error.strerror}.", "dir") from None
+    with writer_lock(folder), Team(folder.absolute(), plan.settings) as team:
+        database.prepare(folder)
+        with database.open_writer(folder) as db:
+            crawls.mark_killed(db)
+            unfinished = [crawl.id for crawl in crawls.all_crawls(db) if crawl.status != Status.FINISHED]
+            crawl_id = crawls.begin(db, plan.to_json(), plan.settings.max_pages)
+            db.commit()
+        if unfinished:
+            older = unfinished[-1]
+            planner.notes.append(
+                Note(f"Crawl {older} is unfinished. To go on with it: pipecrawl resume --crawl {older}")
+            )
+        opening = Note(f"Crawl {crawl_id}, from {counted(len(plan.seeds), 'seed')}. Limits: {describe_limits(plan)}.")
+        return _supervise(folder, crawl_id, plan, team, [*planner.notes, opening], watch)
+
+
+def run_again(folder: Path, number: int | None, options: Mapping[str, object], watch: Watcher) -> Summary:
+    planner = Planner(folder, options)
+    with database.open_reader(folder) as db:
+        crawls.find(db, number)
+    with writer_lock(folder):
+        with database.open_reader(folder) as db:
+            crawl = crawls.find(db, number)
+        stored = Plan.from_json(crawl.settings)
+        plan = planner.continued(stored)
+        with Team(folder.absolute(), plan.settings) as team:
+            database.prepare(folder)
+            with database.open_writer(folder) as db:
+                crawls.mark_killed(db)
+                if plan.settings.retry_failed:
+                    reopen.requeue_failures(db, crawl.id)
+                if lost := reopen.requeue_lost_pages(db, crawl.id):
+                    planner.notes.append(
+                        Note(f"Fetching {counted(lost, 'page')} again: the cached file is damaged.", True)
+                    )
+                unjudged = bool(crawl.unjudged or plan.settings.retry_failed or not plan.same_scope(stored))
+                changes = {"settings": plan.to_json(), "max_pages": plan.settings.max_pages, "unjudged": unjudged}
+                crawls.change(db, crawl.id, status=Status.RUNNING, **changes)
+                db.commit()
+            opening = Note(f"Crawl {crawl.id}, from {counted(crawl.pages, 'page')}. Limits: {describe_limits(plan)}.")
+            return _supervise(folder, crawl.id, plan, team, [*planner.notes, opening], watch, resumed=True)
+
+
+def _supervise(
+    folder: Path, crawl_id: int, plan: Plan, team: Team, notes: list[Note], watch: Watcher, resumed: bool = False
+) -> Summary:
+    began, supervisor = time.monotonic(), Supervisor(folder.absolute(), crawl_id, plan, watch)
+    with supervisor.catching_signals():
+        for note in notes:
+            watch(note)
+        supervisor.run(team)
+        if supervisor.halt:
+            raise PipecrawlError(f"{supervisor.halt}\nNothing is lost. To go on: pipecrawl resume")
+        with database.open_reader(folder) as db:
+            seconds = None if resumed and supervisor.idle else time.monotonic() - began
+            summary = summarize(db, crawl_id, plan, supervisor.finished, seconds)
+        watch(summary)
+    if supervisor.signals:
+        # The crawl is safe, so the caller's own handler now gets its turn: by default, KeyboardInterrupt.
+        signal.raise_signal(supervisor.signals[0])
+    return summary
+
+
+def _logging_to(log: Callable[[str], object] | None) -> Watcher:
+    return PlainLines(log) if log else lambda event: None

@@ -1,0 +1,41 @@
+"""Showing a running crawl on stderr: one live line on a terminal, an occasional plain one elsewhere."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from pipecrawl.api.progress import PlainLines
+
+
+class _LiveLine(PlainLines):
+    """Needs only a carriage return, so it works in every terminal and leaves nothing to restore after a kill."""
+
+    _shown = 0
+
+    def write(self, text: str) -> None:
+        self.progress("")
+        super().write(text)
+
+    def progress(self, line: str) -> None:
+        with suppress(OSError):
+            width = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1
+            print(f"\r{line:<{self._shown}}"[: width + 1], end="\r", file=sys.stderr, flush=True)
+            self._shown = len(line)
+
+
+@contextmanager
+def watcher(quiet: bool) -> Iterator[PlainLines]:
+    if quiet or not sys.stderr.isatty():
+        yield PlainLines(_write, quiet)
+        return
+    live = _LiveLine(_write)
+    try:
+        yield live
+    finally:
+        live.progress("")
+
+
+def _write(text: str) -> None:
+    with suppress(OSError):  # A closed terminal or pipe is no reason to stop a crawl.
+        print(text, file=sys.stderr, flush=True)
