@@ -117,9 +117,10 @@ def _rows(content: bytes, name: str) -> tuple[tuple[int, str] | None, list[tuple
 def _decoded(content: bytes) -> str:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return content.decode("utf-16", "replace")
-    if content.count(0) * 8 > len(content):
-        # UTF-16 without a mark: the zeros are the high bytes of ASCII characters.
-        return content.decode("utf-16-be" if content[::2].count(0) > content[1::2].count(0) else "utf-16-le", "replace")
+    # UTF-16 without a mark: the high bytes, of ASCII characters mostly, are zero.
+    for encoding, high_bytes in ("utf-16-le", content[1::2]), ("utf-16-be", content[::2]):
+        if high_bytes.count(0) * 2 > len(high_bytes):
+            return content.decode(encoding, "replace")
     return content.decode("utf-8", "replace")
 
 

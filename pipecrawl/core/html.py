@@ -79,7 +79,10 @@ def markdown(body: bytes, content_type: str | None, url: str) -> str:
         return content
     whole = parse(body, content_type)
     whole.remove(_NEVER_SHOWN)
-    return _rendered(whole, base) or " ".join(parse(body, content_type).remove("script, style").text.split())
+    if whole.text.strip() and (content := _rendered(whole, base)):
+        return content
+    # All that is left is text that Markdown has no place for, such as the title.
+    return " ".join(parse(body, content_type).remove("script, style").text.split()) or _rendered(whole, base)
 
 
 def _drop_navigation(document: Document) -> None:
