@@ -189,7 +189,7 @@ CREATE VIEW sitemaps AS
 SELECT v.crawl_id, u.text AS url, v.http_status, v.detail
 FROM visit v
 JOIN url u ON u.id = v.url_id
-WHERE v.sitemap_of IS NOT NULL
+WHERE v.sitemap_of IS NOT NULL OR v.role = 3
 """
 
 # The shape of a large folder, as ANALYZE would give it: an index's rows, then the rows for each prefix of its

@@ -12,7 +12,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pipecrawl.core.states import Kind, State, Status
+from pipecrawl.core.states import Kind, Role, State, Status
 from pipecrawl.core.urls import host_of
 from pipecrawl.reports.basics import chain_from, redirects_of, seeds_of, select, settings_of, texts_of
 from pipecrawl.store import crawls
@@ -23,6 +23,14 @@ _GONE = (404, 410)
 _OUT_OF_SCOPE = (State.NOT_ALLOWED, State.EXCLUDED)
 _SCOPE_SWITCHES = ("same_host", "max_hops", "html_only", "obey_nofollow", "no_trap_rules", "sitemaps", "allow_private")
 _SCOPE_LISTS = ("limits", "include", "exclude", "strip_param")
+
+_SITEMAPS = """
+SELECT u.text, seed.text, v.state, v.http_status, coalesce(v.detail, ''), next.sitemap_of IS NOT NULL
+FROM visit v CROSS JOIN url u ON u.id = v.url_id
+LEFT JOIN url seed ON seed.id = v.sitemap_of
+LEFT JOIN visit next ON next.crawl_id = v.crawl_id AND next.url_id = v.redirect_id
+WHERE v.crawl_id = ? AND (v.sitemap_of IS NOT NULL OR v.role = ?)
+"""
 
 
 class Known(NamedTuple):
@@ -109,18 +117,10 @@ class Knowledge:
             for entries in self._listed.values():
                 entries -= {each for each in entries if each in self.urls and self.urls[each].read_in == crawl.id}
             return
-        tried, failed = set(), set()
-        for seed, state, http_status in select(
-            self.db,
-            "SELECT u.text, v.state, v.http_status FROM visit v JOIN url u ON u.id = v.sitemap_of WHERE v.crawl_id = ?",
-            crawl.id,
-        ):
-            tried.add(host_of(seed))
-            if state != State.REDIRECTED and not _is_final(_outcome(state, http_status)):
-                failed.add(host_of(seed))
         if crawl.status == Status.FINISHED:
+            read = _hosts_with_whole_sitemaps(self.db, crawl.id)
             for seed_id, seed in texts_of(self.db, self._listed).items():
-                if host_of(seed) in tried and host_of(seed) not in failed:
+                if host_of(seed) in read:
                     del self._listed[seed_id]
         query = "SELECT source_id, target_id FROM link WHERE crawl_id = ? AND kind = ?"
         for seed_id, url_id in select(self.db, query, crawl.id, Kind.SITEMAP):
@@ -182,6 +182,19 @@ class Knowledge:
             " (SELECT 1 FROM visit INDEXED BY visit_queue WHERE crawl_id = ? AND origin_id = o.id AND state = ?)"
         )
         return set(self.db.run(query, (crawl_id, State.QUEUED)).scalars())
+
+
+def _hosts_with_whole_sitemaps(db: Database, crawl_id: int) -> set[str]:
+    """The seeds' hosts where sitemaps were read, and none that may still exist was missed or cut off."""
+    read, missed = set(), set()
+    for url, seed, state, http_status, detail, leads_to_sitemap in select(db, _SITEMAPS, crawl_id, Role.SITEMAP):
+        # One that is no sitemap at all has lost its seed. The detail of one with a fault names it after a semicolon.
+        whole = seed and (state == State.CRAWLED or (state == State.EXCLUDED and http_status and ";" not in detail))
+        if whole:
+            read.add(host_of(seed))
+        elif not (_outcome(state, http_status).gone or (state == State.REDIRECTED and leads_to_sitemap)):
+            missed.add(host_of(seed or url))
+    return read - missed
 
 
 def _outcome(state: str, http_status: int | None) -> _Outcome:

@@ -124,7 +124,7 @@ def _outcome(db: Database, crawl_id: int, url_id: int) -> Outcome:
     )
     if state == State.QUEUED and role != Role.SITEMAP:
         [(state, detail)] = select(db, "SELECT state, detail FROM urls WHERE crawl_id = ? AND url = ?", crawl_id, url)
-    facts = ["a sitemap, not a page" if role == Role.SITEMAP else None, detail]
+    facts = [detail, "sought as a sitemap, not as a page" if role == Role.SITEMAP else None]
     if task == Task.CHECK:
         facts.append("its link check is still to come")
     elif http_status and str(http_status) not in (detail or ""):

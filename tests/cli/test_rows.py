@@ -1,0 +1,46 @@
+import csv
+import io
+import json
+
+import pytest
+
+from pipecrawl.cli.rows import print_rows
+
+NASTY = "a\x1b[2J\x9b\u202e\x7f\rb"
+
+
+def printed(capsys, rows, form):
+    assert print_rows(["text", "n"], rows, form) == len(rows)
+    return capsys.readouterr().out
+
+
+@pytest.mark.parametrize("form", ["table", "csv", "json"])
+def test_no_control_character_gets_through(capsys, form):
+    assert printed(capsys, [(NASTY, 1)], form).replace("\n", "").isprintable()
+
+
+def test_json_is_exact(capsys):
+    rows = [(NASTY, None), ("é", 1.5), (b"\x00\xff", float("inf"))]
+    expected = [{"text": NASTY, "n": None}, {"text": "é", "n": 1.5}, {"text": "00ff", "n": "inf"}]
+    assert json.loads(printed(capsys, rows, "json")) == expected
+    assert json.loads(printed(capsys, [], "json")) == []
+
+
+def test_csv_keeps_formulas_as_text_and_numbers_as_numbers(capsys):
+    formulas = ["=1+1", "+1", "-1", "@A1", " =1"]
+    sheet = csv.reader(io.StringIO(printed(capsys, [(text, -1) for text in [*formulas, 'a,"b"\nc']], "csv")))
+    assert list(sheet) == [["text", "n"], *([f"'{text}", "-1"] for text in formulas), ['a,"b"\nc', "-1"]]
+
+
+def test_a_table_lines_up_and_cuts_nothing(capsys):
+    lines = printed(capsys, [("日本語", 1), ("a", 100), ("x" * 99, None)], "table").splitlines()
+    assert lines == ["text      n", "------  ---", "日本語    1", "a       100", "x" * 99]
+
+
+@pytest.mark.parametrize("form", ["table", "csv", "json"])
+def test_rows_are_printed_before_the_last_is_read(capsys, form):
+    def rows():
+        yield from [("row", n) for n in range(1000)]
+        assert capsys.readouterr().out.count("row") > 900
+
+    assert print_rows(["text", "n"], rows(), form) == 1000

@@ -1,0 +1,147 @@
+import random
+
+import pytest
+
+import pipecrawl
+from pipecrawl.api import answers
+from tests.support.server import reply
+from tests.support.sketch import Doc, Sketch, To, short
+
+
+def changes(path, *numbers):
+    return {short(row["url"]): row["change"] for row in pipecrawl.open(path).diff(*numbers)}
+
+
+@pytest.fixture(params=["keeping all", "forgetting nightly"])
+def night(request, tmp_path):
+    """Crawls and gives the diff. Forgetting must make no difference, even before the diff is asked for."""
+    sketch = Sketch(tmp_path)
+
+    def run(web, **settings):
+        sketch.crawl(web, **settings)
+        if request.param == "forgetting nightly":
+            answers.forget_crawls(tmp_path, keep=1)
+        return changes(tmp_path)
+
+    return run
+
+
+def test_each_kind_of_change_is_told_once(night):
+    assert set(night({"/": ["/a", "/b", "/c", "/d"], "/a": [], "/b": [], "/c": [], "/d": []}).values()) == {"added"}
+    web = {"/": ["/a", "/b", "/c"], "/a": Doc(body=b"new"), "/b": To("/e"), "/c": 410, "/e": []}
+    assert night(web) == {"/a": "changed", "/b": "moved", "/c": "removed", "/d": "removed", "/e": "added"}
+    assert night(web) == {}
+    assert night(web | {"/b": ["/e"], "/c": []}) == {"/b": "added", "/c": "added"}
+
+
+@pytest.mark.parametrize("trouble", [503, 403, "robots", "hop_limit", "excluded", To("/a")])
+def test_unknown_is_repeated_until_it_is_settled(night, trouble):
+    night({"/": ["/a"], "/a": ["/b"], "/b": ["/c"], "/c": []})
+    for _ in range(3):
+        assert night({"/": ["/a"], "/a": trouble}) == {"/a": "unknown", "/b": "unknown", "/c": "unknown"}
+    assert night({"/": ["/a"], "/a": ["/b"], "/b": Doc(body=b"new")}) == {"/b": "changed", "/c": "removed"}
+
+
+def test_a_chain_and_a_ring_are_removed_as_a_whole(night):
+    night({"/": ["/a"], "/a": ["/b"], "/b": ["/c"], "/c": ["/a", "/b"]})
+    assert night({"/": []}) == {"/a": "removed", "/b": "removed", "/c": "removed"}
+
+
+def test_a_referrer_that_has_been_unread_for_several_crawls_still_counts(night):
+    night({"/": ["/a", "/x"], "/a": ["/x"], "/x": []})
+    night({"/": ["/a", "/x"], "/a": 500, "/x": []})
+    assert night({"/": ["/a"], "/a": 500}) == {"/a": "unknown", "/x": "unknown"}
+    assert night({"/": ["/a"], "/a": 404}) == {"/a": "removed", "/x": "removed"}
+
+
+def test_a_redirect_is_a_referrer(night):
+    night({"/": ["/go"], "/go": To("/x"), "/x": []})
+    assert night({"/": ["/go"], "/go": 503}) == {"/x": "unknown"}
+    assert night({"/": []}) == {"/x": "removed"}
+
+
+def test_a_seed_that_moves_to_an_unreadable_page_proves_nothing(night):
+    night({"/": ["/a", "/b"], "/a": [], "/b": []})
+    assert night({"/": To("/down"), "/down": 503}) == {"/": "moved", "/a": "unknown", "/b": "unknown"}
+    assert night({"/": To("/down"), "/down": 503}) == {"/a": "unknown", "/b": "unknown"}
+    assert night({"/": To("/new"), "/new": ["/a"], "/a": []}) == {"/new": "added", "/b": "removed"}
+
+
+@pytest.mark.parametrize(
+    "difference",
+    [{"status": "interrupted"}, {"seeds": ["/", "/z"]}, {"max_hops": 3}, {"exclude": ["*z"]}, {"limits": {"x": 1}}],
+)
+def test_only_a_finished_crawl_of_the_same_scope_proves_by_absence(night, difference):
+    night({"/": ["/a", "/b"], "/a": [], "/b": []})
+    assert night({"/": ["/b"]}, **difference) == {"/a": "unknown", "/b": "removed"}
+    assert night({"/": []}, threads=3, max_pages=99) == {"/a": "removed"}
+
+
+def test_a_link_may_have_moved_to_a_page_that_a_limit_held_back(night):
+    other = "http://other.example/"
+    night({"/": ["/a"], "/a": []})
+    assert night({"/": ["/page2"], "/page2": "queued"}, max_pages=1) == {"/a": "unknown"}
+    assert night({"/": [other], other: "queued"}, max_pages=1) == {"/a": "removed"}
+
+
+def test_pages_left_over_from_a_wider_scope_hold_up_no_deletion(night):
+    night({"/": ["/blog", "/a"], "/blog": ["/a"], "/a": []})
+    night({"/": ["/blog", "/a"], "/blog": "excluded", "/a": []}, exclude=["*/blog"])
+    assert night({"/": ["/blog"], "/blog": "excluded"}, exclude=["*/blog"]) == {"/blog": "unknown", "/a": "removed"}
+
+
+def test_two_named_crawls(tmp_path):
+    sketch = Sketch(tmp_path)
+    sketch.crawl({"/": ["/a"], "/a": []})
+    sketch.crawl({"/": ["/a", "/brief"], "/brief": []})
+    sketch.crawl({"/": ["/b"], "/b": []})
+    assert changes(tmp_path, 1, 3) == {"/a": "removed", "/b": "added"}
+    assert changes(tmp_path, None, 2) == {"/a": "removed", "/brief": "added"}
+    for numbers in [(3, 1), (2, 2), (1, 4), (0, 1)]:
+        with pytest.raises(pipecrawl.InputError):
+            changes(tmp_path, *numbers)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_on_a_changing_web_the_feed_keeps_a_mirror_true(tmp_path, seed):
+    """Pages only lose links here, so whatever a healthy crawl can reach has never gone."""
+    rng, paths = random.Random(seed), ["/", *(f"/{n}" for n in range(14))]
+    web = {path: rng.sample(paths, 3) for path in paths}
+    web |= {path: To(rng.choice(paths)) for path in rng.sample(paths[1:], 2)}
+    kept, forgetful, healthy = (Sketch(tmp_path / name) for name in ("kept", "forgetful", "healthy"))
+    mirror = set()
+    for number in range(7):
+        for path in rng.sample(paths, 3):
+            if isinstance(web[path], list):
+                web[path] = web[path][1:] if path == "/" or rng.random() < 0.7 else 404
+        outages = dict.fromkeys(rng.sample(paths, 3), 503) if 0 < number < 6 else {}
+        healthy.crawl(web)
+        alive = {short(page.url) for page in pipecrawl.open(healthy.path).pages()}
+        for sketch in (kept, forgetful):
+            sketch.crawl(web | outages)
+        feed = changes(kept.path)
+        assert changes(forgetful.path) == feed
+        present = [crawl.id for crawl in answers.history(forgetful.path)]
+        answers.forget_crawls(forgetful.path, rng.sample(present, rng.randint(0, len(present))))
+        removed = {path for path, change in feed.items() if change == "removed"}
+        assert removed <= mirror - alive
+        mirror = (mirror - removed) | {path for path, change in feed.items() if change == "added"}
+    assert mirror == alive
+
+
+def test_a_page_known_only_from_a_sitemap_needs_the_sitemap_read_whole(site, work):
+    def listing(*paths, end="</urlset>"):
+        entries = "".join(f"<url><loc>{site.page(path)}</loc></url>" for path in paths)
+        return reply(f"<urlset>{entries}{end}", type="text/xml")
+
+    def night(sitemap):
+        site.routes["/sitemap.xml"] = sitemap
+        work.run("start", site.page("/"), "--sitemaps", "--retries", 0)
+        answers.forget_crawls(work.path, keep=1)
+        return changes(work.path)
+
+    night(listing("/a", "/b"))
+    assert night(reply(status=500)) == {site / "a": "unknown", site / "b": "unknown"}
+    assert night(reply("<html><p>Back soon")) == {site / "a": "unknown", site / "b": "unknown"}
+    assert night(listing("/a", end="<url><lo")) == {site / "b": "unknown"}
+    assert night(listing("/a")) == {site / "b": "removed"}

@@ -1,0 +1,40 @@
+from collections import Counter
+
+import pipecrawl
+from pipecrawl.api import answers
+from pipecrawl.store.lock import writer_lock
+from tests.support.sketch import Sketch
+
+
+def reasons(path):
+    return {row.host.partition(".")[0]: row.reason for row in answers.overview(path).hosts}
+
+
+def test_counts_agree_with_the_views_and_each_host_says_why_it_stopped(tmp_path):
+    web = {"/a": "queued", "/b": 500, "http://out.example/": "not_allowed", "http://next.example/": "queued"}
+    web |= {"http://done.example/": [], "http://slow.example/": 429}
+    sketch = Sketch(tmp_path)
+    sketch.crawl({"/": list(web), **web}, max_pages=2)
+    sketch.execute("UPDATE crawl_host SET page_limit = 1")
+    sketch.execute("UPDATE crawl_host SET given_up = 'it asks for an hour' WHERE host = 'slow.example'")
+    folder, (_, states, hosts) = pipecrawl.open(tmp_path), answers.overview(tmp_path)
+    assert states == Counter(row["state"] for row in folder.sql("SELECT state FROM urls"))
+    view = folder.sql("SELECT host, pages, page_limit, errors FROM hosts")
+    assert {host[:4] for host in hosts} == {tuple(row.values()) for row in view}
+    assert reasons(tmp_path) == {
+        "site": "reached its limit of 1 page",
+        "out": "outside the allowed hosts",
+        "next": "the crawl reached its page limit",
+        "done": "nothing left to crawl",
+        "slow": "given up: it asks for an hour",
+    }
+
+
+def test_a_crawl_runs_only_while_the_folder_is_locked(tmp_path):
+    sketch = Sketch(tmp_path)
+    sketch.crawl({"/": ["/a"], "/a": "queued"}, status="running")
+    sketch.execute("UPDATE crawl_host SET waiting = 'Retry-After', waiting_until = '2999-01-01T12:30:00.000Z'")
+    assert answers.history(tmp_path)[0].status == "interrupted"
+    with writer_lock(tmp_path):
+        assert answers.history(tmp_path)[0].status == "running"
+        assert reasons(tmp_path) == {"site": "waiting until 12:30:00 UTC: Retry-After"}
