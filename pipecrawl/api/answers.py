@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pipecrawl.errors import InputError
 from pipecrawl.reports import broken, diff, status, why
-from pipecrawl.reports.basics import settings_of
+from pipecrawl.reports.basics import resume_command, settings_of
 from pipecrawl.reports.broken import BrokenLink
 from pipecrawl.reports.diff import Change
 from pipecrawl.reports.knowledge import Knowledge
@@ -38,6 +38,11 @@ def history(folder: Path) -> list[CrawlRow]:
 def overview(folder: Path, crawl: int | None = None) -> Overview:
     with open_reader(folder) as db:
         return status.overview(db, crawls.find(db, crawl).id)
+
+
+def how_to_resume(folder: Path, crawl: int) -> str:
+    with open_reader(folder) as db:
+        return resume_command(db, crawl)
 
 
 def write_url_list(folder: Path) -> None:

@@ -8,7 +8,7 @@ import click
 from pipecrawl.cli.answering import broken, diff, export, forget, why
 from pipecrawl.cli.common import crawl_option, dir_option
 from pipecrawl.cli.rows import format_option, note, print_lines, print_rows
-from pipecrawl.core.states import WORDS, Status
+from pipecrawl.core.states import WORDS, State, Status
 from pipecrawl.core.text import counted
 
 _CRAWLS_SHOWN = 10
@@ -64,13 +64,14 @@ def status(everything: bool, form: str, crawl: int | None, folder: Path) -> None
     print_lines(["", f"Crawl {shown.id} has found {counted(sum(states.values()), 'URL')}.", ""])
     print_rows(["state", "urls", "meaning"], [(state, count, WORDS[state]) for state, count in states.items()])
     print_lines([""])
+    inside = [row for row in hosts if everything or row.reason != WORDS[State.NOT_ALLOWED]]
     count = print_rows(
-        ["host", "pages", "limit", "errors", "left", "reason"], hosts if everything else hosts[:_HOSTS_SHOWN]
+        ["host", "pages", "limit", "errors", "left", "reason"], inside if everything else inside[:_HOSTS_SHOWN]
     )
-    _mention_more(len(hosts) - count, "more host")
+    _mention_more(len(inside) - count, "more host")
+    _mention_more(len(hosts) - len(inside), "outside host")
     if shown.status == Status.INTERRUPTED:
-        which = "" if shown.id == history[-1].id else f" --crawl {shown.id}"
-        note(f"Crawl {shown.id} is unfinished. Continue it with: pipecrawl resume{which}")
+        note(f"Crawl {shown.id} is unfinished. Continue it with: {answers.how_to_resume(folder, shown.id)}")
 
 
 @click.command()

@@ -1,7 +1,9 @@
 """What several answers need to know about a crawl: its seeds, its limits, and the text of its URLs."""
 
 import json
+import shlex
 from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 from pipecrawl.core import urls
@@ -33,6 +35,16 @@ def true_status(db: Database, crawl: crawls.Crawl) -> Status:
     """The stored status, corrected for a crawl that was killed. A writer corrects all others as it begins."""
     killed = crawl.status == Status.RUNNING and not is_busy(db.folder)
     return Status.INTERRUPTED if killed else Status(crawl.status)
+
+
+def resume_command(db: Database, crawl_id: int) -> str:
+    """What to type, in the current directory, to go on with the crawl."""
+    words = ["pipecrawl", "resume"]
+    if crawl_id != crawls.find(db).id:
+        words += ["--crawl", str(crawl_id)]
+    if db.folder.resolve() != Path.cwd():
+        words += ["--dir", db.folder.as_posix()]
+    return shlex.join(words)
 
 
 def state_reader(db: Database, crawl_id: int) -> Callable[[str, int], State]:

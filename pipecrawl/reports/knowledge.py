@@ -194,6 +194,11 @@ def _hosts_with_whole_sitemaps(db: Database, crawl_id: int) -> set[str]:
             read.add(host_of(seed))
         elif not (_outcome(state, http_status).gone or (state == State.REDIRECTED and leads_to_sitemap)):
             missed.add(host_of(seed or url))
+    if missed - read:
+        # A miss on a host without a seed may belong to any seed.
+        seeds = "SELECT u.text FROM visit v JOIN url u ON u.id = v.url_id WHERE crawl_id = ? AND hops = 0 AND role = ?"
+        if missed - {host_of(url) for (url,) in select(db, seeds, crawl_id, Role.PAGE)}:
+            return set()
     return read - missed
 
 

@@ -12,7 +12,7 @@ from tests.support.sketch import HOME, Sketch
 
 @pytest.fixture
 def run(tmp_path):
-    hosts = {f"http://h{n}.example/": "not_allowed" for n in range(30)}
+    hosts = {f"http://h{n}.example/": "queued" if n < 25 else "not_allowed" for n in range(30)}
     sketch = Sketch(tmp_path)
     sketch.crawl({"/": ["/a"], "/a": []})
     sketch.crawl({"/": list(hosts), **hosts}, status="interrupted")
@@ -42,8 +42,9 @@ def test_a_folder_that_cannot_be_written_still_gets_its_tree(run, monkeypatch):
 
 def test_status_lists_many_hosts_only_on_request(run):
     result = run("status")
-    assert result.stdout.count(".example") == 20 and "11 more hosts" in result.stdout
-    assert "pipecrawl resume" in result.stderr
+    assert result.stdout.count(".example") == 20
+    assert "6 more hosts" in result.stdout and "5 outside hosts" in result.stdout
+    assert "pipecrawl resume --dir " in result.stderr
     assert run("status", "--all").stdout.count(".example") == 31
     assert len(json.loads(run("status", "--format", "json").stdout)) == 31
 

@@ -145,3 +145,13 @@ def test_a_page_known_only_from_a_sitemap_needs_the_sitemap_read_whole(site, wor
     assert night(reply("<html><p>Back soon")) == {site / "a": "unknown", site / "b": "unknown"}
     assert night(listing("/a", end="<url><lo")) == {site / "b": "unknown"}
     assert night(listing("/a")) == {site / "b": "removed"}
+
+
+def test_a_broken_sitemap_on_another_host_proves_nothing_either(new_site, work):
+    site, mirror = new_site(), new_site()
+    site.robots(f"Sitemap: {site / 'one.xml'}\nSitemap: {mirror / 'two.xml'}")
+    site.routes["/one.xml"] = reply(f"<urlset><url><loc>{site.page('/a')}</loc></url></urlset>")
+    for second in (f"<urlset><url><loc>{site.page('/b')}</loc></url></urlset>", "<html><p>Back soon"):
+        mirror.routes["/two.xml"] = reply(second)
+        work.run("start", site.page("/"), "--sitemaps")
+    assert changes(work.path) == {site / "b": "unknown"}

@@ -1,0 +1,118 @@
+"""Runs what sql.md, answers.md, recipes.md and python.md show, against a loopback site."""
+
+import csv
+import dataclasses
+import json
+import re
+import shlex
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+import pipecrawl
+from pipecrawl.api import answers
+from pipecrawl.cli import reading
+from pipecrawl.core.states import MARKS, State
+from tests.support.server import redirect, reply
+from tests.support.sketch import Sketch
+
+DOCS = Path(__file__).parents[2] / "docs"
+
+needs_sh = pytest.mark.skipif(sys.platform == "win32" or not shutil.which("sh"), reason="needs a POSIX shell")
+
+
+def text_of(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language, site, section=""):
+    text = text_of(name).partition(f"\n## {section}")[2].partition("\n## ")[0] if section else text_of(name)
+    found = re.findall(rf"^```{language}\n(.*?)^```", text, re.DOTALL | re.MULTILINE)
+    assert found
+    return [block.replace("https://example.org", site.origin) for block in found]
+
+
+def shell(work, script, expect=0):
+    """Runs a script in which `pipecrawl` is the code under test."""
+    script = f'pipecrawl() {{ {shlex.quote(sys.executable)} -m pipecrawl "$@"; }}\n{script}'
+    return work.run(script, program=("-c", "import os, sys; os.execvp('sh', ['sh', '-c', sys.argv[1]])"), expect=expect)
+
+
+def json_lines(path):
+    return {row["url"]: row for row in map(json.loads, path.read_text(encoding="utf-8").splitlines())}
+
+
+@pytest.fixture
+def docs(site):
+    site.robots("User-agent: *\nDisallow: /admin/")
+    site.page("/", "/guide", "/a?utm_source=home", "/twin", "/tags/tea", "/admin/")
+    site.routes["/guide"], site.routes["/guide/"] = redirect("/guide/", 301), reply("<h1>Guide</h1><p>Boil water.")
+    site.routes["/sitemap.xml"] = reply(f"<urlset><url><loc>{site.page('/orphan')}</loc></url></urlset>")
+    for path in ("/a", "/a?utm_source=home", "/twin", "/tags/tea"):
+        site.page(path, text="The same")
+    return site
+
+
+@needs_sh
+def test_the_reference_commands_run_and_every_query_finds_rows(docs, work):
+    for _ in range(2):
+        work.run("start", docs / "", "--same-host", "--sitemaps")
+    for query in blocks("sql.md", "sql", docs):
+        assert work.query(query), query
+    done = shell(work, "set -e\n" + "".join(blocks("sql.md", "sh", docs) + blocks("answers.md", "sh", docs)))
+    assert "Disallow: /admin/" in done.stdout and work.query("SELECT id FROM crawls") == [(2,)]
+
+
+@needs_sh
+def test_building_a_corpus(docs, work):
+    done = shell(work, "set -e\n" + "".join(blocks("recipes.md", "sh", docs, "Build")))
+    corpus = json_lines(work.path / "corpus.jsonl")
+    assert set(corpus) == {docs / path for path in ("", "guide/", "a", "twin", "orphan")}
+    assert corpus[docs / "guide/"]["heading"] == "Guide" and "--exclude */tags/*" in done.stdout
+    assert (work.path / "corpus.warc.gz").exists() and (work.path / "corpus.graphml").exists()
+
+
+@needs_sh
+def test_the_weekly_audit(docs, new_site, work):
+    [script], outside = blocks("recipes.md", "sh", docs, "Audit"), new_site()
+    docs.page("/twin", outside.page("/partner"))
+    shell(work, script)
+    del outside.routes["/partner"]
+    shell(work, script, expect=3)
+    [row] = csv.DictReader((work.path / "broken.csv").read_text().splitlines())
+    assert (row["url"], row["source"]) == (outside / "partner", docs / "twin")
+
+
+@needs_sh
+def test_the_nightly_refresh(docs, work):
+    [script] = blocks("recipes.md", "sh", docs, "Refresh")
+    shell(work, script)
+    docs.routes["/guide/"] = reply("<h1>Guide</h1><p>Warm the pot.")
+    del docs.routes["/twin"]
+    shell(work, script)
+    changes = {row["url"]: row["change"] for row in json.loads((work.path / "changes.json").read_text())}
+    assert changes == {docs / "guide/": "changed", docs / "twin": "removed"}
+    assert "Warm the pot." in json_lines(work.path / "docs.jsonl")[docs / "guide/"]["markdown"]
+
+
+def test_the_python_examples_run_as_one_unguarded_script(docs, work):
+    (work.path / "examples.py").write_text("\n".join(blocks("python.md", "python", docs)))
+    printed = work.run(program=["examples.py"]).stdout.splitlines()
+    assert (printed[0], printed[-1]) == ("5 finished", "5 pages are indexed")
+
+
+def test_every_view_column_state_option_and_public_name_is_documented(tmp_path):
+    Sketch(tmp_path).crawl({})
+    public = list(pipecrawl.__all__)
+    for kind in (pipecrawl.Folder, pipecrawl.Page, pipecrawl.Link, pipecrawl.Summary):
+        fields = [each.name for each in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
+        public += [name for name in (*vars(kind), *fields) if not name.startswith("_")]
+    flags = [each.opts[0] for command in reading.COMMANDS for each in command.params if each.opts[0][0] == "-"]
+    for page, names in {
+        "sql.md": [name for view, columns in answers.views(tmp_path).items() for name in (view, *columns)],
+        "answers.md": [*State, *MARKS.values(), *flags],
+        "python.md": public,
+    }.items():
+        assert [name for name in names if not re.search(rf"(`|### ){name}\b", text_of(page))] == [], page
