@@ -1,0 +1,33 @@
+import os
+
+import pytest
+
+from pipecrawl.core.addresses import EVERY_ZONE
+from pipecrawl.core.exchange import Request
+from pipecrawl.core.settings import Settings
+from pipecrawl.core.states import Task
+from pipecrawl.net.client import Client
+
+
+class Fetcher:
+    def __init__(self, file, **options):
+        self.client, self.file = Client(Settings(**options)), file
+
+    def __call__(self, url, task=Task.PAGE, headers=(), zones=EVERY_ZONE, **flags):
+        self.file.unlink(missing_ok=True)
+        return self.client.fetch(Request(url, task, headers, zones, **flags), self.file)
+
+    @property
+    def body(self):
+        return self.file.read_bytes() if self.file.exists() else None
+
+
+@pytest.fixture
+def fetcher(tmp_path, monkeypatch):
+    """Makes clients with the given settings."""
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    made = []
+    yield lambda **options: made.append(Fetcher(tmp_path / "body", **options)) or made[-1]
+    for each in made:
+        each.client.close()

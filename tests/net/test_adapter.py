@@ -1,0 +1,137 @@
+"""Connections: what goes on the wire, TLS, proxies and the address guard."""
+
+import contextlib
+import socket
+import ssl
+import threading
+
+import pytest
+import trustme
+
+from pipecrawl.core.addresses import Zone
+from pipecrawl.core.exchange import Fault
+from pipecrawl.net import adapter
+from tests.support import server
+from tests.support.server import reply
+
+
+@pytest.fixture(scope="module")
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture
+def ca_file(authority, tmp_path):
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    return str(tmp_path / "ca.pem")
+
+
+@pytest.fixture
+def secure_site(authority, new_site):
+    def make(name="127.0.0.1"):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        authority.issue_cert(name).configure_cert(context)
+        made = new_site("127.0.0.1", tls=context)
+        made.otherwise = reply("secure")
+        return made
+
+    return make
+
+
+@pytest.fixture
+def dns(monkeypatch):
+    """Names resolve as this dict says, and no others exist."""
+    names, real = {}, socket.getaddrinfo
+
+    def look_up(host, *args, **kwargs):
+        if host not in names and not host.startswith("127."):
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return [place for address in names.get(host, [host]) for place in real(address, *args, **kwargs)]
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    return names
+
+
+@pytest.mark.parametrize("path", ["/100%/a%20b", "/a[1]|b?x={y}&z=%", "//double", "/a%2Fb%25"])
+def test_the_url_goes_out_unchanged(site, fetcher, path):
+    fetcher()(site.origin + path)
+    fetcher(proxy=site.origin)(f"http://far.example{path}")
+    assert site.paths == [path, f"http://far.example{path}"]
+
+
+def test_https_loads_the_authorities_once_and_reuses_connections(secure_site, fetcher, ca_file, monkeypatch):
+    loads, load = [], ssl.SSLContext.load_verify_locations
+    monkeypatch.setattr(ssl.SSLContext, "load_verify_locations", lambda *a, **k: loads.append(load(*a, **k)))
+    sites, fetch = [secure_site() for _ in range(12)], fetcher(ca_file=ca_file)
+    assert all(fetch(each / "").ok for each in sites * 2)
+    assert len(loads) == 1
+    assert [len({hit.port for hit in each.hits}) for each in sites] == [1] * 12
+
+
+def test_a_bad_certificate_is_a_named_failure(secure_site, fetcher, ca_file):
+    unknown, misnamed = fetcher()(secure_site() / ""), fetcher(ca_file=ca_file)(secure_site("other.example") / "")
+    assert unknown.fault is misnamed.fault is Fault.FINAL
+    assert unknown.cause.startswith("bad certificate") and "mismatch" in misnamed.cause
+    assert fetcher(insecure=True)(secure_site("other.example") / "").ok
+
+
+def test_the_environment_can_name_the_authorities(secure_site, fetcher, ca_file, monkeypatch):
+    monkeypatch.setenv(adapter._CA_VARIABLES[0], ca_file)
+    assert fetcher()(secure_site() / "").ok
+
+
+def test_https_goes_through_a_proxy_s_tunnel(secure_site, site, fetcher, ca_file, monkeypatch):
+    far, asked = secure_site("far.example"), []
+
+    def pump(source, sink):
+        with contextlib.suppress(OSError):
+            while data := source.recv(65536):
+                sink.sendall(data)
+
+    def tunnel(handler):
+        asked.append((handler.path, handler.headers["Proxy-Authorization"]))
+        handler.close_connection = True
+        if handler.path != "far.example:443":
+            handler.wfile.write(reply(status=403))
+            return
+        with socket.create_connection((far.host, far.port)) as onward:
+            handler.wfile.write(b"HTTP/1.1 200 Connected\r\n\r\n")
+            threading.Thread(target=pump, args=(onward, handler.connection), daemon=True).start()
+            pump(handler.connection, onward)
+
+    monkeypatch.setattr(server._Handler, "do_CONNECT", tunnel, raising=False)
+    fetch = fetcher(proxy=f"http://me:pw@{site.host}:{site.port}", ca_file=ca_file)
+    assert fetch("https://far.example/a").ok and fetch("https://far.example/b").ok
+    assert asked == [("far.example:443", "Basic bWU6cHc=")]
+    assert far.paths == ["/a", "/b"] and "Proxy-Authorization" not in far.hits[0].headers
+    assert fetch("https://barred.example/").cause.startswith("the proxy answered 403")
+
+
+def test_the_environment_s_proxy_and_its_exceptions(new_site, fetcher, monkeypatch):
+    proxy, near = new_site("127.0.0.1"), new_site("127.0.0.1")
+    monkeypatch.setenv("http_proxy", proxy.origin)
+    monkeypatch.setenv("no_proxy", "localhost")
+    fetch = fetcher()
+    fetch(near / "proxied"), fetch(f"http://localhost:{near.port}/exempt"), fetcher(proxy="none")(near / "direct")
+    assert (proxy.paths, near.paths) == ([near / "proxied"], ["/exempt", "/direct"])
+
+
+def test_the_guard_judges_the_address_that_a_name_leads_to(site, fetcher, dns):
+    dns["inner.example"] = [site.host]
+    url = f"http://inner.example:{site.port}/"
+    refused = fetcher()(url, zones=frozenset([Zone.PUBLIC]))
+    assert (refused.fault, site.hits, site.connections) == (Fault.REFUSED, [], set())
+    assert fetcher()(url).zone is Zone.LOOPBACK
+
+
+def test_a_dead_address_leaves_the_next_its_turn(new_site, fetcher, dns):
+    site, other = new_site(), new_site()
+    dns["two.example"] = [other.host, site.host]
+    assert fetcher()(f"http://two.example:{site.port}/").status == 404
+
+
+def test_no_host_and_no_server_are_told_apart(site, fetcher, dns):
+    site.down()
+    assert fetcher()("http://nowhere.example/").fault is Fault.NO_SUCH_HOST
+    assert fetcher()(site / "").fault is Fault.UNREACHABLE
+    assert fetcher(proxy="http://nowhere.example:1")("http://far.example/").fault is Fault.UNREACHABLE

@@ -1,0 +1,115 @@
+"""The client against servers that misbehave on the wire."""
+
+import itertools
+import time
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from pipecrawl.core.exchange import Fault, header
+from tests.support.server import HANG_UP, reply, sequence
+
+OK = b"HTTP/1.1 200 OK\r\n"
+BODY = b"Content-Length: 3\r\n\r\nabc"
+
+
+def trickle(start, piece=b"x"):
+    yield start
+    for _ in range(200):
+        time.sleep(0.05)
+        yield piece
+    yield HANG_UP
+
+
+@pytest.mark.parametrize(
+    "wire",
+    [
+        [b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 100 Continue\r\n\r\n", OK + BODY],
+        [OK + b"".join(b"X-%d: y\r\n" % n for n in range(500)) + BODY],
+        [OK + b"a line with no colon\r\nBad Name : x\r\n" + BODY],
+        [b"\r\nHTTP/1.1 200\nX-Folded: a\n b\nContent-Length: 3\n\nabc"],
+        [OK + b"Transfer-Encoding: Chunked\r\nContent-Length: 99\r\n\r\n2;x=y\r\nab\r\n1\r\nc\r\n0\r\nT: 1\r\n\r\n"],
+        [OK + b"Content-Length: 3\r\n" + BODY],
+        [b"HTTP/1.0 200 OK\r\n\r\nabc", HANG_UP],
+    ],
+    ids=["hints", "500 headers", "bad header", "bare newlines", "chunked", "two lengths", "until close"],
+)
+def test_odd_answers_give_their_body_and_leave_the_next_alone(site, fetcher, wire):
+    site.routes.update({"/": wire, "/next": reply("next")})
+    fetch = fetcher(timeout=5)
+    assert (fetch(site / "").ok, fetch.body) == (True, b"abc")
+    assert (fetch(site / "next").ok, fetch.body) == (True, b"next")
+
+
+@pytest.mark.parametrize(
+    ("wire", "fault", "words"),
+    [
+        (b"", Fault.BROKEN, "closed the connection"),
+        (OK + b"X-Half: ", Fault.BROKEN, "closed the connection"),
+        (OK + b"Content-Length: 100\r\n\r\nabc", Fault.BROKEN, "cut off"),
+        (OK + b"Transfer-Encoding: chunked\r\n\r\n5\r\nabc", Fault.BROKEN, "cut off"),
+        (b"SSH-2.0-\x1b[31m\r\n", Fault.FINAL, "not HTTP"),
+        (OK + b"X: " + b"y" * 300_000, Fault.FINAL, "headers are over"),
+        (OK + b"Content-Length: 4\r\n" + BODY, Fault.FINAL, "Content-Length"),
+    ],
+    ids=["nothing", "half a head", "short", "short chunk", "not HTTP", "huge head", "lengths differ"],
+)
+def test_broken_answers_are_named(site, fetcher, wire, fault, words):
+    site.routes["/"] = [wire, HANG_UP]
+    fetch = fetcher()
+    answer = fetch(site / "")
+    assert (answer.fault, fetch.body) == (fault, None)
+    assert words in answer.cause and answer.cause.isprintable()
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.1 2", OK + b"X-Slow: ", OK + b"Content-Length: 999\r\n\r\n", OK + b"\r\n"])
+def test_a_trickle_ends_at_the_deadline(site, fetcher, start):
+    site.routes["/"] = lambda hit: trickle(start)
+    assert "timed out" in fetcher(timeout=0.3)(site / "", repeat=True).cause
+
+
+@pytest.mark.parametrize(("status", "fault"), [(200, Fault.FINAL), (302, None)])
+def test_an_endless_body_ends(site, fetcher, status, fault):
+    site.routes["/"] = lambda hit: itertools.chain([b"HTTP/1.1 %d X\r\n\r\n" % status], itertools.repeat(b"x" * 9999))
+    answer = fetcher(max_size=10**6)(site / "")
+    assert (answer.status, answer.fault) == (status, fault)
+
+
+def test_a_connection_closed_as_it_is_reused_is_excused_once(site, fetcher):
+    site.routes["/"] = sequence(reply("a"), HANG_UP, reply("b"), HANG_UP)
+    fetch = fetcher()
+    faults = [fetch(site / "", repeat=repeat).fault for repeat in (False, False, True, True)]
+    assert faults == [None, Fault.EXCUSED, None, Fault.BROKEN]
+    assert len({hit.port for hit in site.hits}) == 3
+
+
+def test_a_last_try_broken_by_an_outage_is_not_the_url_s_fault(site, fetcher):
+    site.routes["/"] = lambda hit: site.down() or HANG_UP
+    assert fetcher()(site / "", last_try=True).fault is Fault.UNREACHABLE
+
+
+def test_a_failure_across_a_sleep_is_excused(site, fetcher, monkeypatch):
+    awake = time.time
+    site.routes["/"] = lambda hit: monkeypatch.setattr(time, "time", lambda: awake() + 3600) or HANG_UP
+    assert fetcher()(site / "").fault is Fault.EXCUSED
+
+
+_LINES = [
+    b"Content-Length: 2",
+    b"Content-Length: -1",
+    b"Transfer-Encoding: chunked",
+    b"Content-Encoding: br",
+    b" x",
+    b":",
+]
+
+
+@settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from(_LINES) | st.binary(max_size=12)), st.binary(max_size=12))
+def test_any_head_gives_a_whole_body_or_a_named_failure(site, fetcher, lines, body):
+    site.routes["/"] = [OK + b"".join(line + b"\r\n" for line in lines) + b"\r\n" + body, HANG_UP]
+    fetch = fetcher()
+    answer = fetch(site / "")
+    assert len(fetch.body) == answer.size if answer.ok else (answer.cause and fetch.body is None)
+    assert "\n" not in (header(answer.headers, "content-length") or "")
