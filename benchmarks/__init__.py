@@ -1,0 +1,1 @@
+"""Measures pipecrawl and its peers against servers on loopback. Run `python -m benchmarks --help`."""

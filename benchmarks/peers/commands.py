@@ -1,0 +1,60 @@
+"""The command line of each crawler. All of them run in a folder that holds `seeds.dat`."""
+
+import sys
+from collections.abc import Iterable
+from importlib.util import find_spec
+
+from benchmarks.bench import Bench
+from benchmarks.machine import CHECKOUT, find_program
+from benchmarks.running import PIPECRAWL
+
+PEERS = {
+    "soup": "pipecrawl --parser soup",
+    "scrapy": "Scrapy",
+    "crawlee": "Crawlee",
+    "wget": "wget",
+    "wget2": "wget2",
+}
+THREADS, CONNECTIONS = 16, 8
+_WGET = ("-r", "-l", "inf", "--quiet", "--no-config", "--no-hsts", "--input-file=seeds.dat")
+# wget2's --follow-tags adds to its own list, so the rest of that list has to be named.
+_NOT_LINKS = "applet,audio,bgsound,body,button,embed,form,img,input,link,meta,object,script,source,track,video"
+
+
+def available(bench: Bench, wanted: Iterable[str] = PEERS) -> list[str]:
+    """Those that were asked for and are installed."""
+    found = []
+    for name in (name for name in wanted if name in bench.peers):
+        if name in ("scrapy", "crawlee") and not find_spec(name):
+            bench.skip(f"{PEERS[name]}, which is not installed: `pip install -e '.[bench]'`")
+        elif name in ("wget", "wget2") and not find_program(name):
+            bench.skip(f"{name}, which is not installed: `apt-get install {name}`")
+        else:
+            found.append(name)
+    return found
+
+
+def script(name: str, *arguments: object) -> list[str]:
+    return [sys.executable, "-m", f"benchmarks.peers.{name}_crawl", *map(str, arguments)]
+
+
+def variables(name: str) -> dict[str, str]:
+    return {"PYTHONPATH": str(CHECKOUT)} if name in ("scrapy", "crawlee") else {}
+
+
+def exit_statuses(name: str) -> tuple[int, ...]:
+    """Both wgets exit with 8 after any 404, and the manuals have broken links."""
+    return (0, 8) if name in ("wget", "wget2") else (0,)
+
+
+def whole_sites(name: str) -> list[str]:
+    """Saves every page of the seeds' hosts as fast as the crawler can."""
+    ours = [*PIPECRAWL, "start", "--same-host", "--connections", str(CONNECTIONS), "--threads", str(THREADS)]
+    return {
+        "pipecrawl": ours,
+        "soup": [*ours, "--parser", "soup"],
+        "scrapy": script("scrapy", THREADS, CONNECTIONS, 0),
+        "crawlee": script("crawlee", THREADS),
+        "wget": ["wget", *_WGET, "--follow-tags=a,area"],
+        "wget2": ["wget2", *_WGET, "--no-local-db", f"--max-threads={THREADS}", f"--ignore-tags={_NOT_LINKS}"],
+    }[name]
