@@ -1,0 +1,89 @@
+"""The views that answer a question: broken links, changes, and SQL."""
+
+import contextlib
+import csv
+import io
+import tempfile
+from collections import Counter
+from itertools import chain, islice
+
+from flask import Blueprint, render_template, request, send_file
+from flask.typing import ResponseReturnValue
+
+from pipecrawl.api import answers
+from pipecrawl.api.console import PAGE_SIZE
+from pipecrawl.core.output import spreadsheet_safe
+from pipecrawl.errors import InputError, PipecrawlError
+from pipecrawl.ui.context import chosen_crawl, console, number, offset
+from pipecrawl.ui.examples import EXAMPLES
+
+blueprint = Blueprint("answering", __name__)
+
+QUERY_SECONDS, DOWNLOAD_SECONDS = 5, 60
+ROWS_SHOWN = 500
+_LONGEST_CELL = 500
+
+
+@blueprint.get("/broken")
+def broken() -> ResponseReturnValue:
+    audit = console().failures(chosen_crawl().id, offset())
+    if audit is None:
+        return render_template("working.html", what="Collecting the broken links"), 202
+    return render_template("broken.html", audit=audit)
+
+
+@blueprint.get("/diff")
+def diff() -> ResponseReturnValue:
+    new, old, kind = chosen_crawl().id, number("old"), request.args.get("change")
+    try:
+        changes = console().changes(old, new)
+    except InputError as error:
+        return render_template("diff.html", old=old, error=str(error)), 400
+    if changes is None:
+        return render_template("working.html", what="Comparing the crawls"), 202
+    listed = [row for row in changes if row.change == kind] if kind else changes
+    counts = Counter(row.change for row in changes)
+    rows = listed[offset() : offset() + PAGE_SIZE]
+    return render_template("diff.html", old=old, kind=kind, counts=counts, rows=rows, total=len(listed))
+
+
+@blueprint.route("/sql", methods=["GET", "POST"])
+def sql() -> ResponseReturnValue:
+    """Only a POST runs a query, so that no other site can."""
+    crawl = chosen_crawl()
+    examples = {title: text.format(crawl=crawl.id) for title, text in EXAMPLES.items()}
+    query = request.form.get("example") or request.form.get("query", next(iter(examples.values())))
+    table = error = None
+    if request.method == "POST":
+        try:
+            if request.form.get("format") == "csv":
+                return _download(query)
+            with answers.sql(console().folder, query, seconds=QUERY_SECONDS) as (columns, rows):
+                table = (columns, [list(map(_cell, row)) for row in islice(rows, ROWS_SHOWN + 1)])
+        except PipecrawlError as fault:
+            error = str(fault)
+    limits = {"seconds": QUERY_SECONDS, "download_seconds": DOWNLOAD_SECONDS, "most": ROWS_SHOWN}
+    views = answers.views(console().folder)
+    page = render_template("sql.html", query=query, table=table, error=error, examples=examples, views=views, **limits)
+    return page, 400 if error else 200
+
+
+def _cell(value: object) -> object:
+    value = value[:_LONGEST_CELL].hex() if isinstance(value, bytes) else value
+    return f"{value[:_LONGEST_CELL]}…" if isinstance(value, str) and len(value) > _LONGEST_CELL else value
+
+
+def _download(query: str) -> ResponseReturnValue:
+    """Written whole before any is sent, so that a query that fails midway gives an error and not half a file."""
+    with contextlib.ExitStack() as on_failure:
+        file = on_failure.enter_context(tempfile.TemporaryFile())
+        with answers.sql(console().folder, query, seconds=DOWNLOAD_SECONDS) as (columns, rows):
+            text = io.TextIOWrapper(file, "utf-8", newline="")
+            csv.writer(text).writerows(
+                [spreadsheet_safe(value.hex() if isinstance(value, bytes) else value) for value in row]
+                for row in chain([columns], rows)
+            )
+            text.detach()
+        file.seek(0)
+        on_failure.pop_all()
+    return send_file(file, "text/csv", as_attachment=True, download_name="query.csv")

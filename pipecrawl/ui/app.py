@@ -1,0 +1,52 @@
+"""The console's application: its views, what their templates may use, and its error pages."""
+
+from pathlib import Path
+
+from flask import Flask, render_template
+from werkzeug.exceptions import HTTPException
+
+from pipecrawl.api.console import PAGE_SIZE, Console
+from pipecrawl.core.states import MARKS, WORDS, State
+from pipecrawl.core.text import counted, printable
+from pipecrawl.errors import InputError, PipecrawlError
+from pipecrawl.ui import answering, context, crawling, exploring, guard
+
+_LARGEST_FORM = 16 * 2**20
+
+
+def create_app(folder: Path) -> Flask:
+    app = Flask(__name__)
+    app.config.update(MAX_CONTENT_LENGTH=_LARGEST_FORM, MAX_FORM_MEMORY_SIZE=_LARGEST_FORM)
+    app.extensions["console"] = Console(folder)
+    guard.protect(app)
+    for views in (crawling, exploring, answering):
+        app.register_blueprint(views.blueprint)
+
+    jinja = app.jinja_env
+    jinja.trim_blocks = jinja.lstrip_blocks = True
+    jinja.globals.update(to=context.to, here=context.here, PAGE_SIZE=PAGE_SIZE, MARKS=MARKS, WORDS=WORDS, State=State)
+    jinja.globals["folder_name"] = printable(folder.resolve().name)
+    jinja.filters.update(counted=counted, number="{:,}".format, plain=_plain, when=_when)
+
+    app.register_error_handler(context.NoCrawlYet, lambda _: render_template("empty.html"))
+    app.register_error_handler(PipecrawlError, _our_error)
+    app.register_error_handler(HTTPException, _http_error)
+    return app
+
+
+def _plain(text: str | None) -> str:
+    """Escaping stops markup; this stops the characters that would hide or reorder a line."""
+    return printable(text or "")
+
+
+def _when(stamp: str) -> str:
+    return f"{stamp[:10]} {stamp[11:19]} UTC"
+
+
+def _our_error(error: PipecrawlError) -> tuple[str, int]:
+    status = 400 if isinstance(error, InputError) else 409
+    return render_template("error.html", heading="That did not work", message=str(error)), status
+
+
+def _http_error(error: HTTPException) -> tuple[str, int]:
+    return render_template("error.html", heading=error.name, message=error.description), error.code or 500

@@ -1,0 +1,41 @@
+"""The geometry of the chart of pages over time, in a box of 100 by 100."""
+
+import math
+import time
+from typing import NamedTuple
+
+from pipecrawl.api.answers import CrawlRow
+from pipecrawl.core.states import Status
+from pipecrawl.core.text import unix_time
+
+
+class Chart(NamedTuple):
+    points: str
+    top: int
+    """The pages at the upper edge; an even number."""
+    middle: str
+    end: str
+
+
+def draw(crawl: CrawlRow, growth: list[tuple[float, int]]) -> Chart:
+    began, (last, pages) = unix_time(crawl.started_at), growth[-1]
+    if crawl.status == Status.RUNNING:
+        last = max(last, time.time())
+    span, top = max(last - began, 0.1), _round_up(pages)
+    points = [(max(moment - began, 0), count) for moment, count in growth]
+    # The level start keeps the line from rising before there was a page.
+    points = [(0, 0), (points[0][0], 0), *points, (span, pages)]
+    text = " ".join(f"{100 * seconds / span:.2f},{100 - 100 * count / top:.2f}" for seconds, count in points)
+    return Chart(text, top, duration(span / 2), duration(span))
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * size:
+            return f"{seconds / size:.1f} {unit}"
+    return f"{seconds:.{int(seconds < 10)}f} s"
+
+
+def _round_up(pages: int) -> int:
+    step: int = 2 * 10 ** (len(str(pages // 2)) - 1)
+    return math.ceil(pages / step) * step

@@ -1,0 +1,54 @@
+"""What every view needs from its request: the folder, the chosen crawl, numbers, and links that keep the choice."""
+
+from typing import Any
+from urllib.parse import urlencode
+
+from flask import abort, current_app, g, request, url_for
+
+from pipecrawl.api.answers import CrawlRow
+from pipecrawl.api.console import PAGE_SIZE, Console
+
+_MOST_DIGITS = 15
+
+
+class NoCrawlYet(Exception):
+    pass
+
+
+def console() -> Console:
+    found: Console = current_app.extensions["console"]
+    return found
+
+
+def chosen_crawl() -> CrawlRow:
+    """That of `?crawl=N`, or the latest. The page's frame then offers the others."""
+    history, wanted = console().history(), number("crawl")
+    if not history:
+        raise NoCrawlYet
+    row = next((row for row in reversed(history) if wanted in (None, row.id)), None)
+    if row is None:
+        abort(404, f"There is no crawl {wanted} in this folder.")
+    g.history, g.crawl, g.chosen = history, row, wanted
+    return row
+
+
+def number(name: str) -> int | None:
+    text = request.args.get(name, "")
+    if text and not (text.isascii() and text.isdigit() and len(text) <= _MOST_DIGITS):
+        abort(400, f"In this address, {name} must be a whole number.")
+    return int(text) if text else None
+
+
+def offset() -> int:
+    """How many rows lie before `?page=N`."""
+    return ((number("page") or 1) - 1) * PAGE_SIZE
+
+
+def to(endpoint: str, **parameters: Any) -> str:
+    return url_for(endpoint, **{"crawl": g.get("chosen"), **parameters})
+
+
+def here(**changes: Any) -> str:
+    """This view with some parameters changed. None drops one."""
+    query = urlencode({name: value for name, value in (request.args.to_dict() | changes).items() if value})
+    return f"{request.path}?{query}" if query else request.path

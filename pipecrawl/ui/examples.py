@@ -1,0 +1,23 @@
+"""The queries that the SQL view offers. `{crawl}` stands for the chosen crawl's number."""
+
+EXAMPLES = {
+    "Pages and their titles": "SELECT url, title, hops, bytes\nFROM pages\nWHERE crawl_id = {crawl}\nLIMIT 100",
+    "URLs by state": (
+        "SELECT state, count(*) AS urls\nFROM urls\nWHERE crawl_id = {crawl}\nGROUP BY state\nORDER BY urls DESC"
+    ),
+    "Pages by hops": "SELECT hops, count(*) AS pages\nFROM pages\nWHERE crawl_id = {crawl}\nGROUP BY hops",
+    "Largest pages": (
+        "SELECT url, content_type, bytes\nFROM pages\nWHERE crawl_id = {crawl}\nORDER BY bytes DESC\nLIMIT 20"
+    ),
+    "Pages with the same content": (
+        "SELECT count(*) AS copies, min(url) AS one, max(url) AS another\nFROM pages\nWHERE crawl_id = {crawl}\n"
+        "GROUP BY sha256\nHAVING copies > 1\nORDER BY copies DESC"
+    ),
+    "Redirects": "SELECT source, http_status, target\nFROM redirects\nWHERE crawl_id = {crawl}",
+    "Hosts with errors": (
+        "SELECT host, pages, errors\nFROM hosts\nWHERE crawl_id = {crawl} AND errors > 0\nORDER BY errors DESC"
+    ),
+    "Next in the frontier": (
+        "SELECT url, priority, hops\nFROM frontier\nWHERE crawl_id = {crawl}\nORDER BY priority DESC, hops\nLIMIT 20"
+    ),
+}

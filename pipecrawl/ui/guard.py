@@ -1,0 +1,51 @@
+"""Keeps other web sites out of the console, and crawled content from running in it."""
+
+import re
+import secrets
+
+from flask import Flask, Response, abort, request
+
+_OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?", re.IGNORECASE)
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self';"
+        " form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+    "X-Frame-Options": "DENY",
+}
+
+
+def protect(app: Flask) -> None:
+    token = app.jinja_env.globals["token"] = secrets.token_urlsafe()
+
+    @app.before_request
+    def admit() -> Response | None:
+        # Another name that resolves to this machine would make its site the console's own origin.
+        if not _OWN_HOST.fullmatch(request.headers.get("Host", "")):
+            return Response("The console answers only as 127.0.0.1 or localhost.\n", 403, mimetype="text/plain")
+        if _from_elsewhere():
+            abort(403, "Another site sent you here, so the console did nothing.")
+        if request.method == "POST":
+            sent = request.form.get("token", "")
+            if not secrets.compare_digest(sent.encode(), token.encode()):
+                abort(403, "That form is not from this run of the console. Load its page again, and send it anew.")
+        return None
+
+    @app.after_request
+    def harden(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        # A form may hold a seed's password, which must not reach the browser's disk cache.
+        response.headers.setdefault("Cache-Control", "no-store")
+        return response
+
+
+def _from_elsewhere() -> bool:
+    """Another port of this machine counts as elsewhere. A program that is no browser sends neither header."""
+    own = request.host_url.removesuffix("/")
+    site, origin = request.headers.get("Sec-Fetch-Site", "none"), request.headers.get("Origin", own)
+    return site not in ("none", "same-origin") or origin != own
