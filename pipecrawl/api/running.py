@@ -50,6 +50,7 @@ def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], wa
     plan = planner.new(urls)
     if database.exists(folder):
         database.check(folder)
+    _check_cluster(plan)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -79,6 +80,7 @@ def run_again(folder: Path, number: int | None, options: Mapping[str, object], w
             crawl = crawls.find(db, number)
         stored = Plan.from_json(crawl.settings)
         plan = planner.continued(stored)
+        _check_cluster(plan)
         with Team(folder.absolute(), plan.settings) as team:
             database.prepare(folder)
             with database.open_writer(folder) as db:
@@ -95,6 +97,13 @@ def run_again(folder: Path, number: int | None, options: Mapping[str, object], w
                 db.commit()
             opening = Note(f"Crawl {crawl.id}, from {counted(crawl.pages, 'page')}. Limits: {describe_limits(plan)}.")
             return _supervise(folder, crawl.id, plan, team, [*planner.notes, opening], watch, resumed=True)
+
+
+def _check_cluster(plan: Plan) -> None:
+    if plan.settings.cluster:
+        from pipecrawl.pipeline.cluster import preflight
+
+        preflight.check(plan.settings.cluster, plan.settings.timeout)
 
 
 def _supervise(

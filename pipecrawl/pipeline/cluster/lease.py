@@ -1,0 +1,66 @@
+"""A worker's permission to send requests.
+
+The bridge acknowledges each report by echoing its stamp, and gives a job to another worker only when LEASE seconds
+have passed since it received the last one. A worker that wakes from a stall therefore finds its lease run out.
+"""
+
+import math
+import sys
+import threading
+import time
+from contextvars import ContextVar
+from functools import cache
+
+from pipecrawl.core.exchange import Fault
+from pipecrawl.net.attempt import Failure
+from pipecrawl.pipeline.cluster.wire import LEASE, Stamp
+
+_held: ContextVar["Lease | None"] = ContextVar("lease", default=None)
+
+
+def stamp() -> Stamp:
+    return Stamp(time.monotonic(), time.time())
+
+
+class Lease:
+    def __init__(self) -> None:
+        self.ended = False
+        self._since = Stamp(-math.inf, -math.inf)
+        self._changed = threading.Condition()
+        _guard_sending()
+
+    def renew(self, since: Stamp) -> None:
+        with self._changed:
+            self._since = since
+            self._changed.notify_all()
+
+    def end(self) -> None:
+        with self._changed:
+            self.ended = True
+            self._changed.notify_all()
+
+    def wait(self) -> bool:
+        """Blocks while it is run out, since the bridge may only be slow. False if it has ended for good."""
+        with self._changed:
+            self._changed.wait_for(lambda: self.ended or self._is_current())
+            return not self.ended
+
+    def bind_thread(self) -> None:
+        """From now on, the calling thread sends HTTP only under this lease."""
+        _held.set(self)
+
+    def _is_current(self) -> bool:
+        # The monotonic clock stands still while a machine sleeps, and the other one can be set back.
+        now = stamp()
+        return max(now.monotonic - self._since.monotonic, now.unix - self._since.unix) < LEASE
+
+
+@cache
+def _guard_sending() -> None:
+    """A stall may begin during a DNS look-up or a handshake. This event comes after both, just before the write."""
+
+    def hook(event: str, _: tuple[object, ...]) -> None:
+        if event == "http.client.send" and (lease := _held.get()) and not lease.wait():
+            raise Failure(Fault.EXCUSED, "the worker was dismissed")
+
+    sys.addaudithook(hook)

@@ -1,0 +1,78 @@
+"""What the bridge and a worker's actor agree on."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from pipecrawl.core.exchange import Reply
+from pipecrawl.core.hosts import Copy
+from pipecrawl.core.settings import OPTIONS, Settings
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.pipeline.messages import Arrived, Job, Result, Started
+
+TICK = 0.5
+"""Seconds between the reports of an idle worker, and between looks at anything that is watched."""
+LEASE = 2.0
+"""Seconds after a report for which a worker may send requests, once the bridge has acknowledged that report."""
+
+
+class Stamp(NamedTuple):
+    """A moment by a worker's own clocks, so no two machines need agree on the time."""
+
+    monotonic: float
+    unix: float
+
+
+class Piece(NamedTuple):
+    """The next part of a body. All of them come before the job's Result."""
+
+    job_id: int
+    data: bytes
+
+
+class Unchanged(NamedTuple):
+    """Ends a job that got a 304: the copy to parse is on the coordinator."""
+
+    job_id: int
+    reply: Reply
+
+
+class Trouble(NamedTuple):
+    """Ends a job that failed through the worker's own fault, such as a full disk."""
+
+    job_id: int
+    cause: str
+
+
+Event = Started | Arrived | Piece | Result | Unchanged | Trouble
+
+
+class Report(NamedTuple):
+    stamp: Stamp
+    events: list[Event]
+
+
+class Briefing(NamedTuple):
+    settings: Settings
+    authorities: bytes | None
+    """The content of --ca-file."""
+
+
+def briefing(settings: Settings) -> Briefing:
+    """Options that are not stored hold secrets or the coordinator's paths, so they are not sent either."""
+    private = {name: getattr(Settings, name) for name, option in OPTIONS.items() if not option.stored}
+    try:
+        authorities = Path(settings.ca_file).read_bytes() if settings.ca_file else None
+    except OSError as error:
+        raise PipecrawlError(f"Cannot use --ca-file {settings.ca_file}: {error.strerror}.") from None
+    return Briefing(replace(settings, ca_file=None, **private), authorities)
+
+
+def for_worker(job: Job) -> Job:
+    """A worker has its own files, and need only know that there is a cached copy."""
+    return job._replace(file="", copy=job.copy and Copy(0, 0, "", "", ""))
+
+
+def hang_ticks(settings: Settings) -> int:
+    """How long a worker may be silent, or parse one page: as long as a local process may."""
+    return int(max(10, min(settings.timeout, 30)) * (4 if settings.parser == "soup" else 1) / TICK)
