@@ -1,0 +1,50 @@
+import signal
+import sys
+import threading
+
+import pytest
+
+import pipecrawl
+from tests.support.server import eventually
+
+
+def test_a_script_needs_no_main_guard_and_hears_nothing(work, site):
+    script = f"import pipecrawl\nprint('once')\nprint(pipecrawl.start({site.hub(2)!r}, proxy='none').pages)"
+    (work.path / "script.py").write_text(script)
+    done = work.run(program=["script.py"])
+    assert (done.stdout, done.stderr) == ("once\n3\n", "")
+
+
+def test_signal_handlers_are_left_as_found(tmp_path, site):
+    before = [signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)], sys.modules["__main__"]
+    summary = pipecrawl.start(site.hub(9), dir=tmp_path, proxy="none")
+    assert ([signal.getsignal(number) for number in (signal.SIGINT, signal.SIGTERM)], sys.modules["__main__"]) == before
+    assert (summary.crawl, summary.status, summary.states) == (1, "finished", {"crawled": 5, "host_limit": 5})
+
+
+def test_ctrl_c_stops_safely_and_then_reaches_the_caller(work, site):
+    def interrupt(line):
+        if line.startswith("Crawl 1, from"):
+            signal.raise_signal(signal.SIGINT)
+
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            pipecrawl.start(site.hub(3), dir=work.path, delay=5, proxy="none", log=interrupt)
+    finally:
+        signal.signal(signal.SIGINT, before)
+    assert work.query("SELECT status FROM crawls") == [("interrupted",)]
+    assert pipecrawl.resume(work.path, delay=0).pages == 4
+
+
+def test_it_runs_outside_the_main_thread(tmp_path, site):
+    summaries = []
+    threading.Thread(target=lambda: summaries.append(pipecrawl.start(site.hub(1), dir=tmp_path, proxy="none"))).start()
+    assert eventually(lambda: summaries)[0].pages == 2
+
+
+@pytest.mark.parametrize("options", [{"max_page": 1}, {"retry_failed": True}, {"threads": 0}])
+def test_a_wrong_option_changes_nothing(tmp_path, options):
+    with pytest.raises(pipecrawl.InputError):
+        pipecrawl.start("http://127.0.0.1:1/", dir=tmp_path / "new", **options)
+    assert list(tmp_path.iterdir()) == []

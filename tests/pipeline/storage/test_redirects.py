@@ -1,0 +1,44 @@
+from tests.support.server import linking, redirect, reply
+
+
+def test_chains_loops_and_bad_locations(site, work, crawl):
+    for start, length in (("ok", 20), ("long", 21)):
+        site.routes |= {f"/{start}{number}": redirect(f"/{start}{number + 1}") for number in range(length)}
+        site.page(f"/{start}{length}")
+    site.routes |= {"/a": redirect("/b"), "/b": redirect("/a"), "/self": redirect("/self#again")}
+    site.routes |= {"/bad": redirect("http://[bad"), "/ftp": redirect("ftp://a.example/"), "/none": reply(status=301)}
+    site.routes["/latin"] = redirect("/caf\xe9")
+    crawl(site.page("/", "/ok0", "/long0", "/a", "/self", "/bad", "/ftp", "/none", "/latin", site.page("/caf%E9")))
+    assert work.pages == {site / "", site / "ok20", site / "caf%E9"}
+    assert dict(work.query("SELECT url, detail FROM urls WHERE state = 'failed'")) == {
+        site / "long20": "more than 20 redirects in a row",
+        site / "b": "redirect loop",
+        site / "self": "redirect loop",
+        site / "bad": "a redirect to http://[bad, which is no http or https URL",
+        site / "ftp": "a redirect to ftp://a.example/, which is no http or https URL",
+        site / "none": "a redirect without a Location",
+    }
+    assert max(site.counts.values()) == 1
+
+
+def test_cookie_gates_open_and_a_gate_that_never_does_is_a_loop(new_site, work, crawl):
+    direct, indirect, never = new_site(), new_site(), new_site()
+
+    def gate(closed):
+        return lambda hit: reply(linking()) if hit.headers["Cookie"] == "pass=secret-1" else closed
+
+    direct.routes["/"] = gate(redirect("/", headers={"Set-Cookie": "pass=secret-1"}))
+    indirect.routes["/"] = gate(redirect("/set"))
+    indirect.routes["/set"] = redirect("/", headers={"Set-Cookie": "pass=secret-1"})
+    never.routes["/"] = lambda hit: redirect("/", headers={"Set-Cookie": f"pass={hit.at}"})
+    crawl(direct / "", indirect / "", never / "")
+    assert work.pages == {direct / "", indirect / ""}
+    assert (direct.paths, indirect.paths, len(never.paths)) == (["/", "/"], ["/", "/set", "/"], 4)
+
+
+def test_same_host_adds_where_a_seed_lands_and_not_where_it_passes(new_site, work, crawl):
+    old, passed, new, first = new_site(), new_site(), new_site(), new_site()
+    old.routes["/"], passed.routes["/"] = redirect(passed / ""), redirect(new.page("/", passed.page("/more")))
+    crawl(first.page("/", new.page("/early")), old / "", same_host=True, threads=1)
+    assert work.pages == {first / "", new / "", new / "early"}
+    assert work.states[passed / "more"] == "not_allowed"
