@@ -41,16 +41,17 @@ class Command:
         self._usage = Usage(self.process.pid, began)
 
     def finish(self, accept: Sequence[int] = (0,)) -> Usage:
-        usage, next_memory = self._usage, 0.0
+        usage, age, next_memory = self._usage, 0.0, 0.0
         with os.fdopen(os.pidfd_open(self.process.pid)) as ended:
-            while not select.select([ended], [], [], _SAMPLE_EVERY)[0]:
+            # The intervals start short and grow, so that a brief command is seen too.
+            while not select.select([ended], [], [], min(_SAMPLE_EVERY, 0.005 + age / 4))[0]:
                 age = time.monotonic() - self._clock
                 if age > PATIENCE:
                     raise self.failure(f"did not end in {PATIENCE} s")
                 usage.sample_cpu()
                 if age >= next_memory:
                     usage.sample_memory()
-                    next_memory = age + min(_MEMORY_EVERY, age / 4)  # A short command is sampled more often.
+                    next_memory = age + min(_MEMORY_EVERY, age / 4)
         usage.wall = time.monotonic() - self._clock
         _, status, resources = os.wait4(self.process.pid, 0)
         self.process.returncode = os.waitstatus_to_exitcode(status)

@@ -17,8 +17,9 @@ PEERS = {
 }
 THREADS, CONNECTIONS = 16, 8
 _WGET = ("-r", "-l", "inf", "--quiet", "--no-config", "--no-hsts", "--input-file=seeds.dat")
-# wget2's --follow-tags adds to its own list, so the rest of that list has to be named.
+# wget2's --follow-tags adds to its own list, so the rest of that list has to be named. Some images still slip by.
 _NOT_LINKS = "applet,audio,bgsound,body,button,embed,form,img,input,link,meta,object,script,source,track,video"
+_ONLY_LINKS = (f"--ignore-tags={_NOT_LINKS}", "--filter-urls", "--reject=gif,jpg,png")
 
 
 def available(bench: Bench, wanted: Iterable[str] = PEERS) -> list[str]:
@@ -56,5 +57,5 @@ def whole_sites(name: str) -> list[str]:
         "scrapy": script("scrapy", THREADS, CONNECTIONS, 0),
         "crawlee": script("crawlee", THREADS),
         "wget": ["wget", *_WGET, "--follow-tags=a,area"],
-        "wget2": ["wget2", *_WGET, "--no-local-db", f"--max-threads={THREADS}", f"--ignore-tags={_NOT_LINKS}"],
+        "wget2": ["wget2", *_WGET, "--no-local-db", f"--max-threads={THREADS}", *_ONLY_LINKS],
     }[name]

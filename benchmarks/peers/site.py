@@ -32,7 +32,7 @@ class Site:
                 continue
             self._resolved.add(key)
             try:
-                link = urljoin(url, href)
+                link = urljoin(url, href.replace("\\", "/"))  # As a browser reads a backslash.
             except ValueError:
                 continue
             if link not in self._seen and urlsplit(link)[:2] in self._origins:

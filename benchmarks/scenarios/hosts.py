@@ -1,5 +1,7 @@
 """The same number of pages from a few hosts and from very many: does the frontier's width cost time?"""
 
+from math import nextafter
+
 from benchmarks.bench import Bench, Failed, megabytes, milliseconds, print_table
 from benchmarks.running import PIPECRAWL, measure, seeds_in
 from benchmarks.servers import log, synthetic
@@ -21,7 +23,7 @@ def run(bench: Bench) -> None:
             raise Failed(f"the server did not see {wanted:,} different pages, once each, over all {hosts:,} hosts")
         opened_at = {hit.connection: hit.at for hit in reversed(hits)}
         for title, start, end in (
-            (f"first {many:,}", hits[0].at, pages[many - 1].at),
+            (f"first {many:,}", nextafter(hits[0].at, 0), pages[many - 1].at),
             (f"last {steady:,}", pages[many - 1].at, pages[-1].at),
         ):
             requests = [hit for hit in hits if start < hit.at <= end]
@@ -35,14 +37,14 @@ def run(bench: Bench) -> None:
                     milliseconds((end - start) / len(requests)),
                     milliseconds(usage.cpu_by_role(start, end)["storage"] / count),
                     len(requests) - count,
-                    sum(start <= at <= end for at in opened_at.values()),
+                    sum(start < at <= end for at in opened_at.values()),
                 )
             )
         bench.progress(f"{hosts:,} hosts: first request after {hits[0].at - usage.began:.1f} s, {megabytes(usage.pss)}")
     print_table(
         ("Hosts", "Pages", "Time a page", "Time a request", "Storage CPU a page", "robots.txt", "New connections"),
         rows,
-        "The last pages are the steady state. With many hosts a page still needs a new connection there.",
+        "The last pages are the steady state. With more hosts than idle connections, each page needs a new one.",
     )
     result = f"{milliseconds(per_page[many])} against {milliseconds(per_page[few])}"
     met = per_page[many] <= per_page[few]

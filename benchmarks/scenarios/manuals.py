@@ -126,7 +126,10 @@ def _crawl_again(bench: Bench, server: nginx.Manuals, first: Run) -> None:
     second = crawl(bench, server, "pipecrawl", first.folder)
     bench.expect_same("manuals: the second crawl against the first", log.names(second.hits), log.names(first.hits))
     rows = [
-        (title, f"{run.usage.wall:.2f} s", sum(hit.status == 304 for hit in run.hits), megabytes(added))
-        for title, run, added in (("First", first, before), ("Second", second, database.size(first.folder) - before))
+        (title, f"{usage.wall:.2f} s", f"{usage.cpu:.1f} s", sum(hit.status == 304 for hit in hits), megabytes(added))
+        for title, (_, usage, hits), added in (
+            ("First", first, before),
+            ("Second", second, database.size(first.folder) - before),
+        )
     ]
-    print_table(("Crawl in one folder", "Wall time", "Answered 304", "Added to the database"), rows)
+    print_table(("Crawl in one folder", "Wall time", "CPU", "Answered 304", "Added to the database"), rows)
