@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pipecrawl.errors import InputError
 from pipecrawl.reports import broken, diff, status, why
-from pipecrawl.reports.basics import resume_command, settings_of
+from pipecrawl.reports.basics import command, settings_of
 from pipecrawl.reports.broken import BrokenLink
 from pipecrawl.reports.diff import Change
 from pipecrawl.reports.knowledge import Knowledge
@@ -42,7 +42,7 @@ def overview(folder: Path, crawl: int | None = None) -> Overview:
 
 def how_to_resume(folder: Path, crawl: int) -> str:
     with open_reader(folder) as db:
-        return resume_command(db, crawl)
+        return command(db, crawl, 'resume')
 
 
 def write_url_list(folder: Path) -> None:

@@ -1,7 +1,6 @@
 """The `pipecrawl` command: its help, and how errors and signals become exit statuses."""
 
 import io
-import os
 import signal
 import sys
 from typing import NoReturn
@@ -9,6 +8,7 @@ from typing import NoReturn
 import click
 
 from pipecrawl.cli import console, crawling, reading
+from pipecrawl.cli.rows import discard_output
 from pipecrawl.core.text import printable
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.version import VERSION
@@ -69,19 +69,14 @@ def _run() -> int:
         error.show()
         return error.exit_code
     except BrokenPipeError:  # The reader has seen enough, as in `report | head`.
-        _discard_output()
+        discard_output()
     return 0
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    _discard_output()
+    discard_output()
     click.echo("Error: " + "\n".join(map(printable, message.split("\n"))), err=True)
     sys.exit(status)
-
-
-def _discard_output() -> None:
-    """Keeps Python's own last flush from failing again."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _exit_on_signal(number: int, _frame: object) -> NoReturn:

@@ -1,7 +1,9 @@
 """What several answers need to know about a crawl: its seeds, its limits, and the text of its URLs."""
 
 import json
+import os
 import shlex
+import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -37,14 +39,14 @@ def true_status(db: Database, crawl: crawls.Crawl) -> Status:
     return Status.INTERRUPTED if killed else Status(crawl.status)
 
 
-def resume_command(db: Database, crawl_id: int) -> str:
-    """What to type, in the current directory, to go on with the crawl."""
-    words = ["pipecrawl", "resume"]
+def command(db: Database, crawl_id: int, *arguments: str) -> str:
+    """What to type, in the current directory, to run a command on the crawl."""
+    words = ["pipecrawl", *arguments]
     if crawl_id != crawls.find(db).id:
         words += ["--crawl", str(crawl_id)]
     if db.folder.resolve() != Path.cwd():
         words += ["--dir", db.folder.as_posix()]
-    return shlex.join(words)
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 def state_reader(db: Database, crawl_id: int) -> Callable[[str, int], State]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pipecrawl.core.states import Kind, Role, State, Status
 from pipecrawl.core.text import counted
-from pipecrawl.reports.basics import resume_command, select, true_status
+from pipecrawl.reports.basics import command, select, true_status
 from pipecrawl.reports.status import HELD, count_states
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database
@@ -60,7 +60,7 @@ def shortfall(db: Database, crawl_id: int) -> str | None:
     """Why the crawl cannot vouch for the links that it does not list, with the next step."""
     crawl, states = crawls.find(db, crawl_id), count_states(db, crawl_id)
     status = true_status(db, crawl)
-    resume = resume_command(db, crawl_id)
+    resume = command(db, crawl_id, "resume")
     if status == Status.RUNNING:
         return f"Crawl {crawl_id} is still running. Ask again when it has ended."
     if status == Status.INTERRUPTED:

@@ -1,15 +1,11 @@
 """What a run of `start` or `resume` says about itself: its limits before, and its outcome after."""
 
-import os
-import shlex
-import subprocess
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from pipecrawl.core.plan import Plan
 from pipecrawl.core.states import WORDS, State
 from pipecrawl.core.text import counted, printable
-from pipecrawl.core.urls import normalize
+from pipecrawl.reports.basics import command, seeds_of
 from pipecrawl.reports.status import count_states
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database
@@ -51,8 +47,6 @@ def describe_limits(plan: Plan) -> str:
 def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: float | None) -> Summary:
     """`seconds` is None if the run found nothing to do."""
     crawl, states = crawls.find(db, crawl_id), count_states(db, crawl_id)
-    older = f" --crawl {crawl_id}" if crawls.find(db).id != crawl_id else ""
-    where = older + ("" if db.folder.resolve() == Path.cwd() else f" --dir {_quoted(db.folder)}")
     status, pages = "finished" if finished else "interrupted", counted(crawl.pages, "page")
     if seconds is None:
         lines = [f"Nothing to do: crawl {crawl_id} is finished, with {pages}."]
@@ -61,20 +55,19 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
     lines += [
         f"{states[state]:>9,} {WORDS[state]}" for state in State if state in states and state is not State.CRAWLED
     ]
-    lines += _barren_seeds(db, crawl_id, plan)
-    resume = f"pipecrawl resume{where}"
+    lines += _barren_seeds(db, crawl)
     if not finished:
-        lines.append(f"To go on: {resume}")
+        lines.append(f"To go on: {command(db, crawl_id, 'resume')}")
     else:
-        lines += _limit_advice(db, crawl_id, plan, states, resume)
+        lines += _limit_advice(db, crawl_id, plan, states)
     if State.FAILED in states:
-        lines.append(f"For the failures: pipecrawl broken{where}")
-    lines.append(f"For the tree: pipecrawl report{where}")
+        lines.append(f"For the failures: {command(db, crawl_id, 'broken')}")
+    lines.append(f"For the tree: {command(db, crawl_id, 'report')}")
     counts = {state.value: urls for state, urls in states.items()}
     return Summary(crawl_id, status, crawl.pages, counts, lines, seconds is None)
 
 
-def _limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, int], resume: str) -> list[str]:
+def _limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, int]) -> list[str]:
     settings, raised, lines = plan.settings, [], []
     held = State.HOST_LIMIT in states or State.TOTAL_LIMIT in states
     if held and settings.max_pages is not None and states.get(State.CRAWLED, 0) >= settings.max_pages:
@@ -90,25 +83,26 @@ def _limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, i
         if settings.max_per_host is not None and settings.max_per_host in binding:
             raised.append(("--max-per-host", settings.max_per_host, settings.max_per_host * 10))
         if binding - {settings.max_per_host} or binding & set(plan.limits.values()):
-            path = _quoted(db.folder / str(plan.limits_file))
-            lines.append(f"A limit in {plan.limits_file} cut it short. Raise that, then: {resume} --limits {path}")
+            reread = command(db, crawl_id, "resume", "--limits", str(db.folder / str(plan.limits_file)))
+            lines.append(f"A limit in {plan.limits_file} cut it short. Raise that, then: {reread}")
     if State.HOP_LIMIT in states and settings.max_hops is not None:
         raised.append(("--max-hops", settings.max_hops, settings.max_hops + 1))
     if raised:
         lines.append(f"It stopped at {' and '.join(f'{flag} {old}' for flag, old, _ in raised)}.")
-        lines.append(f"To go on: {resume} {' '.join(f'{flag} {new}' for flag, _, new in raised)}")
+        higher = [word for flag, _, new in raised for word in (flag, str(new))]
+        lines.append(f"To go on: {command(db, crawl_id, 'resume', *higher)}")
     return lines
 
 
-def _barren_seeds(db: Database, crawl_id: int, plan: Plan) -> list[str]:
+def _barren_seeds(db: Database, crawl: crawls.Crawl) -> list[str]:
     """The seeds that gave no page, each with the cause at the end of its redirects."""
-    barren = []
-    for seed in filter(None, (normalize(seed, strip=plan.settings.strip_param) for seed in plan.seeds)):
-        row = db.run(_VISIT + "u.text = ?", (crawl_id, seed.url)).first()
+    crawl_id, barren = crawl.id, []
+    for seed in seeds_of(crawl):
+        row = db.run(_VISIT + "u.text = ?", (crawl_id, seed)).first()
         while row and row.state == State.REDIRECTED:
             row = db.run(_VISIT + "v.url_id = ?", (crawl_id, row.redirect_id)).first()
         if row and row.state != State.CRAWLED:
-            barren.append((seed.url, row.text))
+            barren.append((seed, row.text))
     lines = []
     for seed_url, end in barren[:_MOST_SEEDS_NAMED]:
         cause = db.run("SELECT detail FROM urls WHERE crawl_id = ? AND url = ?", (crawl_id, end)).scalar()
@@ -116,8 +110,3 @@ def _barren_seeds(db: Database, crawl_id: int, plan: Plan) -> list[str]:
     if len(barren) > _MOST_SEEDS_NAMED:
         lines.append(f"No page from {counted(len(barren) - _MOST_SEEDS_NAMED, 'more seed')} either.")
     return lines
-
-
-def _quoted(path: Path) -> str:
-    text = str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-    return subprocess.list2cmdline([text]) if os.name == "nt" else shlex.quote(text)

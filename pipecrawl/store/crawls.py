@@ -38,7 +38,7 @@ def find(db: Database, number: int | None = None) -> Crawl:
         raise no_crawl(db.folder)
     if number is not None and number not in numbers:
         known = ", ".join(map(str, numbers)) if len(numbers) < 10 else f"{numbers[0]} to {numbers[-1]}"
-        raise InputError(f"There is no crawl {number} in {db.folder}. It holds: {known}.", "crawl")
+        raise InputError(f"There is no crawl {number} in this folder. It holds: {known}.", "crawl")
     return Crawl(*db.run(select(crawl).where(crawl.c.id == (number or numbers[-1]))).one())
 
 

@@ -81,7 +81,7 @@ def exists(folder: Path) -> bool:
 
 
 def no_crawl(folder: Path) -> InputError:
-    return InputError(f"There is no crawl in {folder}. Begin one with: pipecrawl start URL")
+    return InputError(f"There is no crawl in {folder.absolute()}. Begin one with: pipecrawl start URL")
 
 
 def open_reader(folder: Path) -> Database:

@@ -20,7 +20,7 @@ def writer_lock(folder: Path) -> Iterator[None]:
         lock.acquire(timeout=0.5)  # Long enough for a reader's `is_busy` to let go.
     except Timeout:
         raise PipecrawlError(
-            f"Another pipecrawl is writing to {folder}. Let it end, or choose another folder with --dir."
+            f"Another pipecrawl is writing to {folder.absolute()}. Let it end, or choose another folder with --dir."
         ) from None
     try:
         (folder / _STOP).unlink(missing_ok=True)
