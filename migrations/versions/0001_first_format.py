@@ -38,6 +38,7 @@ CREATE TABLE visit (
     tries INTEGER NOT NULL,
     redirects INTEGER NOT NULL,
     redirect_id INTEGER,
+    gate INTEGER NOT NULL,
     sitemap_of INTEGER,
     http_status INTEGER,
     detail TEXT,

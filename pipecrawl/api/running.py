@@ -15,6 +15,7 @@ from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.pipeline.planning import Planner
 from pipecrawl.pipeline.supervisor import Supervisor
 from pipecrawl.pipeline.team import Team
+from pipecrawl.reports.basics import command_in
 from pipecrawl.reports.summary import Summary, describe_limits, summarize
 from pipecrawl.store import crawls, database, reopen
 from pipecrawl.store.lock import writer_lock
@@ -62,11 +63,8 @@ def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], wa
             unfinished = [crawl.id for crawl in crawls.all_crawls(db) if crawl.status != Status.FINISHED]
             crawl_id = crawls.begin(db, plan.to_json(), plan.settings.max_pages)
             db.commit()
-        if unfinished:
-            older = unfinished[-1]
-            planner.notes.append(
-                Note(f"Crawl {older} is unfinished. To go on with it: pipecrawl resume --crawl {older}")
-            )
+        for older in unfinished[-1:]:
+            planner.notes.append(Note(f"Crawl {older} is unfinished. To go on: {command_in(folder, older, 'resume')}"))
         opening = Note(f"Crawl {crawl_id}, from {counted(len(plan.seeds), 'seed')}. Limits: {describe_limits(plan)}.")
         return _supervise(folder, crawl_id, plan, team, [*planner.notes, opening], watch)
 
@@ -83,20 +81,26 @@ def run_again(folder: Path, number: int | None, options: Mapping[str, object], w
         _check_cluster(plan)
         with Team(folder.absolute(), plan.settings) as team:
             database.prepare(folder)
-            with database.open_writer(folder) as db:
-                crawls.mark_killed(db)
-                if plan.settings.retry_failed:
-                    reopen.requeue_failures(db, crawl.id)
-                if lost := reopen.requeue_lost_pages(db, crawl.id):
-                    planner.notes.append(
-                        Note(f"Fetching {counted(lost, 'page')} again: the cached file is damaged.", True)
-                    )
-                unjudged = bool(crawl.unjudged or plan.settings.retry_failed or not plan.same_scope(stored))
-                changes = {"settings": plan.to_json(), "max_pages": plan.settings.max_pages, "unjudged": unjudged}
-                crawls.change(db, crawl.id, status=Status.RUNNING, **changes)
-                db.commit()
+            if lost := _reopen(folder, crawl, plan, same_scope=plan.same_scope(stored)):
+                planner.notes.append(
+                    Note(f"Fetching {counted(lost, 'page')} again: damaged in the cache.", warning=True)
+                )
             opening = Note(f"Crawl {crawl.id}, from {counted(crawl.pages, 'page')}. Limits: {describe_limits(plan)}.")
-            return _supervise(folder, crawl.id, plan, team, [*planner.notes, opening], watch, resumed=True)
+            return _supervise(folder, crawl.id, plan, team, [*planner.notes, opening], watch, number)
+
+
+def _reopen(folder: Path, crawl: crawls.Crawl, plan: Plan, same_scope: bool) -> int:
+    """Stores the new plan, and gives the number of pages that must be fetched again."""
+    with database.open_writer(folder) as db:
+        crawls.mark_killed(db)
+        if plan.settings.retry_failed:
+            reopen.requeue_failures(db, crawl.id)
+        lost = reopen.requeue_lost_pages(db, crawl.id)
+        unjudged = bool(crawl.unjudged or plan.settings.retry_failed or not same_scope)
+        changes = {"settings": plan.to_json(), "max_pages": plan.settings.max_pages, "unjudged": unjudged}
+        crawls.change(db, crawl.id, status=Status.RUNNING, **changes)
+        db.commit()
+    return lost
 
 
 def _check_cluster(plan: Plan) -> None:
@@ -107,17 +111,19 @@ def _check_cluster(plan: Plan) -> None:
 
 
 def _supervise(
-    folder: Path, crawl_id: int, plan: Plan, team: Team, notes: list[Note], watch: Watcher, resumed: bool = False
+    folder: Path, crawl_id: int, plan: Plan, team: Team, notes: list[Note], watch: Watcher, number: int | None = None
 ) -> Summary:
+    """`number` is the crawl's, if the user had to name it."""
     began, supervisor = time.monotonic(), Supervisor(folder.absolute(), crawl_id, plan, watch)
     with supervisor.catching_signals():
         for note in notes:
             watch(note)
         supervisor.run(team)
         if supervisor.halt:
-            raise PipecrawlError(f"{supervisor.halt}\nNothing is lost. To go on: pipecrawl resume")
+            again = command_in(folder, number, "resume")
+            raise PipecrawlError(f"{supervisor.halt}\nNothing is lost. To go on: {again}")
         with database.open_reader(folder) as db:
-            seconds = None if resumed and supervisor.idle else time.monotonic() - began
+            seconds = None if supervisor.idle else time.monotonic() - began
             summary = summarize(db, crawl_id, plan, supervisor.finished, seconds)
         watch(summary)
     if supervisor.signals:

@@ -1,6 +1,7 @@
 """Cookies, kept in memory only: those that sites set, and those of a cookies.txt."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -30,14 +31,11 @@ class Cookie(NamedTuple):
 class Jar:
     """RFC 6265, by domain: the standard library's jar walks every site's cookies for each request."""
 
-    def __init__(self) -> None:
+    def __init__(self, given: Sequence[Cookie] = ()) -> None:
         self._domains: dict[str, dict[tuple[str, str], Cookie]] = {}
-
-    def add(self, cookie: Cookie) -> None:
-        cookies = self._domains.setdefault(cookie.domain, {})
-        cookies[cookie.path, cookie.name] = cookie
-        if len(cookies) > MOST_PER_DOMAIN and not cookie.seeds_only:
-            del cookies[next(key for key, each in cookies.items() if not each.seeds_only)]
+        self._secrets = {(cookie.domain, cookie.name) for cookie in given}
+        for cookie in given:
+            self._domains.setdefault(cookie.domain, {})[cookie.path, cookie.name] = cookie
 
     def receive(self, url: str, set_cookie: str, unix_now: float) -> None:
         pair, *rest = set_cookie.split(";")
@@ -54,7 +52,13 @@ class Jar:
         expires = http_date(attributes["expires"]) if "expires" in attributes else None
         with suppress(KeyError, ValueError, OverflowError):
             expires = unix_now + int(attributes["max-age"])
-        self.add(Cookie(domain or host, bool(domain), path, "secure" in attributes, expires, name, value))
+        secret = any((each, name) in self._secrets for each in _domains_of(host))  # A renewed login stays one.
+        cookies = self._domains.setdefault(domain or host, {})
+        if (path, name) not in cookies and len(cookies) >= MOST_PER_DOMAIN:
+            del cookies[min(cookies, key=lambda key: cookies[key].seeds_only)]
+        cookies[path, name] = Cookie(
+            domain or host, bool(domain), path, "secure" in attributes, expires, name, value, secret
+        )
 
     def header(self, url: str, seed_origin: bool, unix_now: float) -> str:
         if not self._domains:

@@ -19,6 +19,8 @@ class Fault(Enum):
     UNREACHABLE = auto()
     """No connection could be made."""
     NO_SUCH_HOST = auto()
+    CUT_BY_OUTAGE = auto()
+    """A last try broke, and no new connection can be made."""
     BROKEN = auto()
     """The connection was lost, the time ran out, or the body was cut off."""
     EXCUSED = auto()
@@ -40,6 +42,7 @@ class Request(NamedTuple):
     repeat: bool = False
     """It has failed before, so it gets a new connection and no further excuse."""
     last_try: bool = False
+    """If it breaks, find out whether an outage did that."""
 
 
 class Reply(NamedTuple):

@@ -240,7 +240,7 @@ class Frontier:
         wake = max(host.started + host.delay, host.paused_until, origin.probe_at)
         if wake > now:
             self._push(self._asleep, (wake, lane.stamp, lane))
-            return not origin.probes
+            return not origin.probes and host.paused_until <= now
         head = lane.heads[0]
         needs = _Needs.NOTHING if lane.task is not Task.PAGE else _Needs.SLOT if origin.known else _Needs.SPARE_SLOT
         priority = -math.inf if head.rank <= -FIRST else head.rank / (1 + host.pages)
@@ -248,8 +248,10 @@ class Frontier:
         return False
 
     def _has_work(self, lane: Lane) -> bool:
-        if not lane.waiting or lane.task is Task.ROBOTS:
-            return lane.waiting > 0
+        if not lane.waiting:
+            return False
+        if lane.task is Task.ROBOTS:
+            return self.pages < self._max_pages or self._settings.check_links
         if lane.origin.asking:
             return False  # Its robots.txt request stands for it.
         if lane.task is Task.CHECK:

@@ -10,7 +10,7 @@ from pipecrawl.core.hosts import Ticket
 LONGEST_WAIT = 300
 """A host that asks for more seconds than this between requests is given up."""
 OVERLOADED = (429, 503)
-NO_CONNECTION = (Fault.UNREACHABLE, Fault.NO_SUCH_HOST)
+NO_CONNECTION = (Fault.UNREACHABLE, Fault.NO_SUCH_HOST, Fault.CUT_BY_OUTAGE)
 
 
 def is_passing(reply: Reply) -> bool:

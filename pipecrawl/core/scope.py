@@ -56,11 +56,10 @@ class Scope:
 
     def verdict(self, visit: Visit, host: Host) -> Verdict:
         """Why the URL is unwanted, or else its task. robots.txt and the hop limit come after this."""
-        settings = self._settings
-        is_seed = visit.hops == 0 and visit.role is Role.PAGE  # Or where a seed redirects to.
+        settings, is_seed = self._settings, visit.is_seed
         if cause := self.refusal(host.name):
             return Verdict(State.NOT_ALLOWED, cause)
-        outside = self._outside(host, is_seed)
+        outside = self.outside(host, is_seed)
         if visit.sitemap_of is not None and not outside:
             return Verdict(State.EXCLUDED, "a sitemap", Task.SITEMAP)
         if visit.role is Role.SITEMAP:
@@ -68,7 +67,7 @@ class Scope:
         nofollow = visit.role is Role.NOFOLLOW
         if outside or visit.role is Role.ASSET:
             check = settings.check_links and not (nofollow or is_seed or self._exclusion(visit.url))
-            cause = outside or "an image, script or style: checked, not crawled"
+            cause = outside or "only checked, not crawled: an asset, or where a checked link leads"
             return Verdict(State.NOT_ALLOWED, cause, Task.CHECK if check else None)
         if is_seed:
             return _WANTED
@@ -78,7 +77,7 @@ class Scope:
             return Verdict(State.EXCLUDED, "matches no --include")
         return Verdict(State.EXCLUDED, "linked only as nofollow (--obey-nofollow)") if nofollow else _WANTED
 
-    def _outside(self, host: Host, is_seed: bool) -> str | None:
+    def outside(self, host: Host, is_seed: bool) -> str | None:
         if not self.is_listed(host.name):
             return "the host is not in the limits file"
         if self._settings.same_host and not (is_seed or host.joined or host.name in self.seed_hosts):

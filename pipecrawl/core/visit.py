@@ -46,6 +46,8 @@ class Visit:
     """The length of the redirect chain that led to it."""
     redirect_id: int | None = None
     """Where it redirects to. The URL that closes a loop is `failed`, and has one too."""
+    gate: bool = False
+    """It is on a round of redirects that hands out a cookie and leads back."""
     sitemap_of: int | None = None
     """If it is a sitemap: the seed that its entries hang under."""
     http_status: int | None = None
@@ -58,11 +60,19 @@ class Visit:
         return self.spellings.split(" ")[self.turn] if self.spellings else self.url
 
     @property
+    def is_seed(self) -> bool:
+        """True also of the URLs that a seed redirects to."""
+        return self.hops == 0 and self.role is Role.PAGE
+
+    @property
     def verdict(self) -> Verdict:
         return Verdict(self.state, self.detail, self.task, self.dead)
 
     def take(self, verdict: Verdict) -> None:
         self.state, self.detail, self.task, self.dead = verdict
+
+    def keep_only(self, spelling: str) -> None:
+        self.spellings, self.turn = spelling if spelling != self.url else None, 0
 
     def add_spelling(self, spelling: str) -> bool:
         """Keeps a spelling in reserve, unless it is known or there are enough."""

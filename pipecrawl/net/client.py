@@ -125,7 +125,7 @@ class Client:
         # With tries left, the next one shows whether an outage broke this one.
         doubtful = fault is Fault.BROKEN and attempt.request.last_try
         if doubtful and attempt.peer and not sockets.is_reachable(attempt.peer, min(self._settings.timeout, 5)):
-            return Fault.UNREACHABLE
+            return Fault.CUT_BY_OUTAGE
         return fault
 
 

@@ -35,7 +35,7 @@ def capped(chunks: Iterator[bytes], cap: int) -> Iterator[bytes]:
 
 
 def too_large(cap: int) -> Failure:
-    return Failure(Fault.FINAL, f"the body is over the size limit of {cap:,} bytes (--max-size)")
+    return Failure(Fault.FINAL, f"the body is over the size limit of {cap:,} bytes (for a page, --max-size)")
 
 
 def _inflate(chunks: Iterator[bytes]) -> Iterator[bytes]:

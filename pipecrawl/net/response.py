@@ -65,6 +65,12 @@ class Response(http.client.HTTPResponse):
         persistent = "close" not in connection if modern else "keep-alive" in connection
         self.will_close = not persistent or self.status == 101 or (self.length is None and not self.chunked)
 
+    def _read_next_chunk_size(self) -> int:
+        size: int = super()._read_next_chunk_size()  # type: ignore[misc]
+        if size < 0:  # http.client would read to the end, past any cap.
+            raise Failure(Fault.FINAL, "the body has a chunk of negative size")
+        return size
+
     def _read_status_line(self) -> bool:
         line = self._read_line() or self._read_line()
         match = _STATUS_LINE.fullmatch(line)

@@ -59,7 +59,9 @@ class Child:
         except PipecrawlError as error:
             self._halt(str(error))
         except OSError as error:
-            self._halt(f"Cannot use {error.filename or self.folder}: {error.strerror}. Check the free space.")
+            self._halt(
+                f"Cannot use {error.filename or self.folder}: {error.strerror}. Check the free space and the permissions."
+            )
         except BaseException:
             traceback.print_exc()
         os._exit(1)

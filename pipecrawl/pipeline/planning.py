@@ -57,7 +57,9 @@ class Planner:
         if given.get("limits") or given.get("no_limits"):
             plan = self._with_limits(plan)
         elif stored.limits_file and self._limits_differ(stored):
-            self._warn(f"{stored.limits_file} has changed. To use it: pipecrawl resume --limits {stored.limits_file}")
+            self._warn(
+                f"{stored.limits_file} has changed. To use it, give --limits {self._folder / stored.limits_file}"
+            )
         if given.get("seeds"):
             plan = self._with_seeds(plan, self._seeds_from(given["seeds"]))
         self._ask_for_secrets(plan)

@@ -30,7 +30,9 @@ class Supervisor:
         self._folder, self._crawl_id, self._plan, self._tell = folder, crawl_id, plan, tell
         self.signals: list[int] = []
         """Those received while `catching_signals`. The first asks for a stop, and a second forces it."""
-        self.finished, self.idle = False, False
+        self.finished = self._begun = False
+        self.idle = False
+        """An earlier run had left nothing to do."""
         self.halt: str | None = None
         """Why the crawl could not go on, if it could not."""
         self._stop_at: float | None = None
@@ -47,7 +49,7 @@ class Supervisor:
             while True:
                 with team:
                     crawl = self._prepare()
-                    stopped_at = crawl.stopped_at
+                    stopped_at, self._begun = crawl.stopped_at, crawl.seen > 0
                     team.brief(Orders(crawl, self._plan, frozenset(self._strikes), self._doomed))
                     if self._watch(team):
                         break
@@ -86,7 +88,8 @@ class Supervisor:
             for message in messages:
                 match message:
                     case Ended(finished, requests):
-                        self.finished, self.idle = finished, finished and not requests and not self._restarts
+                        self.finished = finished
+                        self.idle = finished and self._begun and not requests and not self._restarts
                         return True
                     case Halt(cause):
                         self.halt = cause

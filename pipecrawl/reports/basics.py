@@ -41,11 +41,15 @@ def true_status(db: Database, crawl: crawls.Crawl) -> Status:
 
 def command(db: Database, crawl_id: int, *arguments: str) -> str:
     """What to type, in the current directory, to run a command on the crawl."""
+    return command_in(db.folder, crawl_id if crawl_id != crawls.find(db).id else None, *arguments)
+
+
+def command_in(folder: Path, older_crawl: int | None, *arguments: str) -> str:
     words = ["pipecrawl", *arguments]
-    if crawl_id != crawls.find(db).id:
-        words += ["--crawl", str(crawl_id)]
-    if db.folder.resolve() != Path.cwd():
-        words += ["--dir", db.folder.as_posix()]
+    if older_crawl:
+        words += ["--crawl", str(older_crawl)]
+    if folder.resolve() != Path.cwd():
+        words += ["--dir", folder.as_posix()]
     return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 

@@ -60,6 +60,8 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
         lines.append(f"To go on: {command(db, crawl_id, 'resume')}")
     else:
         lines += _limit_advice(db, crawl_id, plan, states)
+    if plan.needs and lines[-1].startswith("To go on"):
+        lines.append("Give the headers, cookies or passwords again, too: they are not stored.")
     if State.FAILED in states:
         lines.append(f"For the failures: {command(db, crawl_id, 'broken')}")
     lines.append(f"For the tree: {command(db, crawl_id, 'report')}")

@@ -40,7 +40,7 @@ def _states(db: Database, crawl_id: int) -> bytearray:
     states = bytearray(1 + (db.run("SELECT max(id) FROM url").scalar() or 0))
     state_of = state_reader(db, crawl_id)
     visits = "SELECT url_id, state, origin_id FROM visit WHERE crawl_id = ? AND role < ?"
-    for url_id, stored, origin_id in select(db, visits, crawl_id, Role.ASSET):
+    for url_id, stored, origin_id in select(db, visits, crawl_id, Role.SITEMAP):
         states[url_id] = _CODES[state_of(stored, origin_id)]
     return states
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import time
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -23,6 +24,16 @@ def is_intact(path: Path, sha256: str) -> bool:
             return hashlib.file_digest(file, "sha256").hexdigest() == sha256
     except OSError:
         return False
+
+
+def replace(new: str | Path, old: str | Path) -> None:
+    """Renames over a file. Windows refuses that while a reader has it open, so it is tried for a while."""
+    for _ in range(50 if os.name == "nt" else 0):
+        try:
+            return os.replace(new, old)  # noqa: PTH105
+        except PermissionError:
+            time.sleep(0.1)
+    return os.replace(new, old)  # noqa: PTH105 (pathlib would double the cost)
 
 
 def listed_urls(folder: Path) -> dict[bytes, None]:
@@ -49,6 +60,6 @@ def merge_url_list(folder: Path, urls: Iterable[str]) -> None:
                 file.writelines(line + b"\n" for line in lines)
                 file.flush()
                 os.fsync(file.fileno())
-            draft.replace(path)
+            replace(draft, path)
         finally:
             draft.unlink(missing_ok=True)

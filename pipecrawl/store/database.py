@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 from typing import Any, Self
+from urllib.parse import quote
 
 from sqlalchemy import CursorResult, Executable, NullPool, create_engine, event
 from sqlalchemy.engine import ExceptionContext
@@ -145,8 +146,11 @@ def _migrate(path: Path) -> None:
 
 def _connect(path: Path, write: bool) -> sqlite3.Connection:
     mode = "mode=rw" if write else _reading_mode(path)
+    where = path.absolute().as_posix()
+    # Not `as_uri`: SQLite refuses the host name that it gives a Windows share.
+    uri = "file://" + quote(os.fsencode(where if where.startswith("/") else f"/{where}"), safe="/:")
     try:
-        connection = sqlite3.connect(f"{path.absolute().as_uri()}?{mode}", uri=True, isolation_level=None, timeout=10)
+        connection = sqlite3.connect(f"{uri}?{mode}", uri=True, isolation_level=None, timeout=10)
         for pragma in ("journal_mode = WAL", *_WRITER_PRAGMAS) if write else ("query_only = ON",):
             connection.execute(f"PRAGMA {pragma}")
     except sqlite3.Error as error:

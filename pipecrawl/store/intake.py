@@ -1,6 +1,5 @@
 """Putting bodies into the cache, and clearing up after a stop between that and the commit that names them."""
 
-import os
 import shutil
 from pathlib import Path
 
@@ -24,7 +23,7 @@ class Intake:
     def place(self, partial: str, url: str) -> str:
         name = cache.cache_file(url)
         self._journal.write(f"{url}\n".encode())
-        os.replace(partial, f"{self._folder}/{name}")  # noqa: PTH105 (pathlib would double the cost)
+        cache.replace(partial, f"{self._folder}/{name}")
         return name
 
     def committed(self) -> None:

@@ -50,6 +50,7 @@ BY_ID = _FROM_VISITS + "v.url_id = ?"
 BEST = _FROM_VISITS + "origin_id = ? AND state = ? AND task = ? ORDER BY weight DESC, hops, found LIMIT ?"
 UNSETTLED = "SELECT url_id FROM visit INDEXED BY visit_queue WHERE crawl_id = ? AND origin_id = ? AND state IN "
 LINKS_FROM = "SELECT target_id, role FROM link WHERE crawl_id = ? AND source_id = ?"
+REDIRECTS_TO = "SELECT url_id FROM visit INDEXED BY visit_by_redirect WHERE crawl_id = ? AND redirect_id = ?"
 COPY = "SELECT id, http_status, cache_file, sha256, headers FROM response WHERE url_id = ? ORDER BY id DESC LIMIT 1"
 
 
@@ -104,11 +105,16 @@ class Ledger:
         self.flush()
         return [(target, _ROLES[role]) for target, role in self.db.run(LINKS_FROM, (self.crawl_id, url_id)).all()]
 
-    def chain_end(self, visit: Visit) -> Visit:
-        """Where a URL's redirects lead. Any loop has a member that is `failed`, so this ends."""
-        while visit.state is State.REDIRECTED and visit.redirect_id is not None:
-            visit = self.visit(visit.redirect_id)
-        return visit
+    def redirects_to(self, url_id: int) -> list[Visit]:
+        self.flush()
+        return [self.visit(each) for each in self.db.run(REDIRECTS_TO, (self.crawl_id, url_id)).scalars().all()]
+
+    def chain(self, visit: Visit) -> list[Visit]:
+        """A URL and all that it redirects to, each once."""
+        members = [visit]
+        while visit.redirect_id is not None and (visit := self.visit(visit.redirect_id)) not in members:
+            members.append(visit)
+        return members
 
     def copy(self, url_id: int) -> Copy | None:
         row = self.db.run(COPY, (url_id,)).first() if url_id <= self._last_old_url else None
@@ -145,17 +151,6 @@ class Ledger:
     def add_page(self, visit: Visit, response_id: int, revalidated: bool, now: str) -> None:
         self._pages += 1
         self._rows[PUT_PAGE].append((None, self.crawl_id, visit.url_id, response_id, now, revalidated))
-
-    def follow_all_links(self) -> list[tuple[int, int]]:
-        """For when --obey-nofollow is dropped: the source and target of each link that it had held back."""
-        self.flush()
-        held = "SELECT source_id, target_id FROM link WHERE crawl_id = ? AND role = ?"
-        pairs = [(source, target) for source, target in self.db.run(held, (self.crawl_id, Role.NOFOLLOW))]
-        if pairs:
-            self.db.run(
-                "UPDATE link SET role = ? WHERE crawl_id = ? AND role = ?", (Role.PAGE, self.crawl_id, Role.NOFOLLOW)
-            )
-        return pairs
 
     def flush(self) -> None:
         if self._dirty:

@@ -1,8 +1,10 @@
-"""What `resume` puts back in the queue before the pipeline starts."""
+"""What `resume` puts back in the queue, or has to look at again."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
-from pipecrawl.core.states import Kind, State, Task
+from pipecrawl.core.states import Kind, Role, State, Task
 from pipecrawl.core.text import timestamp, unix_time
 from pipecrawl.core.visit import FIRST
 from pipecrawl.store import cache
@@ -59,6 +61,29 @@ def requeue_failures(db: Database, crawl_id: int) -> None:
         " WHERE crawl_id = :crawl AND given_up NOT NULL",
     ):
         db.run(statement, {"crawl": crawl_id})
+
+
+def follow_all_links(db: Database, crawl_id: int) -> Sequence[Sequence[int]]:
+    """For when --obey-nofollow is dropped: the source and target of each link that it had held back."""
+    where, values = "WHERE crawl_id = ? AND role = ?", (crawl_id, Role.NOFOLLOW)
+    held = db.run(f"SELECT source_id, target_id FROM link {where}", values).all()
+    if held:
+        db.run(f"UPDATE link SET role = {Role.PAGE} {where}", values)
+    return held
+
+
+def redirects(db: Database, crawl_id: int) -> Sequence[Sequence[int]]:
+    query = "SELECT url_id, redirect_id FROM visit WHERE crawl_id = ? AND redirect_id IS NOT NULL"
+    return db.run(query, (crawl_id,)).all()
+
+
+def pages_without_assets(db: Database, crawl_id: int) -> Sequence[Sequence[Any]]:
+    """The id, cache file and type of each page that has no stored link to an asset."""
+    query = """
+    SELECT p.url_id, r.cache_file, r.content_type FROM page p JOIN response r ON r.id = p.response_id
+    WHERE p.crawl_id = ? AND r.cache_file IS NOT NULL AND NOT EXISTS (
+        SELECT 1 FROM link l WHERE l.crawl_id = p.crawl_id AND l.source_id = p.url_id AND l.kind = ?)"""
+    return db.run(query, (crawl_id, Kind.ASSET)).all()
 
 
 def _survived(file: str, size: int, sha256: str | None) -> bool:

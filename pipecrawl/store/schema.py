@@ -69,6 +69,7 @@ visit = Table(
     _required("tries"),
     _required("redirects"),
     Column("redirect_id", Integer),
+    _required("gate"),
     Column("sitemap_of", Integer),
     Column("http_status", Integer),
     Column("detail", Text),

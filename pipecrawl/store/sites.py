@@ -56,6 +56,10 @@ class SiteRows:
     def save_robots(self, origin_id: int, file: RobotsFile) -> None:
         self._db.run(PUT_ROBOTS, (self._crawl_id, origin_id, *file))
 
+    def save_crawl_delay(self, origin_id: int, delay: float | None) -> None:
+        statement = "UPDATE robots_file SET crawl_delay = ? WHERE crawl_id = ? AND origin_id = ?"
+        self._db.run(statement, (delay, self._crawl_id, origin_id))
+
     def drop_robots(self, origin_id: int) -> None:
         self._db.run("DELETE FROM robots_file WHERE crawl_id = ? AND origin_id = ?", (self._crawl_id, origin_id))
 

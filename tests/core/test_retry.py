@@ -37,4 +37,4 @@ def test_any_retry_after_gives_a_finite_wait_or_none(value):
 def test_what_is_retried():
     assert [status for status in range(100, 600) if is_passing(Reply(status))] == [429, 502, 503, 504]
     passing = {fault for fault in Fault if is_passing(Reply(200, fault=fault))}
-    assert passing == {Fault.BROKEN, Fault.UNREACHABLE, Fault.NO_SUCH_HOST}
+    assert passing == {Fault.BROKEN, Fault.UNREACHABLE, Fault.NO_SUCH_HOST, Fault.CUT_BY_OUTAGE}

@@ -49,11 +49,12 @@ def test_odd_answers_give_their_body_and_leave_the_next_alone(site, fetcher, wir
         (OK + b"X-Half: ", Fault.BROKEN, "closed the connection"),
         (OK + b"Content-Length: 100\r\n\r\nabc", Fault.BROKEN, "cut off"),
         (OK + b"Transfer-Encoding: chunked\r\n\r\n5\r\nabc", Fault.BROKEN, "cut off"),
+        (OK + b"Transfer-Encoding: chunked\r\n\r\n-1\r\nabc", Fault.FINAL, "negative"),
         (b"SSH-2.0-\x1b[31m\r\n", Fault.FINAL, "not HTTP"),
         (OK + b"X: " + b"y" * 300_000, Fault.FINAL, "headers are over"),
         (OK + b"Content-Length: 4\r\n" + BODY, Fault.FINAL, "Content-Length"),
     ],
-    ids=["nothing", "half a head", "short", "short chunk", "not HTTP", "huge head", "lengths differ"],
+    ids=["nothing", "half a head", "short", "short chunk", "negative chunk", "not HTTP", "huge head", "lengths differ"],
 )
 def test_broken_answers_are_named(site, fetcher, wire, fault, words):
     site.routes["/"] = [wire, HANG_UP]
@@ -86,7 +87,7 @@ def test_a_connection_closed_as_it_is_reused_is_excused_once(site, fetcher):
 
 def test_a_last_try_broken_by_an_outage_is_not_the_url_s_fault(site, fetcher):
     site.routes["/"] = lambda hit: site.down() or HANG_UP
-    assert fetcher()(site / "", last_try=True).fault is Fault.UNREACHABLE
+    assert fetcher()(site / "", last_try=True).fault is Fault.CUT_BY_OUTAGE
 
 
 def test_a_failure_across_a_sleep_is_excused(site, fetcher, monkeypatch):

@@ -10,6 +10,7 @@ HOT = {
     "BEST": (ledger.BEST, "visit_queue (crawl_id=? AND origin_id=? AND state=? AND task=?)"),
     "UNSETTLED": (ledger.UNSETTLED + "(?, ?)", "COVERING INDEX visit_queue (crawl_id=? AND origin_id=? AND state=?)"),
     "LINKS_FROM": (ledger.LINKS_FROM, "PRIMARY KEY (crawl_id=? AND source_id=?)"),
+    "REDIRECTS_TO": (ledger.REDIRECTS_TO, "visit_by_redirect (crawl_id=? AND redirect_id=?)"),
     "COPY": (ledger.COPY, "response_by_url"),
     "SUPERSEDE": (ledger.SUPERSEDE, "response_by_url"),
     "COUNT": (ledger.COUNT, "INTEGER PRIMARY KEY"),

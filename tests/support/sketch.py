@@ -98,7 +98,7 @@ class Sketch:
             state, http_status = "failed", answer
         row = (self.number, url_id, origin_id, url_id, state, hops, self.ids.get(via), redirect_id, http_status)
         self.db.run(
-            "INSERT INTO visit VALUES (?, ?, ?, ?, ?, NULL, 0, ?, ?, 0, 0, 0, NULL, 0, 0, 0, ?, NULL, ?, NULL, ?)",
+            "INSERT INTO visit VALUES (?, ?, ?, ?, ?, NULL, 0, ?, ?, 0, 0, 0, NULL, 0, 0, 0, ?, 0, NULL, ?, NULL, ?)",
             (*row, http_status in (404, 410)),
         )
 

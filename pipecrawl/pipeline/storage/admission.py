@@ -11,13 +11,13 @@ from pipecrawl.core.links import Link
 from pipecrawl.core.settings import Settings
 from pipecrawl.core.states import Kind, Role, State, Task
 from pipecrawl.core.urls import origin_of
-from pipecrawl.core.visit import FIRST, Verdict, Visit
+from pipecrawl.core.visit import Verdict, Visit
 from pipecrawl.pipeline.storage.atlas import Atlas
 from pipecrawl.store.ledger import PUT_LINK, Ledger
 
 SETTLED = (State.CRAWLED, State.REDIRECTED, State.FAILED)
 """No later link or setting changes these."""
-OTHER_SPELLING_MAY_WORK = (403, 404, 410)
+_OTHER_SPELLING_MAY_WORK = (403, 404, 410)
 _OPEN = (State.QUEUED, State.NOT_ALLOWED, State.EXCLUDED, State.ROBOTS, State.HOP_LIMIT)
 
 
@@ -28,6 +28,8 @@ class Admission:
         self, settings: Settings, ledger: Ledger, atlas: Atlas, frontier: Frontier, lock: threading.Condition
     ) -> None:
         self.settings, self.ledger, self.atlas, self.frontier, self.lock = settings, ledger, atlas, frontier, lock
+        self.landed: set[int] = set()
+        """Seeds, or the ends of their redirects, that have got their outcome since this was last emptied."""
         self._to_sweep: dict[Origin, None] = {}
 
     def admit(self, url: str, spelling: str, role: Role, hops: int, via: Visit | None, **facts: int | None) -> Visit:
@@ -81,16 +83,15 @@ class Admission:
             visit.role, visit.hops, visit.via_id = role, hops, via.url_id if via else None
             self.reconsider(visit)
             if visit.redirect_id is not None:
-                ways.appendleft((self.ledger.visit(visit.redirect_id), role, hops, visit))
+                ways.appendleft((self.ledger.visit(visit.redirect_id), self.role_behind(visit), hops, visit))
             elif visit.state is State.CRAWLED:
                 links = self.ledger.links_from(visit.url_id)
                 ways.extend((self.ledger.visit(target), given, hops + 1, visit) for target, given in links)
 
-    def make_seed(self, url: str, spelling: str) -> Visit:
-        visit = self.admit(url, spelling, Role.PAGE, 0, None)
-        visit.weight, visit.via_id = FIRST, None
-        self.settle(visit, visit.verdict)
-        return visit
+    def role_behind(self, redirect: Visit) -> Role:
+        """The role that a redirect gives its target. One that was merely checked adds no page to the crawl."""
+        outside = self.atlas.scope.outside(self.atlas.origins[redirect.origin_id].host, redirect.is_seed)
+        return max(redirect.role, Role.ASSET) if outside and self.settings.check_links else redirect.role
 
     def reconsider(self, visit: Visit) -> None:
         """Judges a URL again, after something that bears on it has changed."""
@@ -98,10 +99,14 @@ class Admission:
         if visit.http_status is not None and visit.state not in SETTLED:
             # It was checked, read as a sitemap or dropped: only becoming a page is worth another request.
             dropped = self.settings.html_only and (visit.detail or "").startswith(NOT_HTML)
-            if dropped or verdict.state not in (State.QUEUED, State.HOP_LIMIT):
-                verdict = visit.verdict
-            else:
+            if not dropped and verdict.state in (State.QUEUED, State.HOP_LIMIT):
                 visit.http_status, visit.tries = None, 0
+            elif (
+                visit.state is State.EXCLUDED
+                or verdict.task is not None
+                or verdict.state in (visit.state, State.FAILED)
+            ):
+                verdict = visit.verdict
         self.settle(visit, verdict)
 
     def settle(self, visit: Visit, verdict: Verdict) -> None:
@@ -120,6 +125,17 @@ class Admission:
             if entry and verdict.task is not None:
                 self.frontier.add(origin, verdict.task, entry)
         self._take(visit, verdict)
+
+    def fail(self, visit: Visit, failure: Verdict) -> None:
+        """Fails a URL, unless it may exist under another spelling that can be asked for."""
+        status = visit.http_status
+        if status in _OTHER_SPELLING_MAY_WORK and visit.next_spelling():
+            verdict = self.atlas.judge(visit)
+            if verdict.task is not None:
+                self.settle(visit, verdict)
+                return
+        visit.http_status = status
+        self.settle(visit, failure)
 
     def entry(self, visit: Visit, task: Task) -> Entry:
         copy = self.ledger.copy(visit.url_id) if task is Task.PAGE and not self.settings.refetch else None
@@ -146,7 +162,7 @@ class Admission:
     ) -> Visit:
         visit = self.ledger.new_visit(url, self.atlas.origin(origin_of(url)).id)
         visit.role, visit.hops, visit.via_id = role, hops, via.url_id if via else None
-        visit.spellings = spelling if spelling != url else None
+        visit.keep_only(spelling)
         for name, value in facts.items():
             setattr(visit, name, value)
         self.settle(visit, self.atlas.judge(visit))
@@ -154,8 +170,8 @@ class Admission:
 
     def _revisit(self, visit: Visit, spelling: str, role: Role, hops: int, via: Visit | None) -> None:
         if visit.state not in (State.CRAWLED, State.REDIRECTED) and visit.add_spelling(spelling):
-            if visit.state is State.FAILED and visit.http_status in OTHER_SPELLING_MAY_WORK and visit.next_spelling():
-                self.settle(visit, self.atlas.judge(visit))
+            if visit.state is State.FAILED:
+                self.fail(visit, visit.verdict)
             else:
                 self.reconsider(visit)
         self.reach(visit, role, hops, via)
@@ -163,3 +179,5 @@ class Admission:
     def _take(self, visit: Visit, verdict: Verdict) -> None:
         self.atlas.errors += (verdict.state is State.FAILED) - (visit.state is State.FAILED)
         visit.take(verdict)
+        if visit.is_seed and verdict.state not in (State.QUEUED, State.REDIRECTED):
+            self.landed.add(visit.url_id)

@@ -58,7 +58,9 @@ class Atlas:
             origin.known = time.time() - unix_time(row.fetched_at) < ROBOTS_LIFETIME
             origin.answered, origin.has_rules = row.http_status is not None, row.state is None
             origin.barrier = Verdict(State(row.state), row.detail, dead=row.dead) if row.state else None
-            origin.host.delay, origin.host.started = max(origin.host.delay, row.crawl_delay or 0), stopped
+            origin.host.started = stopped
+            if row.crawl_delay and not crawl.unjudged:  # Otherwise it is read again.
+                origin.host.delay = max(origin.host.delay, row.crawl_delay)
         for row in self.rows.queues():
             self.errors += row.urls * (row.state == State.FAILED)
             if row.task is not None:

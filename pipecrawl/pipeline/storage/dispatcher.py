@@ -45,10 +45,10 @@ class Dispatcher:
         self._open: dict[int, tuple[Ticket, Job]] = {}
         self._arrived: set[int] = set()
         self._excused: set[int] = set()
+        self._spared: set[int] = set()
+        """Blamed on an outage once. A second time, it is the URL that brings its server down."""
         self._stalled_since = math.inf
-        self._jar = Jar()
-        for cookie in read_cookie_file(plan.cookies, "--cookies"):
-            self._jar.add(cookie)
+        self._jar = Jar(read_cookie_file(plan.cookies, "--cookies"))
         self._credentials = {origin: _credentials(plan, origin) for origin in set(map(origin_of, plan.seeds))}
 
     def start(self) -> None:
@@ -95,7 +95,8 @@ class Dispatcher:
         ticket.cookie = self.cookie(entry.spelling)
         if ticket.cookie:
             headers = headers | {"Cookie": "; ".join(filter(None, (headers.get("Cookie"), ticket.cookie)))}
-        zones, last_try = self._scope.zones(origin.host.name), entry.tries >= self._settings.retries
+        zones = self._scope.zones(origin.host.name)
+        last_try = entry.tries >= self._settings.retries and entry.key not in self._spared
         repeat = entry.tries > 0 or entry.key in self._excused
         request = Request(entry.spelling, ticket.task, tuple(headers.items()), zones, repeat, last_try)
         job_id = self.requests = self.requests + 1
@@ -130,6 +131,8 @@ class Dispatcher:
             for set_cookie in header_values(reply.headers, "set-cookie"):
                 self._jar.receive(job.request.url, set_cookie, time.time())
             (self._excused.add if reply.fault is Fault.EXCUSED else self._excused.discard)(job.key)
+            if reply.fault is Fault.CUT_BY_OUTAGE:
+                self._spared.add(job.key)
             self._frontier.arrive(ticket, reply, time.monotonic(), time.time())
             self.lock.notify()
 

@@ -12,9 +12,7 @@ import time
 
 from pipecrawl.core.events import Progress
 from pipecrawl.core.frontier import Frontier
-from pipecrawl.core.states import Role
 from pipecrawl.core.text import counted
-from pipecrawl.core.urls import normalize
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.pipeline.child import Child
 from pipecrawl.pipeline.messages import GRACE, Ended, Orders
@@ -22,7 +20,7 @@ from pipecrawl.pipeline.storage.admission import Admission
 from pipecrawl.pipeline.storage.atlas import Atlas
 from pipecrawl.pipeline.storage.dispatcher import Dispatcher, Signal
 from pipecrawl.pipeline.storage.recorder import Recorder
-from pipecrawl.store import crawls
+from pipecrawl.pipeline.storage.rejudging import apply_plan
 from pipecrawl.store.database import open_writer
 from pipecrawl.store.ledger import Ledger
 from pipecrawl.store.sites import SiteRows
@@ -58,8 +56,8 @@ class Storage:
     def begin(self) -> None:
         self._atlas.load(self._crawl, self.frontier)
         if self._crawl.unjudged:
-            self._judge_everything()
-        self._admission.catch_up()
+            apply_plan(self._plan, self._admission, self._recorder.robots)
+        self._recorder.catch_up()
         self._recorder.commit()
         self.dispatcher.start()
         self._child.spawn(self._await_stop)
@@ -94,22 +92,6 @@ class Storage:
             if now >= next_progress:
                 next_progress = now + _PROGRESS_EVERY
                 self._child.tell(self._progress(now))
-
-    def _judge_everything(self) -> None:
-        """For a new crawl or changed settings. One transaction, so a kill just has it done again."""
-        admission, settings = self._admission, self._plan.settings
-        admission.sweep_soon(self._atlas.origins.values())
-        admission.catch_up()
-        if not settings.obey_nofollow:
-            for source_id, target_id in self._ledger.follow_all_links():
-                source = self._ledger.visit(source_id)
-                admission.reach(self._ledger.visit(target_id), Role.PAGE, source.hops + 1, source)
-                self._ledger.trim()
-        seeds = list(filter(None, (normalize(seed, strip=settings.strip_param) for seed in self._plan.seeds)))
-        for seed in seeds:
-            self._recorder.sitemaps.seek(self._ledger.chain_end(admission.make_seed(*seed)))
-            self._ledger.trim()
-        crawls.change(self._ledger.db, self._crawl.id, unjudged=False)
 
     def _feed(self) -> None:
         if self.frontier.hungry:

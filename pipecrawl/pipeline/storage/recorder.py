@@ -9,12 +9,13 @@ from pipecrawl.core.exchange import REDIRECTS, Fault, Reply
 from pipecrawl.core.hosts import Origin, Ticket
 from pipecrawl.core.links import Scan
 from pipecrawl.core.sitemaps import Sitemap
-from pipecrawl.core.states import Role, State, Task
+from pipecrawl.core.states import State, Task
 from pipecrawl.core.text import printable, timestamp
+from pipecrawl.core.urls import normalize
 from pipecrawl.core.visit import Verdict, Visit
 from pipecrawl.pipeline.child import Child
 from pipecrawl.pipeline.messages import Job, Result
-from pipecrawl.pipeline.storage.admission import OTHER_SPELLING_MAY_WORK, Admission
+from pipecrawl.pipeline.storage.admission import Admission
 from pipecrawl.pipeline.storage.atlas import OUTAGE
 from pipecrawl.pipeline.storage.dispatcher import Dispatcher
 from pipecrawl.pipeline.storage.redirects import Redirects
@@ -28,9 +29,9 @@ class Recorder:
         self._child, self._admission, self._settings = child, admission, admission.settings
         self._ledger, self._atlas, self._frontier = admission.ledger, admission.atlas, admission.frontier
         self._intake = Intake(child.folder)
-        self._robots = RobotsReader(admission)
+        self.robots = RobotsReader(admission)
         self._redirects = Redirects(admission, dispatcher.cookie)
-        self.sitemaps = SitemapReader(admission, child)
+        self._sitemaps = SitemapReader(admission, child)
         self._lost: set[Origin] = set()
 
     def record(self, ticket: Ticket, job: Job, result: Result) -> None:
@@ -38,17 +39,16 @@ class Recorder:
         self._note_pause(ticket, reply)
         stored = False
         if ticket.task is Task.ROBOTS:
-            owner = self._robots.record(ticket, job, reply)
+            owner = self.robots.record(ticket, job, reply)
         else:
             owner, visit = None, self._ledger.visit(ticket.entry.key)
             with self._admission.lock:
                 self._frontier.release(ticket)
             visit.task = None
             stored = self._record_visit(visit, ticket, job, result)
-            self.sitemaps.seek(visit)
         if not stored and reply.sha256:
             Path(job.file).unlink(missing_ok=True)
-        self._admission.catch_up()
+        self.catch_up()
         # Only now may the dispatcher act on the result: with one thread, that keeps the order exact.
         with self._admission.lock:
             if owner:
@@ -58,6 +58,21 @@ class Recorder:
             self._admission.lock.notify()
         if stored:
             self._atlas.rows.save_host(ticket.lane.origin.host)
+
+    def catch_up(self) -> None:
+        """Where a seed has landed, its host joins the crawl and its sitemaps are sought."""
+        admission = self._admission
+        admission.catch_up()
+        while admission.landed:
+            landed, admission.landed = admission.landed, set()
+            for seed in sorted(map(self._ledger.visit, landed), key=lambda visit: visit.found):
+                host = self._atlas.origins[seed.origin_id].host
+                if not host.joined and host.name not in self._atlas.scope.seed_hosts:
+                    host.joined = True
+                    self._atlas.rows.save_host(host)
+                    admission.sweep_soon(host.origins)
+                self._sitemaps.seek(seed)
+            admission.catch_up()
 
     def commit(self) -> None:
         self._ledger.commit()
@@ -77,47 +92,34 @@ class Recorder:
         elif reply.status in REDIRECTS:
             self._redirects.record(visit, ticket, reply)
         elif not (reply.ok or (reply.unchanged and not reply.fault)):
-            self._fail(visit, reply)
+            if reply.status == 404:
+                visit.add_spelling(visit.url)  # A stale link to /d/index.html must not cost the page /d/.
+            self._admission.fail(visit, Verdict(State.FAILED, printable(reply.cause), dead=retry.is_dead(reply)))
         elif isinstance(result.found, Sitemap):
-            self.sitemaps.record(visit, result.found)
+            self._sitemaps.record(visit, result.found)
         elif ticket.task is Task.CHECK:
             settle(visit, Verdict(State.NOT_ALLOWED, visit.detail))
             self._admission.reconsider(visit)
         else:
-            self._store(visit, ticket, job, reply, result.found)
+            self._store(visit, job, reply, result.found)
             return True
         return False
 
-    def _fail(self, visit: Visit, reply: Reply) -> None:
-        if reply.status == 404:
-            visit.add_spelling(visit.url)  # A stale link to /d/index.html must not cost the page /d/.
-        failure = Verdict(State.FAILED, printable(reply.cause), dead=retry.is_dead(reply))
-        if reply.status in OTHER_SPELLING_MAY_WORK and visit.next_spelling():
-            verdict = self._atlas.judge(visit)
-            if verdict.task is not None:
-                self._admission.settle(visit, verdict)
-                return
-            visit.http_status = reply.status
-        self._admission.settle(visit, failure)
-
-    def _store(self, visit: Visit, ticket: Ticket, job: Job, reply: Reply, scan: Scan | None) -> None:
-        now, host = timestamp(time.time()), ticket.lane.origin.host
+    def _store(self, visit: Visit, job: Job, reply: Reply, scan: Scan | None) -> None:
+        now = timestamp(time.time())
         if reply.unchanged and job.copy:
             response_id, visit.http_status = job.copy.response_id, job.copy.http_status
         else:
             file = self._intake.place(job.file, visit.url)
             response_id = self._ledger.add_response(visit, reply, scan.title if scan else None, file, now)
         self._ledger.add_page(visit, response_id, reply.unchanged, now)
-        visit.spellings, visit.turn = None, 0  # One of them may hold a session id.
+        if visit.spellings and (worked := normalize(visit.spelling)):  # Normalized, to store no session id.
+            visit.keep_only(worked.spelling)
         self._admission.settle(visit, Verdict(State.CRAWLED, scan.note if scan else None))
-        landed = visit.hops == 0 and visit.role is Role.PAGE and host.name not in self._atlas.scope.seed_hosts
-        if landed and not host.joined:
-            host.joined = True
-            self._admission.sweep_soon(host.origins)
         if scan:
             self._admission.admit_links(visit, scan.links, scan.nofollow)
         elif visit.sitemap_of is not None:
-            self.sitemaps.read_cached(visit)
+            self._sitemaps.read_cached(visit)
 
     def _note_pause(self, ticket: Ticket, reply: Reply) -> None:
         origin, host = ticket.lane.origin, ticket.lane.origin.host
@@ -129,7 +131,7 @@ class Recorder:
             if reply.status is not None:
                 self._child.tell(Note(f"{origin.text} is back."))
         if ticket.pause > retry.LONGEST_WAIT:
-            self._robots.give_up(host, f"its Retry-After asks for {ticket.pause:,.0f} s")
+            self.robots.give_up(host, f"its Retry-After asks for {ticket.pause:,.0f} s")
         elif ticket.pause and not host.given_up:
             host.waiting = printable(f"{OUTAGE}: {reply.cause}" if ticket.outage else reply.cause)
             host.waiting_until = timestamp(time.time() + max(ticket.pause, host.paused_until - time.monotonic()))

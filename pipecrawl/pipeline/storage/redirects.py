@@ -8,7 +8,7 @@ from pipecrawl.core.hosts import Ticket
 from pipecrawl.core.states import Role, State
 from pipecrawl.core.text import printable
 from pipecrawl.core.urls import normalize, resolve, without_login
-from pipecrawl.core.visit import Verdict, Visit
+from pipecrawl.core.visit import FIRST, Verdict, Visit
 from pipecrawl.pipeline.storage.admission import Admission
 
 LONGEST_CHAIN = 20
@@ -27,7 +27,7 @@ class Redirects:
     def __init__(self, admission: Admission, cookie_for: Callable[[str], str]) -> None:
         self._admission, self._ledger, self._cookie_for = admission, admission.ledger, cookie_for
         self._sent: dict[int, int] = {}
-        """A hash of the cookies that each redirected URL was requested with, if any."""
+        """For each URL that has redirected in this run: a hash of the cookies that it was requested with."""
         self._rounds: Counter[int] = Counter()
 
     def record(self, visit: Visit, ticket: Ticket, reply: Reply) -> None:
@@ -40,43 +40,50 @@ class Redirects:
             )
             admission.settle(visit, Verdict(State.FAILED, printable(f"a redirect {where}")))
             return
-        if ticket.cookie:
-            self._sent[visit.url_id] = hash(ticket.cookie)
-        if target.url == visit.url:
-            if visit.switch_spelling(literal):
-                admission.settle(visit, admission.atlas.judge(visit))
-            elif not self._reopen(visit, literal):
-                visit.redirect_id = visit.url_id
-                admission.settle(visit, _LOOP)
-            return
-        if visit.redirects >= LONGEST_CHAIN:
+        if visit.redirects >= LONGEST_CHAIN and target.url != visit.url:
             admission.settle(visit, Verdict(State.FAILED, f"more than {LONGEST_CHAIN} redirects in a row"))
             return
+        self._sent[visit.url_id] = hash(ticket.cookie)
         admission.settle(visit, Verdict(State.REDIRECTED))
         facts = {"redirects": visit.redirects + 1, "sitemap_of": visit.sitemap_of}
-        end = admission.admit(target.url, target.spelling, visit.role, visit.hops, visit, **facts)
+        end = admission.admit(target.url, target.spelling, admission.role_behind(visit), visit.hops, visit, **facts)
         visit.redirect_id = end.url_id
-        if self._leads_to(end, visit) and not self._reopen(end, target.spelling):
-            admission.settle(visit, _LOOP)
         admission.credit(end, visit.inlinks)
         if visit.sitemap_of is not None and end.sitemap_of is None and end.role is not Role.PAGE:
             end.sitemap_of = visit.sitemap_of
             admission.reconsider(end)
 
-    def _leads_to(self, start: Visit, goal: Visit) -> bool:
-        passed = set()
-        while start is not goal and start.redirect_id is not None and start not in passed:
-            passed.add(start)
-            start = self._ledger.visit(start.redirect_id)
-        return start is goal
+        if end.gate and end is not visit and end.state is State.REDIRECTED and end.url_id not in self._sent:
+            end.weight = FIRST  # Its cookie was lost with an earlier run, and every page here needs it.
+            self._ask_again(end)
+        elif visit in (chain := self._ledger.chain(end)):
+            self._come_round(chain, literal)
+        elif end.gate:
+            self._try_with_new_cookies(visit, visit.spelling)
+        if visit.gate:
+            for turned_away in self._ledger.redirects_to(visit.url_id):
+                self._try_with_new_cookies(turned_away, turned_away.spelling)
 
-    def _reopen(self, visit: Visit, spelling: str) -> bool:
-        """A chain has come back to this URL: asks again if it would now get other cookies."""
-        cookie = self._cookie_for(spelling)
-        if hash(cookie) == self._sent.get(visit.url_id, hash("")) or self._rounds[visit.url_id] >= MOST_COOKIE_ROUNDS:
+    def _come_round(self, chain: list[Visit], spelling: str) -> None:
+        """The chain leads back to its first URL. That is a loop, unless it is spelled anew or has new cookies."""
+        if chain[0].switch_spelling(spelling):
+            self._ask_again(chain[0])
+        elif self._try_with_new_cookies(chain[0], spelling):
+            for member in chain[1:]:
+                member.gate = True
+                self._ledger.save(member)
+        else:
+            self._admission.settle(chain[-1], _LOOP)
+
+    def _try_with_new_cookies(self, visit: Visit, spelling: str) -> bool:
+        unchanged = hash(self._cookie_for(spelling)) == self._sent.get(visit.url_id, hash(""))
+        if unchanged or self._rounds[visit.url_id] >= MOST_COOKIE_ROUNDS:
             return False
         self._rounds[visit.url_id] += 1
-        visit.spellings, visit.turn = spelling if spelling != visit.url else None, 0
+        visit.keep_only(spelling)
+        self._ask_again(visit)
+        return True
+
+    def _ask_again(self, visit: Visit) -> None:
         visit.redirect_id = visit.http_status = None
         self._admission.settle(visit, self._admission.atlas.judge(visit))
-        return True

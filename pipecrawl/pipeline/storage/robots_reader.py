@@ -48,12 +48,23 @@ class RobotsReader:
         self._save(owner, RobotsFile(reply.status, timestamp(time.time()), body, rules.crawl_delay))
         self._atlas.set_rules(owner, rules)
         owner.barrier = None
-        if rules.crawl_delay and rules.crawl_delay > retry.LONGEST_WAIT:
-            self.give_up(owner.host, f"its Crawl-delay asks for {rules.crawl_delay:,.0f} s")
-        elif rules.crawl_delay:
-            with self._admission.lock:
-                owner.host.delay = max(owner.host.delay, rules.crawl_delay)
+        self._obey_delay(owner.host, rules.crawl_delay or 0)
         return owner
+
+    def reread_delays(self) -> None:
+        """The stored ones were read for a user agent that may have changed."""
+        for origin in self._atlas.origins.values():
+            if origin.has_rules:
+                delay = self._atlas.rules(origin).crawl_delay
+                self._atlas.rows.save_crawl_delay(origin.id, delay)
+                self._obey_delay(origin.host, delay or 0)
+
+    def _obey_delay(self, host: Host, seconds: float) -> None:
+        if seconds > retry.LONGEST_WAIT:
+            self.give_up(host, f"its Crawl-delay asks for {seconds:,.0f} s")
+        else:
+            with self._admission.lock:
+                host.delay = max(host.delay, seconds)
 
     def give_up(self, host: Host, wish: str) -> None:
         host.given_up = (

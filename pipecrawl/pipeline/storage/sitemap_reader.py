@@ -25,10 +25,10 @@ class SitemapReader:
 
     def seek(self, visit: Visit) -> None:
         """Queues an origin's sitemaps once a seed there has given its final answer."""
-        if not self._settings.sitemaps or visit.hops or visit.role is not Role.PAGE or self._settings.max_hops == 0:
+        if not self._settings.sitemaps or self._settings.max_hops == 0:
             return
         origin = self._admission.atlas.origins[visit.origin_id]
-        if visit.state in (State.QUEUED, State.REDIRECTED) or not origin.has_rules or origin in self._sought:
+        if not origin.has_rules or origin in self._sought:
             return
         self._sought.add(origin)
         named = self._admission.atlas.rules(origin).sitemaps or ["/sitemap.xml"]

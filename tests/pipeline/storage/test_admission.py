@@ -145,3 +145,16 @@ def test_checks_are_made_once_and_never_cost_a_page(new_site, work, crawl):
 def test_a_page_with_very_many_links(site, work, crawl):
     crawl(site.page("/", *(f"/{number}" for number in range(60_000))), max_pages=1)
     assert work.query("SELECT count(*) FROM links") == work.query("SELECT count(*) FROM frontier") == [(60_000,)]
+
+
+def test_a_forbidden_spelling_does_not_hide_a_dead_link(site, work, crawl):
+    site.robots("User-agent: *\nDisallow: /d/index.html")
+    crawl(site.page("/", "/d/", site.page("/late", "/d/index.html")), threads=1)
+    assert (work.states[site / "d/"], work.column("http_status")[site / "d/"]) == ("failed", 404)
+
+
+def test_check_links_on_resume_finds_the_assets_of_earlier_pages(site, work, crawl, resume):
+    site.routes["/"] = reply("<img src=/lost.png>")
+    crawl(site / "")
+    resume(check_links=True)
+    assert (site.paths, work.states[site / "lost.png"]) == (["/", "/lost.png"], "failed")

@@ -1,5 +1,6 @@
 """Retries, pauses, outages, crawling again and secrets."""
 
+import threading
 from itertools import pairwise
 
 import pytest
@@ -108,3 +109,20 @@ def test_a_public_site_leads_to_no_private_address(new_site, work, crawl, resume
     assert work.states[inner / "link"] == work.states[inner / "redirect"] == "not_allowed"
     resume(allow_private=True)
     assert inner / "link" in proxy.paths
+
+
+def test_a_url_that_brings_its_server_down_fails_in_the_end(site, work, crawl):
+    def fatal(hit):
+        site.down()
+        threading.Timer(0.5, site.up).start()
+        return HANG_UP
+
+    site.routes["/fatal"] = fatal
+    crawl(site.page("/", "/fatal", site.page("/fine")), retries=0)
+    assert work.states == {site / "": "crawled", site / "fatal": "failed", site / "fine": "crawled"}
+
+
+def test_a_lost_file_is_fetched_again_under_the_spelling_that_worked(site, work, crawl, resume):
+    crawl(site.page("/d/index.html"))
+    (work.path / cache_file(site / "d/")).unlink()
+    assert (resume().pages, site.paths) == (1, ["/d/index.html"] * 2)

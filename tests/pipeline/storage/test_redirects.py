@@ -42,3 +42,28 @@ def test_same_host_adds_where_a_seed_lands_and_not_where_it_passes(new_site, wor
     crawl(first.page("/", new.page("/early")), old / "", same_host=True, threads=1)
     assert work.pages == {first / "", new / "", new / "early"}
     assert work.states[passed / "more"] == "not_allowed"
+
+
+def test_a_gate_is_passed_again_after_a_resume_has_lost_its_cookie(site, work, crawl, resume):
+    site.hub(4)
+    site.routes = {
+        path: lambda hit, page=page: page if hit.headers["Cookie"] else redirect("/login")
+        for path, page in site.routes.items()
+    }
+    site.routes |= {"/login": redirect("/set"), "/set": redirect("/", headers={"Set-Cookie": "pass=1"})}
+    assert crawl(site / "", max_pages=2).pages == 2
+    assert resume(max_pages=None, connections=2).states == {"crawled": 5, "redirected": 2}
+
+
+def test_a_chain_that_returns_to_another_spelling_is_no_loop(site, work, crawl):
+    site.routes |= {"/": redirect("/home"), "/home": redirect(site.page("/index.html"))}
+    crawl(site / "")
+    assert (site.paths, work.pages) == (["/", "/home", "/index.html"], {site / ""})
+
+
+def test_a_checked_link_that_leads_back_adds_no_page_until_its_host_is_allowed(new_site, work, crawl, resume):
+    site, outside = new_site(), new_site()
+    outside.routes["/"] = redirect(site.page("/hidden", site.page("/more")))
+    assert crawl(site.page("/", outside / ""), same_host=True, check_links=True).pages == 1
+    assert site.paths == ["/", "/hidden"]
+    assert resume(same_host=False).pages == 3

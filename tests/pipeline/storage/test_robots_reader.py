@@ -55,3 +55,15 @@ def test_a_host_that_asks_too_much_is_given_up(new_site, work, crawl, resume):
     assert "Crawl-delay asks for 86,400 s" in details[slow / ""] and "Retry-After asks for 301 s" in details[busy / "2"]
     slow.robots("")
     assert resume(retry_failed=True).states == {"crawled": 6}
+
+
+def test_a_new_user_agent_gets_its_own_crawl_delay(site, work, crawl, resume):
+    site.robots("User-agent: slowbot\nCrawl-delay: 999")
+    crawl(site.hub(1), max_pages=1)
+    assert resume(max_pages=None, user_agent="SlowBot/1").states == {"crawled": 1, "failed": 1}
+
+
+def test_a_full_limit_waits_for_no_robots_txt(new_site, crawl):
+    busy, ready = new_site(), new_site()
+    busy.routes["/robots.txt"] = reply(status=503, headers={"Retry-After": 200})
+    assert crawl(busy / "", ready.hub(1), max_pages=1).states == {"crawled": 1, "total_limit": 2}

@@ -39,3 +39,12 @@ def test_sitemaps_can_be_added_on_resume_and_a_redirect_to_a_page_costs_none(new
     crawl(site.page("/"), sloppy.hub(1), max_pages=2)
     assert resume(sitemaps=True, max_pages=None).states == {"crawled": 4}
     assert max(sloppy.counts.values()) == 1
+
+
+def test_a_seed_that_lands_on_a_forbidden_url_still_brings_its_host_and_sitemap(new_site, work, crawl):
+    old, new = new_site(), new_site()
+    old.routes["/"] = redirect(new / "")
+    new.robots("User-agent: *\nDisallow: /$")
+    new.routes["/sitemap.xml"] = reply(listing(new.page("/open")))
+    crawl(old / "", same_host=True, sitemaps=True)
+    assert work.pages == {new / "open"}
