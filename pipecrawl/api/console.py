@@ -4,12 +4,11 @@ import contextlib
 import threading
 import time
 from collections.abc import Callable, Hashable
-from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from pipecrawl.api import answers
-from pipecrawl.api.answers import BrokenLink, Change, CrawlRow, Overview
+from pipecrawl.api.answers import Change, CrawlRow, Overview
 from pipecrawl.api.launching import Launcher
 from pipecrawl.api.patience import Patience
 from pipecrawl.core.plan import Plan
@@ -17,6 +16,7 @@ from pipecrawl.errors import InputError
 from pipecrawl.reports import explore, status
 from pipecrawl.reports.branches import Branch, Walk
 from pipecrawl.reports.explore import PAGE_SIZE, Filter, Matches, Neighbours, UrlRow
+from pipecrawl.reports.failures import Failures, failures
 from pipecrawl.reports.pages import Page
 from pipecrawl.reports.summary import describe_limits
 from pipecrawl.store import crawls, database, lock
@@ -28,7 +28,6 @@ T = TypeVar("T")
 
 SECONDS = 0.7
 """How long a question may wait for its answer."""
-_REFERRERS_SHOWN = 3
 _LONGEST_SOURCE = 200_000
 
 
@@ -37,19 +36,6 @@ class Standing(NamedTuple):
     growth: list[tuple[float, int]]
     max_pages: int | None
     limits: str
-
-
-class Failure(NamedTuple):
-    links: list[BrokenLink]
-    """The first few that lead to one URL."""
-    more: int
-
-
-class Failures(NamedTuple):
-    failures: list[Failure]
-    more: bool
-    shortfall: str | None
-    checked_outside: bool
 
 
 class Source(NamedTuple):
@@ -121,13 +107,8 @@ class Console:
 
     def failures(self, crawl_id: int, offset: int) -> Failures | None:
         def work() -> Failures:
-            with answers.audit(self.folder, crawl_id) as audit:
-                groups = islice(groupby(audit.links, lambda link: link.url), offset, None)
-                failures = [
-                    Failure(list(islice(links, _REFERRERS_SHOWN)), sum(1 for _ in links))
-                    for _, links in islice(groups, PAGE_SIZE)
-                ]
-                return Failures(failures, next(groups, None) is not None, audit.shortfall, audit.checked_outside)
+            with open_reader(self.folder) as db:
+                return failures(db, crawl_id, offset)
 
         return self._ask(("failures", crawl_id, offset), work)
 

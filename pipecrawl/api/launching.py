@@ -118,7 +118,7 @@ class Launcher:
         process, ended_with = self._process, self._ended_with
         if process is None or (ended_with is not None and ended_with != self._crawls()):
             return None
-        failed = process.returncode is not None and process.returncode not in _NO_FAULT
+        failed = ended_with is not None and process.returncode not in _NO_FAULT
         lines = [line for line in self._log() if failed or line.startswith("Warning")][-_MOST_LINES_SHOWN:]
         if failed:
             lines.append(f"Its process ended with status {process.returncode}.")

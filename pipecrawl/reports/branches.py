@@ -28,8 +28,8 @@ SELECT u.id FROM json_each(?) j CROSS JOIN url u ON u.text = j.value
 CROSS JOIN visit v ON v.crawl_id = ? AND v.url_id = u.id WHERE v.role < ? ORDER BY j.key
 """
 _LINKS = """
-SELECT json_group_array(json_array(position, target_id)) FROM link WHERE crawl_id = ? AND source_id = j.value
-AND kind != ?
+SELECT source_id, json_group_array(position), json_group_array(target_id) FROM link
+WHERE crawl_id = ? AND source_id IN (SELECT value FROM json_each(?)) AND kind != ? GROUP BY source_id
 """
 
 
@@ -54,7 +54,7 @@ class Walk:
     def __init__(self, db: Database, crawl_id: int) -> None:
         self._crawl_id, self._redirects = crawl_id, redirects_of(db, crawl_id)
         seed_urls = json.dumps(seeds_of(crawls.find(db, crawl_id)))
-        seeds = [url_id for (url_id,) in select(db, _SEEDS, seed_urls, crawl_id, Role.ASSET)]
+        seeds = [url_id for (url_id,) in select(db, _SEEDS, seed_urls, crawl_id, Role.SITEMAP)]
         pages = db.run("SELECT json_group_array(url_id) FROM page WHERE crawl_id = ?", (crawl_id,)).scalar_one()
         # Links come from pages, but a sitemap's entries hang under a seed even if that is none.
         self._sources = {*json.loads(pages), *(member for seed in seeds for member in self._chain(seed))}
@@ -91,12 +91,14 @@ class Walk:
     def _advance(self, db: Database) -> None:
         lines = [self._queue[index] for index in range(min(_LINES_A_QUERY, len(self._queue)))]
         sources = json.dumps([source for line in lines for source in self._waiting[line]])
-        query = f"SELECT j.value, ({_LINKS}) FROM json_each(?) j"
-        links = dict(select(db, query, self._crawl_id, Kind.ASSET, sources))
+        links = {source: columns for source, *columns in select(db, _LINKS, self._crawl_id, sources, Kind.ASSET)}
         for line in lines:
             self._queue.popleft()
-            pairs = [pair for source in self._waiting.pop(line) for pair in sorted(json.loads(links[source]))]
-            self._place(line, [target for _, target in pairs])
+            targets: list[int] = []
+            for source in self._waiting.pop(line):
+                pairs = zip(*map(json.loads, links.get(source, ())), strict=True)
+                targets += [target for _, target in sorted(pair for pair in pairs if not self._placed[pair[1]])]
+            self._place(line, targets)
 
     def _place(self, parent: int, targets: Iterable[int]) -> None:
         placed, children = self._placed, array("q")

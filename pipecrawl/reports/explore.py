@@ -72,10 +72,12 @@ def rows_of(db: Database, crawl_id: int, ids: Iterable[int]) -> dict[int, UrlRow
 def search(db: Database, crawl_id: int, wanted: Filter, after: int, deadline: float) -> Matches:
     """In the order in which the folder first saw the URLs. No index finds a piece of text, so it has a deadline."""
     tests, values = _tests(db, crawl_id, wanted)
-    # The plus keeps SQLite on the primary key, whose order lets it stop early.
+    # Reading the texts in a row is faster than looking each up, unless another test leaves few to look up.
+    by_text = wanted.text and not (wanted.state or wanted.host)
+    tables, key = ("url u CROSS JOIN visit v", "u.id") if by_text else ("visit v CROSS JOIN url u", "v.url_id")
     query = (
-        f"SELECT v.url_id FROM visit v WHERE v.crawl_id = ? AND v.url_id > ? AND v.url_id <= ? AND +v.role != ?{tests}"
-        " ORDER BY v.url_id LIMIT ?"
+        f"SELECT {key} FROM {tables} ON u.id = v.url_id"
+        f" WHERE v.crawl_id = ? AND {key} > ? AND {key} <= ? AND v.role != ?{tests} ORDER BY {key} LIMIT ?"
     )
     last = db.run("SELECT max(url_id) FROM visit WHERE crawl_id = ?", (crawl_id,)).scalar() or 0
     ids: list[int] = []
@@ -91,18 +93,21 @@ def search(db: Database, crawl_id: int, wanted: Filter, after: int, deadline: fl
 
 
 def _tests(db: Database, crawl_id: int, wanted: Filter) -> tuple[str, list[object]]:
+    """A plus keeps SQLite on the primary key, whose order lets it stop early."""
     tests: dict[str, object] = {}
     if wanted.state:
         tests["+v.state = ?"] = State.QUEUED if wanted.state in HELD else wanted.state
     if wanted.state in HELD:
         state_of, origins = state_reader(db, crawl_id), select(db, "SELECT id FROM origin")
         ids = [origin for (origin,) in origins if state_of(State.QUEUED, origin) == wanted.state]
-        tests["+v.origin_id IN (SELECT value FROM json_each(?))" if ids else "?"] = json.dumps(ids) if ids else False
+        if not ids:
+            return " AND 0", []
+        tests["+v.origin_id IN (SELECT value FROM json_each(?))"] = json.dumps(ids)
     if wanted.host:
         tests["+v.origin_id IN (SELECT id FROM origin WHERE host = ?)"] = wanted.host.lower()
     if wanted.text:
         literal = wanted.text.replace("!", "!!").replace("%", "!%").replace("_", "!_")
-        tests["(SELECT text FROM url WHERE id = v.url_id) LIKE ? ESCAPE '!'"] = f"%{literal}%"
+        tests["u.text LIKE ? ESCAPE '!'"] = f"%{literal}%"
     return "".join(f" AND {test}" for test in tests), list(tests.values())
 
 

@@ -19,17 +19,17 @@ from pipecrawl.ui.examples import EXAMPLES
 
 blueprint = Blueprint("answering", __name__)
 
-QUERY_SECONDS, DOWNLOAD_SECONDS = 5, 60
+QUERY_SECONDS, DOWNLOAD_SECONDS = 10, 60
 ROWS_SHOWN = 500
 _LONGEST_CELL = 500
 
 
 @blueprint.get("/broken")
 def broken() -> ResponseReturnValue:
-    audit = console().failures(chosen_crawl().id, offset())
-    if audit is None:
+    failures = console().failures(chosen_crawl().id, offset())
+    if failures is None:
         return render_template("working.html", what="Collecting the broken links"), 202
-    return render_template("broken.html", audit=audit)
+    return render_template("broken.html", failures=failures)
 
 
 @blueprint.get("/diff")

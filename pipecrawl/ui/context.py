@@ -28,7 +28,8 @@ def chosen_crawl() -> CrawlRow:
     row = next((row for row in reversed(history) if wanted in (None, row.id)), None)
     if row is None:
         abort(404, f"There is no crawl {wanted} in this folder.")
-    g.history, g.crawl, g.chosen = history, row, wanted
+    # Links name only an older crawl, so that they follow the latest when a new one begins.
+    g.history, g.crawl, g.chosen = history, row, None if row is history[-1] else row.id
     return row
 
 

@@ -58,7 +58,8 @@ def resume() -> ResponseReturnValue:
 @blueprint.post("/stop")
 def stop() -> ResponseReturnValue:
     console().launcher.stop()
-    return redirect(to("crawling.watch", crawl=request.args.get("crawl", type=int)), 303)
+    chosen_crawl()
+    return redirect(to("crawling.watch"), 303)
 
 
 @blueprint.get("/watch")

@@ -2,8 +2,9 @@
 
 EXAMPLES = {
     "Pages and their titles": "SELECT url, title, hops, bytes\nFROM pages\nWHERE crawl_id = {crawl}\nLIMIT 100",
-    "URLs by state": (
-        "SELECT state, count(*) AS urls\nFROM urls\nWHERE crawl_id = {crawl}\nGROUP BY state\nORDER BY urls DESC"
+    "Pages by type": (
+        "SELECT content_type, count(*) AS pages, sum(bytes) AS bytes\nFROM pages\nWHERE crawl_id = {crawl}\n"
+        "GROUP BY content_type\nORDER BY pages DESC"
     ),
     "Pages by hops": "SELECT hops, count(*) AS pages\nFROM pages\nWHERE crawl_id = {crawl}\nGROUP BY hops",
     "Largest pages": (
@@ -17,7 +18,8 @@ EXAMPLES = {
     "Hosts with errors": (
         "SELECT host, pages, errors\nFROM hosts\nWHERE crawl_id = {crawl} AND errors > 0\nORDER BY errors DESC"
     ),
-    "Next in the frontier": (
-        "SELECT url, priority, hops\nFROM frontier\nWHERE crawl_id = {crawl}\nORDER BY priority DESC, hops\nLIMIT 20"
+    "Failures and their causes": (
+        "SELECT url, http_status, detail\nFROM urls\nWHERE crawl_id = {crawl} AND state = 'failed'"
     ),
+    "What is left to crawl": "SELECT url, priority, hops\nFROM frontier\nWHERE crawl_id = {crawl}\nLIMIT 100",
 }
