@@ -1,0 +1,73 @@
+"""The console's tree is the report's, however it is unfolded."""
+
+import math
+import random
+
+import pytest
+
+import pipecrawl
+from pipecrawl.core.states import MARKS
+from pipecrawl.reports import branches
+from pipecrawl.store.database import open_reader
+from tests.support.server import redirect, reply
+from tests.support.sketch import HOME, Doc, To
+from tests.ui.visitor import texts
+
+
+def tangle(seed):
+    chance, paths = random.Random(seed), ["/", *(f"/{n}" for n in range(40))]
+
+    def answer():
+        links = tuple((path, chance.choice(["link", "link", "frame", "asset"]), "") for path in chance.sample(paths, 4))
+        return chance.choices([Doc(links), To(chance.choice(paths)), 404, "robots", "queued"], [12, 5, 1, 1, 1])[0]
+
+    return {path: answer() for path in paths}
+
+
+def unfolded(walk, db, under=None, depth=0):
+    for line in walk.branch(db, under, 0, math.inf).lines:
+        yield "  " * depth + (f"({MARKS[line.state]}) " if line.state in MARKS else "") + " -> ".join(line.chain)
+        if line.beneath != 0:
+            yield from unfolded(walk, db, line.chain[0], depth + 1)
+
+
+@pytest.fixture
+def no_further_than_needed(monkeypatch):
+    monkeypatch.setattr(branches, "_LOOK_AHEAD", -1)
+    monkeypatch.setattr(branches, "_LINES_A_QUERY", 2)
+
+
+def test_it_equals_the_report(sketch, no_further_than_needed):
+    for seed in range(12):
+        crawl = sketch.crawl(tangle(seed), seeds=("/", "/1", "/2"), shuffle=seed)
+        with open_reader(sketch.path) as db:
+            assert list(unfolded(branches.Walk(db, crawl), db)) == list(pipecrawl.open(sketch.path).report()), seed
+
+
+def test_a_walk_that_ran_out_of_time_goes_on(sketch, no_further_than_needed):
+    sketch.crawl({"/": ["/a"], "/a": ["/b"], "/b": ["/c"]})
+    with open_reader(sketch.path) as db:
+        walk = branches.Walk(db, 1)
+        assert walk.branch(db, f"{HOME}/b", 0, -math.inf) is None
+        assert [line.chain for line in walk.branch(db, f"{HOME}/b", 0, math.inf).lines] == [[f"{HOME}/c"]]
+
+
+def test_the_view_gives_reasons_in_words_and_follows_the_database(visitor, sketch):
+    sketch.crawl({"/": ["/old", "/no"], "/old": To("/new"), "/new": [], "/no": "robots"})
+    lines = [f"{HOME}/old → {HOME}/new Title", f"{HOME}/no robots exclusion"]
+    assert texts(visitor.get("/tree", under=f"{HOME}/"), ".line") == lines
+    sketch.crawl({"/": ["/other"]})
+    assert texts(visitor.get("/tree", under=f"{HOME}/"), ".line .url") == [f"{HOME}/other"]
+    assert texts(visitor.get("/tree", under=f"{HOME}/", crawl=1), ".line") == lines
+    assert not visitor.get("/tree", under=f"{HOME}/unknown").select(".line")
+
+
+def test_it_equals_the_report_with_sitemaps_and_checked_assets(work, site):
+    site.routes["/"] = redirect("/gone")
+    site.routes["/sitemap.xml"] = reply(f"<urlset><url><loc>{site / 'listed'}</loc></url></urlset>", type="text/xml")
+    site.page("/listed", "/sitemap.xml", site.page("/next", "/both"), text='<img src="/logo"><img src="/both">')
+    work.run("start", site / "", "--same-host", "--sitemaps", "--check-links")
+    with open_reader(work.path) as db:
+        lines = list(unfolded(branches.Walk(db, 1), db))
+    assert lines == list(pipecrawl.open(work.path).report())
+    assert lines[-1] == f"      (ERROR WHILE READING) {site / 'both'}"

@@ -1,0 +1,41 @@
+"""Uses the console through Flask's test client, and reads its pages."""
+
+from bs4 import BeautifulSoup
+
+from pipecrawl.store import lock
+from pipecrawl.ui.app import create_app
+from tests.support.server import eventually
+
+
+class Visitor:
+    def __init__(self, folder):
+        self.folder, self.client = folder, create_app(folder).test_client()
+
+    @property
+    def token(self):
+        return self.client.application.jinja_env.globals["token"]
+
+    def get(self, path, expect=200, **query):
+        while (response := self.client.get(path, query_string=query or None)).status_code == 202:
+            pass
+        return _page(response, expect)
+
+    def post(self, path, expect=303, **form):
+        return _page(self.client.post(path, data={"token": self.token, **form}), expect)
+
+    def wait_for_the_crawl(self):
+        eventually(lambda: not lock.is_busy(self.folder), 90)
+
+    def stop_any_crawl(self):
+        if lock.is_busy(self.folder):
+            lock.request_stop(self.folder)
+            self.wait_for_the_crawl()
+
+
+def texts(page, selector):
+    return [" ".join(element.get_text().split()) for element in page.select(selector)]
+
+
+def _page(response, expect):
+    assert response.status_code == expect, response.text
+    return BeautifulSoup(response.text, "lxml")
