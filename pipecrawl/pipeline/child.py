@@ -59,9 +59,8 @@ class Child:
         except PipecrawlError as error:
             self._halt(str(error))
         except OSError as error:
-            self._halt(
-                f"Cannot use {error.filename or self.folder}: {error.strerror}. Check the free space and the permissions."
-            )
+            where = error.filename or self.folder
+            self._halt(f"Cannot use {where}: {error.strerror}. Check the free space and the permissions.")
         except BaseException:
             traceback.print_exc()
         os._exit(1)

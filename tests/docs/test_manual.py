@@ -1,0 +1,52 @@
+"""The manual's tables and links, held to the code."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from pipecrawl.cli.crawling import resume
+from pipecrawl.core.urls import normalize
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def read(name):
+    return (ROOT / name).read_text(encoding="utf-8")
+
+
+def test_every_option_is_documented():
+    documented = set(re.findall(r"`(--[a-z-]+)", read("docs/usage.md")))
+    assert documented == {flag for option in resume.params for flag in option.opts} - {"--crawl"}
+
+
+def test_the_normalizing_examples_are_true():
+    examples = re.findall(r"^\| `(http.*)` \| `(http.*)` \|$", read("docs/usage.md"), re.MULTILINE | re.IGNORECASE)
+    assert len(examples) == 5
+    assert [normalize(link).url for link, _ in examples] == [url for _, url in examples]
+
+
+def test_each_guarantee_names_a_test_that_exists():
+    sources = "".join(path.read_text(encoding="utf-8") for path in (ROOT / "tests").rglob("test_*.py"))
+    named = re.findall(r"`(test_\w+)`", read("docs/guarantees.md"))
+    assert named and [name for name in named if f"def {name}(" not in sources] == []
+
+
+def test_the_architecture_names_files_that_exist():
+    named = re.findall(r"`(\w+/[\w/]+\.py)`", read("docs/architecture.md"))
+    assert named and [name for name in named if not (ROOT / "pipecrawl" / name).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_between_pages_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def test_the_readme_lists_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in read("README.md")] == []
