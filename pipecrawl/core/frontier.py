@@ -57,6 +57,8 @@ def robots_entry(origin: Origin, url: str | None = None, redirects: int = 0, tri
 class Frontier:
     def __init__(self, settings: Settings, pages: int = 0, suspects: Collection[int] = ()) -> None:
         self.pages, self.reserved, self.in_flight = pages, 0, 0
+        self.depth = DEEPEST
+        """How many heads a lane keeps in memory."""
         self.tickets: set[Ticket] = set()
         self.taken: set[int] = set()
         self.hungry: set[Lane] = set()
@@ -78,15 +80,11 @@ class Frontier:
 
     # The queues
 
-    @property
-    def depth(self) -> int:
-        """How many heads a lane keeps in memory."""
-        return max(2, min(DEEPEST, HEADS_IN_ALL // (len(self._lanes) or 1)))
-
     def lane(self, origin: Origin, task: Task) -> Lane:
         if task not in origin.lanes:
             origin.lanes[task] = Lane(origin, task)
             self._lanes.append(origin.lanes[task])
+            self.depth = max(2, min(DEEPEST, HEADS_IN_ALL // len(self._lanes)))
         return origin.lanes[task]
 
     def add(self, origin: Origin, task: Task, entry: Entry) -> None:

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import islice
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from pipecrawl.core import robots, urls
 from pipecrawl.core.states import Kind
@@ -26,6 +27,9 @@ _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
 _REFRESH_URL = re.compile(r"\s*+[\d.]++(?=[\s;,])\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*)", re.I | re.S | re.A)
 _SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)", re.ASCII)
 _DIRECTIVES_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
+# A short relative path: pages of one folder share these, and resolve them alike.
+_NEEDS_ONLY_FOLDER = re.compile(r"[\w./-][^:]{0,200}\Z", re.ASCII)
+_normalize_again = lru_cache(maxsize=16384)(urls.normalize)
 
 Node = TypeVar("Node")
 Attributes = Callable[[str], str | None]
@@ -47,6 +51,14 @@ class Scan(NamedTuple):
     note: str | None
     """Which limit left links unread, if any did."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Plain tuples cross between processes several times faster than named ones.
+        return _unpack_scan, (self.title, list(map(tuple, self.links)), self.nofollow, self.note)
+
+
+def _unpack_scan(title: str | None, links: list[tuple[str, ...]], nofollow: bool, note: str | None) -> Scan:
+    return Scan(title, list(map(Link._make, links)), nofollow, note)
+
 
 class Outline(NamedTuple, Generic[Node]):
     """What a scanner found in a page."""
@@ -67,6 +79,9 @@ def collect(page: Outline[Node], url: str, *, strip: Sequence[str], robot: str) 
     targets: dict[str, urls.Target | None] = {}
     links: dict[tuple[str, str], Link] = {}
     nofollow, note = False, None
+    settled: set[str] = set()
+    """References that no further anchor can add anything to. Most anchors are such repeats."""
+    folder, strip = urls.folder_of(base), tuple(strip)
 
     def add(reference: str, kind: str, rel: str, node: Node, text: str | None) -> None:
         nonlocal note
@@ -75,11 +90,16 @@ def collect(page: Outline[Node], url: str, *, strip: Sequence[str], robot: str) 
         if reference not in targets:
             if note:
                 return
-            target = urls.normalize(urls.with_query_in(page.encoding, reference), base, strip)
+            encoded = urls.with_query_in(page.encoding, reference)
+            if _NEEDS_ONLY_FOLDER.match(encoded):
+                target = _normalize_again(encoded, folder, strip)
+            else:
+                target = urls.normalize(encoded, base, strip)
             if target and itself and target.url == itself.url and reference.strip(_URL_PADDING) in ("", "#"):
                 target = None
             targets[reference] = target
         if (target := targets[reference]) is None:
+            settled.add(reference)
             return
         known = links.get(key := (target.spelling, kind))
         if known is None and len(links) >= MAX_LINKS:
@@ -90,10 +110,12 @@ def collect(page: Outline[Node], url: str, *, strip: Sequence[str], robot: str) 
             if known and (_is_nofollow(rel) or not _is_nofollow(known.rel)):
                 rel = known.rel
             links[key] = Link(target.url, target.spelling, kind, label, rel)
+            if label and kind == _LINK and "nofollow" not in rel:
+                settled.add(reference)
 
     for tag, attribute, node in page.elements:
         if tag in ("a", "area"):
-            if (href := attribute("href")) is not None:
+            if (href := attribute("href")) is not None and (href[: href.find("#") + 1] or href) not in settled:
                 add(href, _LINK, attribute("rel") or "", node, None if tag == "a" else attribute("alt") or "")
         elif tag == "meta" and (attribute("name") or "").strip().lower() in ("robots", robots.name_of(robot)):
             nofollow = nofollow or _says_nofollow(attribute("content") or "")

@@ -88,7 +88,7 @@ class Scope:
         for glob in self._settings.exclude:
             if glob_matches(glob, url):
                 return f"matches --exclude {glob}"
-        if path_of(url) == "/robots.txt":
+        if url.endswith("/robots.txt") and path_of(url) == "/robots.txt":
             return "robots.txt is read once for its rules, and is no page"
         return None if self._settings.no_trap_rules else trap(url)
 
@@ -106,10 +106,12 @@ class Scope:
 def trap(url: str) -> str | None:
     if len(url) > LONGEST_URL:
         return f"trap rule: the URL is over {LONGEST_URL:,} characters long"
+    if url.count("/") <= 2 + MOST_REPEATS:
+        return None
     segments = path_of(url).partition("?")[0].removesuffix("/").split("/")[1:]
     if len(segments) > DEEPEST_PATH:
         return f"trap rule: the path is over {DEEPEST_PATH} segments deep"
-    if len(segments) > MOST_REPEATS:
+    if len(segments) - len(set(segments)) >= MOST_REPEATS:
         segment, times = Counter(segments).most_common(1)[0]
         if times > MOST_REPEATS:
             return f"trap rule: the path segment '{segment[:60]}' occurs more than {MOST_REPEATS} times"

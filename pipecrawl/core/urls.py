@@ -81,6 +81,11 @@ def base_of(url: str, base_href: str | None) -> str:
     return url if base.startswith(("data:", "javascript:")) or len(base) > 2048 else base
 
 
+def folder_of(base: str) -> str:
+    """The base without its last path segment and its query."""
+    return join(".", base) or base
+
+
 def with_query_in(encoding: str, reference: str) -> str:
     """The reference with its query escaped as a browser does on a page in this WHATWG encoding."""
     if reference.isascii() or encoding.lower().startswith(("utf-", "replacement")):

@@ -1,7 +1,9 @@
 """What every child process does besides its job: leave signals to the supervisor, and die with it."""
 
+import gc
 import os
 import signal
+import sys
 import threading
 import traceback
 from collections.abc import Callable, MutableSequence
@@ -44,10 +46,21 @@ class Child:
     def main(self) -> NoReturn:
         for number in SIGNALS:
             signal.signal(number, signal.SIG_IGN)
+        if sys.platform == "linux":
+            # A woken thread then waits for its turn instead of taking the core and finding the GIL held.
+            with suppress(OSError):
+                os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         self._sending = threading.Lock()
         self.spawn(self._watch_parent)
-        self._guard(lambda: import_module(self.module).run(self, self.supervisor.recv()))
+        self._guard(self._run)
         os._exit(0)
+
+    def _run(self) -> None:
+        # Few of our objects form cycles, and the collector would walk the imported ones again and again.
+        gc.set_threshold(20_000)
+        module = import_module(self.module)
+        gc.freeze()
+        module.run(self, self.supervisor.recv())
 
     def _guard(self, work: Callable[..., object], *arguments: object) -> None:
         """A thread that fails takes its process with it: a half-dead worker would stall the crawl."""

@@ -154,7 +154,8 @@ class Ledger:
 
     def flush(self) -> None:
         if self._dirty:
-            self.write(PUT_VISIT, ((self.crawl_id, *_visit_row(visit)) for visit in self._dirty))
+            # In key order, which spares SQLite a search for most rows.
+            self.write(PUT_VISIT, [(self.crawl_id, *row) for row in sorted(map(_visit_row, self._dirty))])
             self._dirty.clear()
         for statement, rows in self._rows.items():
             if rows:

@@ -18,6 +18,8 @@ from pipecrawl.store.ledger import PUT_LINK, Ledger
 SETTLED = (State.CRAWLED, State.REDIRECTED, State.FAILED)
 """No later link or setting changes these."""
 _OTHER_SPELLING_MAY_WORK = (403, 404, 410)
+_ROLES = {kind.value: Role.ASSET if kind is Kind.ASSET else Role.PAGE for kind in Kind}
+_NO_INLINK = (Kind.ASSET, Kind.SITEMAP)
 _OPEN = (State.QUEUED, State.NOT_ALLOWED, State.EXCLUDED, State.ROBOTS, State.HOP_LIMIT)
 
 
@@ -47,18 +49,20 @@ class Admission:
         credited: set[Visit] = set()
         rows: dict[object, tuple[int, int, int, str, int, int, str, str]] = {}
         for number, (url, spelling, kind, text, rel) in enumerate(links, position):
-            unfollowed = obey and (nofollow or "nofollow" in rel.replace(",", " ").split())
-            role = Role.ASSET if kind == Kind.ASSET else Role.NOFOLLOW if unfollowed else Role.PAGE
+            role = _ROLES[kind]
+            if obey and role is Role.PAGE and (nofollow or "nofollow" in rel.replace(",", " ").split()):
+                role = Role.NOFOLLOW
             visit = known.get(url)
             if visit is None:
                 visit = self._create(url, spelling, role, hops, source, {})
-            elif role <= visit.role and (visit.spellings or spelling != url or (role, hops) < (visit.role, visit.hops)):
+            elif role < visit.role or (
+                role is visit.role and (hops < visit.hops or spelling != url or visit.spellings)
+            ):
                 self._revisit(visit, spelling, role, hops, source)
             row = (self.ledger.crawl_id, source.url_id, visit.url_id, kind, number, int(role), text, rel)
-            if role < rows.setdefault(row[2:4], row)[5]:  # Of two spellings, the followed one counts.
-                rows[row[2:4]] = row
-            counts = kind not in (Kind.ASSET, Kind.SITEMAP) and origins[visit.origin_id].host is not host
-            if counts and visit not in credited:
+            if role < rows.setdefault((url, kind), row)[5]:  # Of two spellings, the followed one counts.
+                rows[url, kind] = row
+            if origins[visit.origin_id].host is not host and kind not in _NO_INLINK and visit not in credited:
                 credited.add(visit)
                 visit.own_inlinks += 1
                 self.ledger.save(visit)

@@ -6,6 +6,7 @@ Always true:
 - The crawl is finished only when no lane has work and every job has had its result.
 """
 
+import math
 import queue
 import sys
 import time
@@ -25,7 +26,8 @@ from pipecrawl.store.database import open_writer
 from pipecrawl.store.ledger import Ledger
 from pipecrawl.store.sites import SiteRows
 
-LARGEST_BATCH = 32
+COMMIT_WITHIN = 0.015
+"""A commit costs as much as a page or two, so those of a few milliseconds share one."""
 _PROGRESS_EVERY = 0.25
 
 
@@ -35,6 +37,7 @@ def run(child: Child, orders: Orders) -> None:
         storage = Storage(child, orders, Ledger(db, orders.crawl))
         storage.begin()
         ending = storage.record_until_the_end()
+        storage.recorder.commit()
     if ending is Signal.OUT_OF_PATIENCE:
         lost = sorted({lane.origin.text for lane in storage.frontier.stalled}) or ["the last origin"]
         others = f" and {counted(len(lost) - 1, 'other origin')}" if len(lost) > 1 else ""
@@ -46,49 +49,47 @@ def run(child: Child, orders: Orders) -> None:
 
 class Storage:
     def __init__(self, child: Child, orders: Orders, ledger: Ledger) -> None:
-        self._child, self._crawl, self._plan, self._ledger = child, orders.crawl, orders.plan, ledger
+        self._child, self._crawl, self._plan = child, orders.crawl, orders.plan
         self.frontier = Frontier(self._plan.settings, self._crawl.pages, orders.suspects)
         self._atlas = Atlas(self._plan, SiteRows(ledger))
         self.dispatcher = Dispatcher(child, self._plan, self._atlas.scope, self.frontier, orders.doomed)
         self._admission = Admission(self._plan.settings, ledger, self._atlas, self.frontier, self.dispatcher.lock)
-        self._recorder = Recorder(child, self._admission, self.dispatcher)
+        self.recorder = Recorder(child, self._admission, self.dispatcher)
 
     def begin(self) -> None:
         self._atlas.load(self._crawl, self.frontier)
         if self._crawl.unjudged:
-            apply_plan(self._plan, self._admission, self._recorder.robots)
-        self._recorder.catch_up()
-        self._recorder.commit()
+            apply_plan(self._plan, self._admission, self.recorder.robots)
+        self.recorder.catch_up()
+        self.recorder.commit()
         self.dispatcher.start()
         self._child.spawn(self._await_stop)
 
     def record_until_the_end(self) -> Signal:
-        outbox, batch = self.dispatcher.outbox, 0
-        next_progress, stop_at = 0.0, None
+        next_progress, commit_at, stop_at = 0.0, math.inf, math.inf
         while True:
             try:
-                item = outbox.get(timeout=_PROGRESS_EVERY if stop_at is None else 0.05)
+                item = self.dispatcher.outbox.get(timeout=max(0, min(next_progress, commit_at) - time.monotonic()))
             except queue.Empty:
                 item = Signal.HUNGRY
             if isinstance(item, tuple):
                 self._child.slots[0] = item[1].key
-                self._recorder.record(*item)
+                self.recorder.record(*item)
                 self._child.slots[0] = 0
-                batch += 1
             elif item is Signal.HUNGRY:
                 self._feed()
             elif item is Signal.STOP:
                 stop_at = time.monotonic() + GRACE
             else:
-                self._recorder.commit()
                 return item
             now = time.monotonic()
-            over = stop_at is not None and (now > stop_at or not self.frontier.tickets)
-            if over or batch >= LARGEST_BATCH or outbox.empty():
-                self._recorder.commit()
-                batch = 0
-            if over:
+            if stop_at < math.inf and (now > stop_at or not self.frontier.tickets):
                 return Signal.STOP
+            if now >= commit_at:
+                self.recorder.commit()
+                commit_at = math.inf
+            else:
+                commit_at = min(commit_at, now + COMMIT_WITHIN)
             if now >= next_progress:
                 next_progress = now + _PROGRESS_EVERY
                 self._child.tell(self._progress(now))
