@@ -42,7 +42,7 @@ def overview(folder: Path, crawl: int | None = None) -> Overview:
 
 def how_to_resume(folder: Path, crawl: int) -> str:
     with open_reader(folder) as db:
-        return command(db, crawl, 'resume')
+        return command(db, crawl, "resume")
 
 
 def write_url_list(folder: Path) -> None:

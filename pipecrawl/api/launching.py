@@ -46,7 +46,7 @@ def saved_text(folder: Path, field: str) -> str:
     """The text of seeds.dat or limits.dat, to fill the field `seeds` or `limits` with."""
     path = folder / (SEEDS_FILE if field == "seeds" else LIMITS_FILE)
     try:
-        return datfiles._decoded(path.read_bytes()).removeprefix("\ufeff")
+        return datfiles.decode(path.read_bytes()).removeprefix("\ufeff")
     except FileNotFoundError:
         return ""
     except OSError as error:

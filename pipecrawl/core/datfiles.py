@@ -101,7 +101,7 @@ def read_limits(content: bytes, name: str) -> tuple[dict[str, int | None], list[
 def _rows(content: bytes, name: str) -> tuple[tuple[int, str] | None, list[tuple[int, str]]]:
     """The header row, if there is one, and the other lines that say something, each with its number."""
     rows = []
-    for number, line in enumerate(_decoded(content).splitlines(), 1):
+    for number, line in enumerate(decode(content).splitlines(), 1):
         row = _COMMENT.split(_INVISIBLE.sub("", line), maxsplit=1)[0].strip()
         # A NUL even in a comment means a misjudged encoding, in which the comment may hide entries.
         if _NOT_TEXT.search(row) or "\0" in line:
@@ -114,7 +114,7 @@ def _rows(content: bytes, name: str) -> tuple[tuple[int, str] | None, list[tuple
     return None, rows
 
 
-def _decoded(content: bytes) -> str:
+def decode(content: bytes) -> str:
     if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return content.decode("utf-16", "replace")
     # UTF-16 without a mark: the high bytes, of ASCII characters mostly, are zero.

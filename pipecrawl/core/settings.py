@@ -88,6 +88,11 @@ class Settings:
     cluster: str | None = _option(None, values.text, "ADDRESS", "Fetch and parse on this Dask cluster.", stored=False)
 
 
+def hang_limit(settings: Settings) -> float:
+    """Seconds for which a worker may be silent, or parse one page."""
+    return max(10, min(settings.timeout, 30)) * (4 if settings.parser == "soup" else 1)
+
+
 OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Settings)}
 
 

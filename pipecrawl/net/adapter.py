@@ -39,7 +39,10 @@ class _Connection(HTTPConnection):
 
     def request(self, method: str, url: str, *args: Any, **kwargs: Any) -> None:
         attempt = current.get()
-        attempt.unproven = self.used and not self.is_closed
+        if self.is_closed:
+            self.connect()
+        attempt.before_send()
+        attempt.unproven = self.used
         # urllib3 would requote the URL, so it only saw a stand-in.
         exact = path_of(attempt.request.url) if url == "/" else attempt.request.url
         super().request(method, exact, *args, **kwargs)

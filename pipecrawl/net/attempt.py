@@ -21,6 +21,7 @@ class Failure(Exception):
 class Attempt:
     request: Request
     deadline: float
+    before_send: Callable[[], None]
     on_sent: Callable[[], None]
     zone: Zone | None = None
     peer: tuple[str, int] | None = None

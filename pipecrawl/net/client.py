@@ -34,8 +34,9 @@ _WHOLE_RANGE = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
 class Client:
     """Shared by the threads of one process."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, before_send: Callable[[], None] = lambda: None) -> None:
+        """`before_send` is called once a connection is ready, and may hold the request back or raise Failure."""
+        self._settings, self._before_send = settings, before_send
         files = sockets.file_allowance() - _RESERVED_FILES
         self.threads = max(1, min(settings.threads, files // 3))
         """How many requests may run at once: each holds a socket and a file."""
@@ -51,7 +52,7 @@ class Client:
     def fetch(self, request: Request, file: Path, on_sent: Callable[[], None] = lambda: None) -> Reply:
         """`file` exists afterwards only if the reply is `ok`. Raises only for this machine's own troubles."""
         began = time.time(), time.monotonic()
-        attempt = Attempt(request, began[1] + self._settings.timeout, on_sent)
+        attempt = Attempt(request, began[1] + self._settings.timeout, self._before_send, on_sent)
         current.set(attempt)
         reply = Reply()
         try:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pipecrawl.core.events import Note, Progress
 from pipecrawl.core.plan import Plan
+from pipecrawl.core.settings import hang_limit
 from pipecrawl.core.states import Status
 from pipecrawl.core.text import timestamp
 from pipecrawl.errors import PipecrawlError
@@ -39,8 +40,7 @@ class Supervisor:
         self._strikes: Counter[int] = Counter()
         self._doomed: dict[int, str] = {}
         self._restarts, self._vain_restarts, self._last_count = 0, 0, (0, 0)
-        settings = plan.settings
-        self._hang_limit = max(10, min(settings.timeout, 30)) * (4 if settings.parser == "soup" else 1)
+        self._hang_limit = hang_limit(plan.settings)
 
     def run(self, team: Team) -> None:
         """Takes over a team that has not been briefed yet."""

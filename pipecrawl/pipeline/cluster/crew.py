@@ -31,7 +31,7 @@ class Crew:
         self.lease, self.outbox = Lease(), Outbox(self._folder, on_news)
         self.uncalled_for = 0
         """Ticks since the bridge last called."""
-        self._client = Client(self._settings)
+        self._client = Client(self._settings, before_send=self.lease.permit_sending)
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
         self._fetched: SimpleQueue[tuple[Job, Reply] | None] = SimpleQueue()
         self._fetchers: list[threading.Thread] = []
@@ -48,7 +48,6 @@ class Crew:
             self._fetchers.append(_start(self._fetch))
 
     def _fetch(self) -> None:
-        self.lease.bind_thread()
         while (job := self._jobs.get()) and self.lease.wait():
             try:
                 reply = fetcher.fetch(self._client, job, self.outbox.put)

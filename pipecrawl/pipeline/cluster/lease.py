@@ -5,17 +5,12 @@ have passed since it received the last one. A worker that wakes from a stall the
 """
 
 import math
-import sys
 import threading
 import time
-from contextvars import ContextVar
-from functools import cache
 
 from pipecrawl.core.exchange import Fault
 from pipecrawl.net.attempt import Failure
 from pipecrawl.pipeline.cluster.wire import LEASE, Stamp
-
-_held: ContextVar["Lease | None"] = ContextVar("lease", default=None)
 
 
 def stamp() -> Stamp:
@@ -27,7 +22,6 @@ class Lease:
         self.ended = False
         self._since = Stamp(-math.inf, -math.inf)
         self._changed = threading.Condition()
-        _guard_sending()
 
     def renew(self, since: Stamp) -> None:
         with self._changed:
@@ -45,22 +39,12 @@ class Lease:
             self._changed.wait_for(lambda: self.ended or self._is_current())
             return not self.ended
 
-    def bind_thread(self) -> None:
-        """From now on, the calling thread sends HTTP only under this lease."""
-        _held.set(self)
+    def permit_sending(self) -> None:
+        """A stall may begin during a DNS look-up or a handshake, so this is asked after both."""
+        if not self.wait():
+            raise Failure(Fault.EXCUSED, "the worker was dismissed")
 
     def _is_current(self) -> bool:
         # The monotonic clock stands still while a machine sleeps, and the other one can be set back.
         now = stamp()
         return max(now.monotonic - self._since.monotonic, now.unix - self._since.unix) < LEASE
-
-
-@cache
-def _guard_sending() -> None:
-    """A stall may begin during a DNS look-up or a handshake. This event comes after both, just before the write."""
-
-    def hook(event: str, _: tuple[object, ...]) -> None:
-        if event == "http.client.send" and (lease := _held.get()) and not lease.wait():
-            raise Failure(Fault.EXCUSED, "the worker was dismissed")
-
-    sys.addaudithook(hook)

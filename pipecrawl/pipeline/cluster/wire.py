@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pipecrawl.core.exchange import Reply
 from pipecrawl.core.hosts import Copy
-from pipecrawl.core.settings import OPTIONS, Settings
+from pipecrawl.core.settings import OPTIONS, Settings, hang_limit
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.pipeline.messages import Arrived, Job, Result, Started
 
@@ -74,5 +74,4 @@ def for_worker(job: Job) -> Job:
 
 
 def hang_ticks(settings: Settings) -> int:
-    """How long a worker may be silent, or parse one page: as long as a local process may."""
-    return int(max(10, min(settings.timeout, 30)) * (4 if settings.parser == "soup" else 1) / TICK)
+    return int(hang_limit(settings) / TICK)
