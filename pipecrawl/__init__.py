@@ -24,6 +24,10 @@ __all__ = [
 ]
 
 
+def __dir__() -> list[str]:
+    return __all__
+
+
 def __getattr__(name: str) -> object:
     # Loaded on first use, so that `--help` and each child process import only what they need.
     if name not in __all__:

@@ -1,0 +1,66 @@
+"""Folders written by released versions must open for ever. Add a fixture for each new format; never edit one."""
+
+import contextlib
+import json
+import sqlite3
+from pathlib import Path
+
+import pytest
+
+import pipecrawl
+from tests.support.server import linking, redirect, reply
+
+HOME = "http://site.example/"
+FORMATS = sorted(path.stem for path in Path(__file__).parent.glob("*.sql"))
+
+
+def serve(proxy):
+    """The site that the fixtures were crawled from: once whole and since forgotten, then until /b was asked for."""
+    proxy.routes |= {
+        f"{HOME}robots.txt": reply("User-agent: *\nDisallow: /private", type="text/plain"),
+        HOME: reply(linking("/old", "/private", "/gone", "http://other.example/", "/a", "/b", title="Home")),
+        f"{HOME}old": redirect("/new/index.html", 301),
+        f"{HOME}new/index.html": reply(linking("/", title="New")),
+        f"{HOME}a": reply(linking("/deep", title="A"), headers={"ETag": '"a"'}),
+        f"{HOME}b": reply(linking(title="B")),
+        f"{HOME}deep": reply(linking(title="Deep")),
+    }
+
+
+@pytest.fixture(params=FORMATS)
+def stored(request, work):
+    """Each format as a dump of crawl.db, and the cache's files in JSON."""
+    dump = Path(__file__).with_name(f"{request.param}.sql")
+    with contextlib.closing(sqlite3.connect(work.path / "crawl.db")) as db:
+        db.executescript(dump.read_text(encoding="utf-8"))
+    (work.path / "cache").mkdir()
+    for name, text in json.loads(dump.with_suffix(".json").read_text(encoding="utf-8")).items():
+        (work.path / "cache" / name).write_bytes(text.encode())
+    return work
+
+
+def test_it_opens_and_reports(stored):
+    assert stored.run("report").stdout.splitlines() == [
+        HOME,
+        f"  (NOT CRAWLED YET) {HOME}old -> {HOME}new/",
+        f"  (ROBOTS EXCLUSION) {HOME}private",
+        f"  (ERROR WHILE READING) {HOME}gone",
+        "  (DOMAIN NOT ALLOWED) http://other.example/",
+        f"  {HOME}a",
+        f"    (NOT CRAWLED YET) {HOME}deep",
+        f"  (NOT CRAWLED YET) {HOME}b",
+    ]
+    folder = pipecrawl.open(stored.path)
+    assert list(folder.sql("SELECT id, status, pages FROM crawls")) == [{"id": 2, "status": "interrupted", "pages": 2}]
+    assert {page.url: page.soup.title.string for page in folder.pages()} == {HOME: "Home", f"{HOME}a": "A"}
+    assert {row["url"]: row["change"] for row in folder.diff()} == {
+        HOME + path: "unknown" for path in ("b", "deep", "new/")
+    }
+
+
+def test_it_resumes(stored, site):
+    serve(site)
+    stored.run("resume", "--proxy", site.origin)
+    assert site.paths == [f"{HOME}b", f"{HOME}new/index.html", f"{HOME}deep"]
+    assert stored.query("SELECT id, status, pages FROM crawls") == [(2, "finished", 5)]
+    assert list(pipecrawl.open(stored.path).diff()) == []

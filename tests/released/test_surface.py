@@ -1,0 +1,109 @@
+"""What users' programs rely on. Names may be added here, on purpose; none may ever be changed or removed."""
+
+import inspect
+
+import pipecrawl
+from pipecrawl.cli.app import COMMANDS
+from pipecrawl.core.states import MARKS, Kind, State, Status
+from pipecrawl.store import database
+from pipecrawl.ui.app import create_app
+
+CRAWL_FLAGS = """
+    --dir --max-pages --max-per-host --max-hops --same-host --seeds --limits --no-limits --include --exclude
+    --strip-param --html-only --obey-nofollow --no-trap-rules --sitemaps --check-links --refetch --threads
+    --connections --delay --timeout --retries --patience --max-size --user-agent --header --cookies --proxy --ca-file
+    --insecure --allow-private --parser --fetchers --parsers --cluster --tree --quiet"""
+
+
+def public(kind):
+    return {name for name in [*vars(kind), *inspect.get_annotations(kind)] if not name.startswith("_")}
+
+
+def signature(function):
+    parameters = inspect.signature(function).parameters.values()
+    return ", ".join(str(each.replace(annotation=each.empty)) for each in parameters if each.name != "self")
+
+
+def test_commands_and_flags():
+    expected = {
+        "start": CRAWL_FLAGS,
+        "resume": f"{CRAWL_FLAGS} --crawl --retry-failed",
+        "demo": "--dir",
+        "report": "--dir --crawl --all-links",
+        "status": "--dir --crawl --format --all",
+        "why": "--dir --crawl",
+        "sql": "--dir --format",
+        "broken": "--dir --crawl --format",
+        "diff": "--dir --crawl --format",
+        "export": "--dir --crawl --format -o --output --field",
+        "forget": "--dir --keep",
+        "ui": "--dir --port",
+    }
+    flags = {each.name: {flag for p in each.params for flag in p.opts if flag.startswith("-")} for each in COMMANDS}
+    assert flags == {name: set(text.split()) for name, text in expected.items()}
+
+
+def test_views_and_their_columns(tmp_path):
+    database.prepare(tmp_path)
+    with database.open_reader(tmp_path) as db:
+        views = db.run("SELECT name FROM sqlite_master WHERE type = 'view'").scalars().all()
+        columns = {view: " ".join(db.run(f"SELECT * FROM {view}").keys()) for view in views}
+    assert columns == {
+        "crawls": "id status started_at finished_at pages settings",
+        "urls": "crawl_id url host state hops inlinks http_status detail",
+        "pages": "crawl_id url host hops http_status content_type bytes sha256 title fetched_at cache_file revalidated",
+        "links": "crawl_id source target text rel kind position",
+        "redirects": "crawl_id source target http_status",
+        "hosts": "crawl_id host pages page_limit errors",
+        "robots": "crawl_id origin http_status fetched_at body",
+        "frontier": "crawl_id url host priority hops",
+        "sitemaps": "crawl_id url http_status detail",
+    }
+
+
+def test_states_and_their_marks():
+    assert {state.value: MARKS.get(state) for state in State} == {
+        "crawled": None,
+        "redirected": None,
+        "failed": "ERROR WHILE READING",
+        "not_allowed": "DOMAIN NOT ALLOWED",
+        "excluded": "EXCLUDED BY RULE",
+        "robots": "ROBOTS EXCLUSION",
+        "hop_limit": "HOP LIMIT REACHED",
+        "host_limit": "LINKS PER DOMAIN REACHED",
+        "total_limit": "TOTAL LINKS LIMIT REACHED",
+        "queued": "NOT CRAWLED YET",
+    }
+    assert list(Kind) == ["link", "frame", "refresh", "asset", "sitemap"]
+    assert list(Status) == ["running", "interrupted", "finished"]
+
+
+def test_the_python_api():
+    classes, functions = {"Folder", "Link", "Page", "Summary"}, {"open", "resume", "start"}
+    assert set(pipecrawl.__all__) == {*classes, *functions, "InputError", "PipecrawlError", "__version__"}
+    assert {name: signature(getattr(pipecrawl, name)) for name in functions} == {
+        "open": "dir='.'",
+        "start": "*urls, dir='.', log=None, **options",
+        "resume": "dir='.', crawl=None, log=None, **options",
+    }
+    assert {name: signature(getattr(pipecrawl.Folder, name)) for name in public(pipecrawl.Folder)} == {
+        "pages": "crawl=None",
+        "links": "crawl=None",
+        "sql": "query, params=()",
+        "report": "crawl=None, all_links=False",
+        "why": "url, crawl=None",
+        "broken": "crawl=None",
+        "diff": "old=None, new=None",
+    }
+    stored, read = {"url", "title", "content_type", "sha256", "fetched_at"}, {"body", "is_html", "soup", "markdown"}
+    assert public(pipecrawl.Page) == stored | read
+    assert public(pipecrawl.Link) == {"source", "target", "text", "rel", "kind"}
+    assert public(pipecrawl.Summary) == {"crawl", "status", "pages", "states"}
+    assert issubclass(pipecrawl.InputError, pipecrawl.PipecrawlError)
+
+
+def test_the_console_s_routes(tmp_path):
+    rules = [rule for rule in create_app(tmp_path).url_map.iter_rules() if rule.endpoint != "static"]
+    pages = {"/", "/watch", "/resume", "/tree", "/urls", "/url", "/broken", "/diff", "/sql"}
+    assert {rule.rule for rule in rules if "GET" in rule.methods} == pages
+    assert {rule.rule for rule in rules if "POST" in rule.methods} == {"/", "/resume", "/stop", "/sql"}
