@@ -16,3 +16,8 @@ class InputError(PipecrawlError):
         super().__init__(message)
         self.option = option
         """The Python name of the option at fault, where there is one."""
+
+
+def disk_trouble(error: OSError, place: object) -> str:
+    """`place` stands in where the error names no file."""
+    return f"Cannot use {error.filename or place}: {error.strerror or error}. Check the free space and the permissions."

@@ -3,7 +3,8 @@
 import os
 import signal
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from pipecrawl.api.progress import PlainLines, Watcher
@@ -11,7 +12,7 @@ from pipecrawl.core.events import Note
 from pipecrawl.core.plan import Plan
 from pipecrawl.core.states import Status
 from pipecrawl.core.text import counted
-from pipecrawl.errors import InputError, PipecrawlError
+from pipecrawl.errors import InputError, PipecrawlError, disk_trouble
 from pipecrawl.pipeline.planning import Planner
 from pipecrawl.pipeline.supervisor import Supervisor
 from pipecrawl.pipeline.team import Team
@@ -46,6 +47,15 @@ def resume(
     return run_again(Path(dir), crawl, options, _logging_to(log))
 
 
+@contextmanager
+def _naming_disk_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise PipecrawlError(disk_trouble(error, "the folder")) from error
+
+
+@_naming_disk_errors()
 def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], watch: Watcher) -> Summary:
     planner = Planner(folder, options)
     plan = planner.new(urls)
@@ -69,6 +79,7 @@ def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], wa
         return _supervise(folder, crawl_id, plan, team, [*planner.notes, opening], watch)
 
 
+@_naming_disk_errors()
 def run_again(folder: Path, number: int | None, options: Mapping[str, object], watch: Watcher) -> Summary:
     planner = Planner(folder, options)
     with database.open_reader(folder) as db:

@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any, NoReturn
 
-from pipecrawl.errors import PipecrawlError
+from pipecrawl.errors import PipecrawlError, disk_trouble
 from pipecrawl.pipeline.messages import Halt, Queues
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -72,8 +72,7 @@ class Child:
         except PipecrawlError as error:
             self._halt(str(error))
         except OSError as error:
-            where = error.filename or self.folder
-            self._halt(f"Cannot use {where}: {error.strerror}. Check the free space and the permissions.")
+            self._halt(disk_trouble(error, self.folder))
         except BaseException:
             traceback.print_exc()
         os._exit(1)

@@ -13,7 +13,7 @@ from pipecrawl.core.plan import Plan
 from pipecrawl.core.settings import hang_limit
 from pipecrawl.core.states import Status
 from pipecrawl.core.text import timestamp
-from pipecrawl.errors import PipecrawlError
+from pipecrawl.errors import PipecrawlError, disk_trouble
 from pipecrawl.pipeline.child import SIGNALS
 from pipecrawl.pipeline.messages import GRACE, Ended, Halt, Orders
 from pipecrawl.pipeline.team import Member, Team
@@ -138,6 +138,6 @@ class Supervisor:
                 db.commit()
                 crawls.write_url_list(db)
         except OSError as error:
-            self.halt = self.halt or f"Cannot write {cache.URL_LIST}: {error.strerror}. Check the free space."
+            self.halt = self.halt or disk_trouble(error, cache.URL_LIST)
         except PipecrawlError as error:
             self.halt = self.halt or str(error)
