@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pipecrawl.errors import InputError
 from pipecrawl.reports import broken, diff, status, why
-from pipecrawl.reports.basics import command, settings_of
+from pipecrawl.reports.basics import command
 from pipecrawl.reports.broken import BrokenLink
 from pipecrawl.reports.diff import Change
 from pipecrawl.reports.knowledge import Knowledge
@@ -71,9 +71,8 @@ def story(folder: Path, url: str, crawl: int | None = None) -> Story:
 def audit(folder: Path, crawl: int | None = None) -> Iterator[Audit]:
     """The links can be read inside the `with` block."""
     with open_reader(folder) as db:
-        found = crawls.find(db, crawl)
-        checked_outside = bool(settings_of(found).get("check_links"))
-        yield Audit(broken.broken_links(db, found.id), broken.shortfall(db, found.id), checked_outside)
+        number = crawls.find(db, crawl).id
+        yield Audit(broken.broken_links(db, number), broken.shortfall(db, number), broken.checked_outside(db, number))
 
 
 def changes(folder: Path, old: int | None = None, new: int | None = None) -> list[Change]:

@@ -13,12 +13,13 @@ from pipecrawl.api.launching import Launcher
 from pipecrawl.api.patience import Patience
 from pipecrawl.core.plan import Plan
 from pipecrawl.errors import InputError
-from pipecrawl.reports import explore, status
-from pipecrawl.reports.branches import Branch, Walk
+from pipecrawl.reports import branches, broken, explore, status
+from pipecrawl.reports.branches import Branch
+from pipecrawl.reports.broken import Failures
 from pipecrawl.reports.explore import PAGE_SIZE, Filter, Matches, Neighbours, UrlRow
-from pipecrawl.reports.failures import Failures, failures
 from pipecrawl.reports.pages import Page
 from pipecrawl.reports.summary import describe_limits
+from pipecrawl.reports.walk import Walk
 from pipecrawl.store import crawls, database, lock
 from pipecrawl.store.database import open_reader
 
@@ -26,7 +27,7 @@ __all__ = ["PAGE_SIZE", "Console", "Filter"]
 
 T = TypeVar("T")
 
-SECONDS = 0.7
+_SECONDS = 0.7
 """How long a question may wait for its answer."""
 _LONGEST_SOURCE = 200_000
 
@@ -53,7 +54,8 @@ class Console:
         self.launcher = Launcher(self.folder)
         self._patience = Patience()
         self._walking = threading.Lock()
-        self._walk: tuple[int, Hashable, Walk] | None = None
+        self._walk: Walk | None = None
+        self._walk_revision: Hashable = None
 
     def history(self) -> list[CrawlRow]:
         return answers.history(self.folder) if database.exists(self.folder) else []
@@ -72,17 +74,17 @@ class Console:
         return self._ask(("standing", crawl_id), work)
 
     def branch(self, crawl_id: int, under: str | None, offset: int) -> Branch | None:
-        deadline, revision = time.monotonic() + SECONDS, self._revision()
+        deadline, revision = time.monotonic() + _SECONDS, self._revision()
         with self._walking, open_reader(self.folder) as db:
             # While a crawl runs, the branches of a tree that is on show keep to the walk that it began with.
             keep = (under is not None or offset > 0) and lock.is_busy(self.folder)
-            if self._walk is None or self._walk[0] != crawl_id or (self._walk[1] != revision and not keep):
-                self._walk = (crawl_id, revision, Walk(db, crawl_id))
-            return self._walk[2].branch(db, under, offset, deadline)
+            if self._walk is None or self._walk.crawl_id != crawl_id or (self._walk_revision != revision and not keep):
+                self._walk, self._walk_revision = Walk(db, crawl_id), revision
+            return branches.branch(db, self._walk, under, offset, deadline)
 
     def search(self, crawl_id: int, wanted: Filter, after: int) -> Matches:
         with open_reader(self.folder) as db:
-            return explore.search(db, crawl_id, wanted, after, time.monotonic() + SECONDS)
+            return explore.search(db, crawl_id, wanted, after, time.monotonic() + _SECONDS)
 
     def links(self, crawl_id: int, url: str, direction: str, offset: int) -> Neighbours:
         """`direction` is in or out."""
@@ -108,7 +110,7 @@ class Console:
     def failures(self, crawl_id: int, offset: int) -> Failures | None:
         def work() -> Failures:
             with open_reader(self.folder) as db:
-                return failures(db, crawl_id, offset)
+                return broken.failures(db, crawl_id, offset, PAGE_SIZE)
 
         return self._ask(("failures", crawl_id, offset), work)
 
@@ -118,7 +120,7 @@ class Console:
         return self._ask(("changes", old, new), lambda: answers.changes(self.folder, old, new))
 
     def _ask(self, question: Hashable, work: Callable[[], T]) -> T | None:
-        return self._patience.ask(question, self._revision(), work, SECONDS)
+        return self._patience.ask(question, self._revision(), work, _SECONDS)
 
     def _revision(self) -> Hashable:
         """Differs whenever an answer might."""

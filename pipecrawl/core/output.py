@@ -1,7 +1,11 @@
 """Making text from the web safe to hand to a terminal or a spreadsheet."""
 
+import csv
+import io
 import json
 import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from pipecrawl.core.text import printable
 
@@ -13,8 +17,18 @@ def to_json(value: object) -> str:
     return _BEYOND_ASCII.sub(_escaped, json.dumps(value, ensure_ascii=False))
 
 
+def csv_lines(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
+    """The header and each row, without a line end."""
+    for row in chain([columns], rows):
+        line = io.StringIO()
+        csv.writer(line).writerow(map(spreadsheet_safe, row))
+        yield line.getvalue().removesuffix("\r\n")
+
+
 def spreadsheet_safe(value: object) -> object:
     """A CSV cell that no spreadsheet takes for a formula. Line breaks stay, since CSV can quote them."""
+    if isinstance(value, bytes):
+        return value.hex()
     if not isinstance(value, str):
         return value
     text = "\n".join(map(printable, value.replace("\r\n", "\n").split("\n")))

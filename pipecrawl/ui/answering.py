@@ -1,18 +1,16 @@
 """The views that answer a question: broken links, changes, and SQL."""
 
 import contextlib
-import csv
-import io
 import tempfile
 from collections import Counter
-from itertools import chain, islice
+from itertools import islice
 
 from flask import Blueprint, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from pipecrawl.api import answers
 from pipecrawl.api.console import PAGE_SIZE
-from pipecrawl.core.output import spreadsheet_safe
+from pipecrawl.core.output import csv_lines
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.ui.context import chosen_crawl, console, number, offset
 from pipecrawl.ui.examples import EXAMPLES
@@ -78,12 +76,7 @@ def _download(query: str) -> ResponseReturnValue:
     with contextlib.ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile())
         with answers.sql(console().folder, query, seconds=DOWNLOAD_SECONDS) as (columns, rows):
-            text = io.TextIOWrapper(file, "utf-8", newline="")
-            csv.writer(text).writerows(
-                [spreadsheet_safe(value.hex() if isinstance(value, bytes) else value) for value in row]
-                for row in chain([columns], rows)
-            )
-            text.detach()
+            file.writelines(f"{line}\r\n".encode() for line in csv_lines(columns, rows))
         file.seek(0)
         on_failure.pop_all()
     return send_file(file, "text/csv", as_attachment=True, download_name="query.csv")

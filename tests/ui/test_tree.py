@@ -8,6 +8,7 @@ import pytest
 import pipecrawl
 from pipecrawl.core.states import MARKS
 from pipecrawl.reports import branches
+from pipecrawl.reports.walk import Walk
 from pipecrawl.store.database import open_reader
 from tests.support.server import redirect, reply
 from tests.support.sketch import HOME, Doc, To
@@ -25,7 +26,7 @@ def tangle(seed):
 
 
 def unfolded(walk, db, under=None, depth=0):
-    for line in walk.branch(db, under, 0, math.inf).lines:
+    for line in branches.branch(db, walk, under, 0, math.inf).lines:
         yield "  " * depth + (f"({MARKS[line.state]}) " if line.state in MARKS else "") + " -> ".join(line.chain)
         if line.beneath != 0:
             yield from unfolded(walk, db, line.chain[0], depth + 1)
@@ -34,22 +35,22 @@ def unfolded(walk, db, under=None, depth=0):
 @pytest.fixture
 def no_further_than_needed(monkeypatch):
     monkeypatch.setattr(branches, "_LOOK_AHEAD", -1)
-    monkeypatch.setattr(branches, "_LINES_A_QUERY", 2)
+    monkeypatch.setattr("pipecrawl.reports.walk._LINES_A_STEP", 2)
 
 
 def test_it_equals_the_report(sketch, no_further_than_needed):
     for seed in range(12):
         crawl = sketch.crawl(tangle(seed), seeds=("/", "/1", "/2"), shuffle=seed)
         with open_reader(sketch.path) as db:
-            assert list(unfolded(branches.Walk(db, crawl), db)) == list(pipecrawl.open(sketch.path).report()), seed
+            assert list(unfolded(Walk(db, crawl), db)) == list(pipecrawl.open(sketch.path).report()), seed
 
 
 def test_a_walk_that_ran_out_of_time_goes_on(sketch, no_further_than_needed):
     sketch.crawl({"/": ["/a"], "/a": ["/b"], "/b": ["/c"]})
     with open_reader(sketch.path) as db:
-        walk = branches.Walk(db, 1)
-        assert walk.branch(db, f"{HOME}/b", 0, -math.inf) is None
-        assert [line.chain for line in walk.branch(db, f"{HOME}/b", 0, math.inf).lines] == [[f"{HOME}/c"]]
+        walk = Walk(db, 1)
+        assert branches.branch(db, walk, f"{HOME}/b", 0, -math.inf) is None
+        assert [line.chain for line in branches.branch(db, walk, f"{HOME}/b", 0, math.inf).lines] == [[f"{HOME}/c"]]
 
 
 def test_the_view_gives_reasons_in_words_and_follows_the_database(visitor, sketch):
@@ -68,6 +69,6 @@ def test_it_equals_the_report_with_sitemaps_and_checked_assets(work, site):
     site.page("/listed", "/sitemap.xml", site.page("/next", "/both"), text='<img src="/logo"><img src="/both">')
     work.run("start", site / "", "--same-host", "--sitemaps", "--check-links")
     with open_reader(work.path) as db:
-        lines = list(unfolded(branches.Walk(db, 1), db))
+        lines = list(unfolded(Walk(db, 1), db))
     assert lines == list(pipecrawl.open(work.path).report())
     assert lines[-1] == f"      (ERROR WHILE READING) {site / 'both'}"
