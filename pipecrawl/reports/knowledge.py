@@ -45,6 +45,8 @@ class Known(NamedTuple):
 class _Outcome(NamedTuple):
     state: State
     gone: bool
+    linked: bool
+    """False if it was met only as an asset, behind a link check or as a sitemap, none of which leads to a page."""
 
 
 class Knowledge:
@@ -93,7 +95,8 @@ class Knowledge:
         outcomes = self._outcomes(crawl.id, unread)
         gone = {url_id for url_id, outcome in outcomes.items() if outcome.gone}
         if crawl.status == Status.FINISHED:
-            gone |= self._unreachable(crawl.id, scope, unread - gone, outcomes)
+            linked = {url_id: outcome for url_id, outcome in outcomes.items() if outcome.linked}
+            gone |= self._unreachable(crawl.id, scope, unread - gone, linked)
         for url_id in gone:
             del self.urls[url_id]
 
@@ -170,11 +173,14 @@ class Knowledge:
     def _outcomes(self, crawl_id: int, ids: Iterable[int]) -> dict[int, _Outcome]:
         """What became of those of the URLs that the crawl has seen."""
         query = (
-            "SELECT v.url_id, v.state, v.http_status FROM json_each(?) j"
+            "SELECT v.url_id, v.state, v.http_status, v.role FROM json_each(?) j"
             " CROSS JOIN visit v ON v.crawl_id = ? AND v.url_id = j.value"
         )
         rows = select(self.db, query, json.dumps(list(ids)), crawl_id)
-        return {url_id: _outcome(state, http_status) for url_id, state, http_status in rows}
+        return {
+            url_id: _Outcome(State(state), _is_gone(state, http_status), role < Role.ASSET)
+            for url_id, state, http_status, role in rows
+        }
 
     def _hosts_cut_short(self, crawl_id: int) -> set[str]:
         query = (
@@ -192,7 +198,7 @@ def _hosts_with_whole_sitemaps(db: Database, crawl_id: int) -> set[str]:
         whole = seed and (state == State.CRAWLED or (state == State.EXCLUDED and http_status and ";" not in detail))
         if whole:
             read.add(host_of(seed))
-        elif not (_outcome(state, http_status).gone or (state == State.REDIRECTED and leads_to_sitemap)):
+        elif not (_is_gone(state, http_status) or (state == State.REDIRECTED and leads_to_sitemap)):
             missed.add(host_of(seed or url))
     if missed - read:
         # A miss on a host without a seed may belong to any seed.
@@ -202,8 +208,8 @@ def _hosts_with_whole_sitemaps(db: Database, crawl_id: int) -> set[str]:
     return read - missed
 
 
-def _outcome(state: str, http_status: int | None) -> _Outcome:
-    return _Outcome(State(state), state == State.FAILED and http_status in _GONE)
+def _is_gone(state: str, http_status: int | None) -> bool:
+    return state == State.FAILED and http_status in _GONE
 
 
 def _is_final(outcome: _Outcome) -> bool:

@@ -4,7 +4,7 @@ import pytest
 
 import pipecrawl
 from pipecrawl.api import answers
-from tests.support.server import reply
+from tests.support.server import redirect, reply
 from tests.support.sketch import Doc, Sketch, To, short
 
 
@@ -155,3 +155,13 @@ def test_a_broken_sitemap_on_another_host_proves_nothing_either(new_site, work):
         mirror.routes["/two.xml"] = reply(second)
         work.run("start", site.page("/"), "--sitemaps")
     assert changes(work.path) == {site / "b": "unknown"}
+
+
+def test_a_page_that_only_a_link_check_reaches_is_removed(new_site, work):
+    site, outside = new_site(), new_site()
+    outside.routes["/back"] = redirect(site.page("/a", site.page("/behind")))
+    site.routes["/photo"] = reply(b"png", type="image/png")
+    for links in (["/a", "/photo"], []):
+        home = site.page("/", outside / "back", *links, text='<img src="/photo">')
+        work.run("start", home, "--same-host", "--check-links")
+    assert changes(work.path) == {home: "changed"} | {site / path: "removed" for path in ("a", "behind", "photo")}
