@@ -20,6 +20,8 @@ class Outcome(NamedTuple):
     crawl_id: int
     url: str
     state: State
+    words: str
+    """The state, for people."""
     cause: str
 
 
@@ -48,15 +50,15 @@ class Story:
         if not self.outcomes:
             yield f"  Not seen in crawl {self.crawl_id}: nothing that it read leads here."
         for number, outcome in enumerate(self.outcomes):
-            yield f"  -> {outcome.url}" if number else f"  Crawl {self.crawl_id}: {_words(outcome)}"
+            yield f"  -> {outcome.url}" if number else f"  Crawl {self.crawl_id}: {_described(outcome)}"
             if number:
-                yield f"     {_words(outcome)}"
+                yield f"     {_described(outcome)}"
         yield ""
         yield "The way from a seed" + (":" if self.outcomes else f", in crawl {self.elsewhere[0].crawl_id}:")
         yield from (f"  {step.url}  ({step.how})" for step in self.way)
         if self.elsewhere:
             yield from ("", "In other crawls:")
-            yield from (f"  Crawl {each.crawl_id}: {_words(each)}" for each in self.elsewhere[:_EARLIER_SHOWN])
+            yield from (f"  Crawl {each.crawl_id}: {_described(each)}" for each in self.elsewhere[:_EARLIER_SHOWN])
         if len(self.elsewhere) > _EARLIER_SHOWN:
             yield f"  ... and {counted(len(self.elsewhere) - _EARLIER_SHOWN, 'more crawl')}, in the urls view."
 
@@ -65,11 +67,10 @@ def story(db: Database, crawl_id: int, spelling: str) -> Story:
     """Raises PipecrawlError if no crawl in the folder has seen the URL."""
     history = crawls.all_crawls(db)[::-1]
     candidates = _identities(spelling, sorted(history, key=lambda crawl: crawl.id != crawl_id))
-    for url in candidates:
-        if (url_id := id_of(db, url)) and (seen := _crawls_with(db, url_id)):
-            break
-    else:
+    known = [(url, url_id, _crawls_with(db, url_id)) for url in candidates if (url_id := id_of(db, url))]
+    if not (known := [each for each in known if each[2]]):
         raise PipecrawlError(_never_seen(db, candidates[0]))
+    url, url_id, seen = next((each for each in known if crawl_id in each[2]), known[0])
     chain = chain_from(url_id, lambda each: _column(db, "redirect_id", crawl_id, each)) if crawl_id in seen else []
     return Story(
         url,
@@ -115,16 +116,18 @@ def _column(db: Database, name: str, crawl_id: int, url_id: int) -> int | None:
 
 
 def _outcome(db: Database, crawl_id: int, url_id: int) -> Outcome:
-    [(url, state, detail, http_status, role, task)] = select(
+    [(url, state, detail, http_status, role, task, spellings, turn)] = select(
         db,
-        "SELECT u.text, v.state, v.detail, v.http_status, v.role, v.task FROM visit v JOIN url u ON u.id = v.url_id"
-        " WHERE v.crawl_id = ? AND v.url_id = ?",
+        "SELECT u.text, v.state, v.detail, v.http_status, v.role, v.task, v.spellings, v.turn"
+        " FROM visit v JOIN url u ON u.id = v.url_id WHERE v.crawl_id = ? AND v.url_id = ?",
         crawl_id,
         url_id,
     )
     if state == State.QUEUED and role != Role.SITEMAP:
         [(state, detail)] = select(db, "SELECT state, detail FROM urls WHERE crawl_id = ? AND url = ?", crawl_id, url)
     facts = [detail, "sought as a sitemap, not as a page" if role == Role.SITEMAP else None]
+    if http_status and spellings and (requested := spellings.split(" ")[turn]) != url:
+        facts.append(f"requested as {requested}")
     if task == Task.CHECK:
         facts.append("its link check is still to come")
     elif http_status and str(http_status) not in (detail or ""):
@@ -138,12 +141,14 @@ def _outcome(db: Database, crawl_id: int, url_id: int) -> Outcome:
     ):
         facts += ["not modified" if revalidated else None, (content_type or "").partition(";")[0]]
         facts += [counted(size, "byte"), cache_file or "its copy has since been replaced"]
-    return Outcome(crawl_id, url, State(state), ", ".join(filter(None, facts)))
+    # An asset, or the end of a checked link, may well lie on an allowed host.
+    words = "not wanted as a page" if (state, role) == (State.NOT_ALLOWED, Role.ASSET) else WORDS[State(state)]
+    return Outcome(crawl_id, url, State(state), words, ", ".join(filter(None, facts)))
 
 
-def _words(outcome: Outcome) -> str:
-    words = WORDS[outcome.state]
-    return f"{outcome.state}{'' if words == outcome.state else f' ({words})'}{outcome.cause and ': '}{outcome.cause}"
+def _described(outcome: Outcome) -> str:
+    gloss = "" if outcome.words == outcome.state else f" ({outcome.words})"
+    return f"{outcome.state}{gloss}{outcome.cause and ': '}{outcome.cause}"
 
 
 def _way(db: Database, crawl_id: int, url_id: int) -> list[Step]:

@@ -59,3 +59,18 @@ def test_a_real_audit(new_site, work):
     assert "link check gave HTTP 200" in folder.why(outside / "fine")
     assert "sitemap" in folder.why(site / "sitemap.xml")
     assert not any("no.png" in line or "sitemap" in line for line in folder.report())
+
+
+def test_a_checked_link_that_leads_back_into_the_site(new_site, work):
+    site, outside = new_site(), new_site()
+    outside.routes |= {"/back": redirect(site.page("/hidden")), "/lost": redirect(site / "gone")}
+    home = site.page("/", outside / "back", outside / "lost")
+    work.run("start", home, "--same-host", "--check-links")
+    folder = pipecrawl.open(work.path)
+    assert list(folder.report())[1:] == [
+        f"  (DOMAIN NOT ALLOWED) {outside / 'back'} -> {site / 'hidden'}",
+        f"  (ERROR WHILE READING) {outside / 'lost'} -> {site / 'gone'}",
+    ]
+    assert [(row["url"], row["source"]) for row in folder.broken()] == [(site / "gone", home)]
+    story = folder.why(site / "hidden")
+    assert "not_allowed (not wanted as a page)" in story and f"{site / 'hidden'}  (redirect)" in story

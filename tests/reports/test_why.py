@@ -45,3 +45,19 @@ def test_an_unseen_url_gets_a_suggestion_and_a_non_url_is_wrong_input(folder):
     for text in ("ftp://site.example/", "/d/", ""):
         with pytest.raises(pipecrawl.InputError):
             folder.why(text)
+
+
+def test_it_names_the_spelling_that_was_requested(tmp_path):
+    sketch = Sketch(tmp_path)
+    sketch.crawl({"/": []})
+    assert "requested as" not in pipecrawl.open(tmp_path).why(HOME)
+    sketch.execute("UPDATE visit SET spellings = ?, turn = 1", f"{HOME}/default.htm {HOME}/index.html")
+    assert f"requested as {HOME}/index.html, HTTP 200" in pipecrawl.open(tmp_path).why(HOME)
+
+
+def test_without_a_scheme_the_chosen_crawls_own_url_comes_first(tmp_path):
+    sketch = Sketch(tmp_path)
+    sketch.crawl({}, seeds=["https://site.example/"])
+    sketch.crawl({"/": []})
+    folder = pipecrawl.open(tmp_path)
+    assert [folder.why("site.example", crawl).split()[0] for crawl in (1, 2)] == ["https://site.example/", f"{HOME}/"]

@@ -113,6 +113,11 @@ def test_broken_agrees_with_the_command(visitor, sketch):
     assert "page limit" in texts(page, "main .notice")[0]
 
 
+def test_broken_does_not_vouch_for_a_crawl_without_a_page(visitor, sketch):
+    sketch.crawl({"/": "robots"})
+    assert "no page" in texts(visitor.get("/broken"), "main .notice")[0]
+
+
 def test_diff_between_chosen_crawls(visitor, sketch):
     sketch.crawl({"/": ["/a"], "/a": []})
     sketch.crawl({"/": ["/a", "/b"], "/a": Doc(body=b"new"), "/b": []})
