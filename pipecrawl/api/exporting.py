@@ -1,8 +1,9 @@
 """Writing an export to a stream or a file. For the command line and the console; not part of the Python API."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -91,6 +92,8 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
     draft = path.with_name(f".pipecrawl-export-{os.getpid()}.part")
     try:
         with draft.open("wb") as out:
+            with suppress(OSError):  # There is no older file, or the file system has no permissions.
+                shutil.copymode(path, draft)
             yield out
             out.flush()
             os.fsync(out.fileno())

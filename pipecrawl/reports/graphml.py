@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from html import escape
 
+from pipecrawl.core.states import Role
 from pipecrawl.core.text import printable
 from pipecrawl.reports.basics import select
 from pipecrawl.store.database import Database
@@ -16,16 +17,16 @@ SELECT v.url, v.host, v.state, v.hops, v.http_status,
 FROM urls v WHERE v.crawl_id = ?
 """
 
-# Sitemap files (role 3) are no nodes, so no edge may touch one.
-_EDGES = """
+# Sitemap files are no nodes, so no edge may touch one.
+_EDGES = f"""
 SELECT s.text, t.text, e.kind, e.text, e.rel
 FROM (
     SELECT crawl_id, source_id, target_id, kind, text, rel FROM link WHERE crawl_id = ?
     UNION ALL
     SELECT crawl_id, url_id, redirect_id, 'redirect', NULL, NULL FROM visit
-    WHERE crawl_id = ? AND redirect_id IS NOT NULL AND role != 3
+    WHERE crawl_id = ? AND redirect_id IS NOT NULL AND role != {Role.SITEMAP}
 ) e
-CROSS JOIN visit v ON v.crawl_id = e.crawl_id AND v.url_id = e.target_id AND v.role != 3
+CROSS JOIN visit v ON v.crawl_id = e.crawl_id AND v.url_id = e.target_id AND v.role != {Role.SITEMAP}
 CROSS JOIN url s ON s.id = e.source_id
 CROSS JOIN url t ON t.id = e.target_id
 """

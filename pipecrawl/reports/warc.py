@@ -15,7 +15,16 @@ from pipecrawl.store.database import Database
 from pipecrawl.version import VERSION
 
 # They describe the bytes on the wire, and the cache holds the decoded body.
-_WIRE_HEADERS = {"content-encoding", "transfer-encoding", "content-length", "content-md5", "content-digest", "trailer"}
+_WIRE_HEADERS = {"content-encoding", "transfer-encoding", "content-length", "trailer"}
+_WIRE_HEADERS |= {"content-md5", "content-digest", "repr-digest", "digest"}
+
+# The target is the spelling that answered, since the server may refuse the normalized one. A page keeps no other.
+_RESPONSE = """
+SELECT coalesce(v.spellings, u.text), r.http_status, r.headers, r.fetched_at
+FROM url u CROSS JOIN page p ON p.crawl_id = ? AND p.url_id = u.id
+CROSS JOIN visit v ON v.crawl_id = p.crawl_id AND v.url_id = u.id
+CROSS JOIN response r ON r.id = p.response_id WHERE u.text = ?
+"""
 
 
 def opening(crawl_id: int) -> bytes:
@@ -27,13 +36,7 @@ def opening(crawl_id: int) -> bytes:
 
 def record(db: Database, crawl_id: int, page: Page) -> bytes:
     body = page.body
-    [(status, received, downloaded_at)] = select(
-        db,
-        "SELECT r.http_status, r.headers, r.fetched_at FROM url u CROSS JOIN page p ON p.crawl_id = ?"
-        " AND p.url_id = u.id CROSS JOIN response r ON r.id = p.response_id WHERE u.text = ?",
-        crawl_id,
-        page.url,
-    )
+    [(target, status, received, downloaded_at)] = select(db, _RESPONSE, crawl_id, page.url)
     headers = [
         (name, printable(" ".join(value.split())))
         for name, value in json.loads(received)
@@ -43,7 +46,7 @@ def record(db: Database, crawl_id: int, page: Page) -> bytes:
     writer = _writer()
     writer.write_record(
         writer.create_warc_record(
-            page.url,
+            target,
             "response",
             payload=io.BytesIO(body),
             length=len(body),

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import xml.etree.ElementTree as ET
 
 import pytest
@@ -12,6 +13,7 @@ from tests.support.sketch import HOME, Doc, Sketch, To, short
 
 BODY = "<meta name=author content=Zoë><nav>Menu</nav><main><h1>Tea &amp; \x9b <b>cake</b></h1></main>".encode()
 HEADERS = (["Content-Encoding", "br"], ["Transfer-Encoding", "chunked"], ["X-Note", "caf\xe9\r\n more"])
+HEADERS += (["Digest", "sha-256=AAAA"], ["Repr-Digest", "sha-256=:AAAA:"])
 WEB = {
     "/": Doc(("/a.pdf", "/notes", ("/old", "link", "<\x01\uffff>")), BODY, "text/html; charset=utf-8", "T&", HEADERS),
     "/a.pdf": Doc(body=b"%PDF\xff<h1>no</h1>", content_type="application/pdf"),
@@ -57,6 +59,7 @@ def test_warc_digests_hold_and_headers_describe_the_stored_body(sketch):
             found[short(record.rec_headers["WARC-Target-URI"])] = body
             assert record.http_headers["Content-Length"] == str(len(body))
             assert not any("encoding" in name.lower() for name, _ in record.http_headers.headers)
+            assert not any("digest" in name.lower() for name, _ in record.http_headers.headers)
     assert found == {path: doc.body for path, doc in WEB.items() if isinstance(doc, Doc)}
 
 
@@ -106,3 +109,17 @@ def test_places_that_cannot_be_written(sketch, tmp_path, name):
     with pytest.raises(PipecrawlError, match="Choose another"):
         exporting.export(tmp_path, "warc", tmp_path / name, print)
     assert (tmp_path / "crawl.db").read_bytes() == before
+
+
+def test_warc_names_the_spelling_that_answered(site, work):
+    work.run("start", site.page("/d/index.html"))
+    exporting.export(work.path, "warc", out := io.BytesIO(), print)
+    targets = [record.rec_headers["WARC-Target-URI"] for record in ArchiveIterator(io.BytesIO(out.getvalue()))]
+    assert targets == [None, site / "d/index.html"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such permission bits")
+def test_a_private_file_stays_private(sketch, tmp_path):
+    (target := tmp_path / "pages.jsonl").touch(0o600)
+    exporting.export(tmp_path, "jsonl", target, print)
+    assert target.stat().st_size and target.stat().st_mode & 0o777 == 0o600
