@@ -1,4 +1,4 @@
-"""Reads a sitemap: an XML urlset or index, or a list of URLs, gzipped or not."""
+"""Reads a sitemap: an XML urlset or index, an RSS or Atom feed, or a list of URLs, gzipped or not."""
 
 import codecs
 import gzip
@@ -16,8 +16,9 @@ _CHUNK = 64 * 1024
 _LONGEST_URL = 8192
 _LONGEST_TAG = 1024 * 1024
 _DEEPEST = 50
+_RSS_LINK, _ATOM_LINK = ["rss", "channel", "item", "link"], ["feed", "entry", "link"]
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""")
-_ROOT = re.compile(rb"<!--.*?(?:-->|\Z)|(<(?:[\w.-]+:)?(?:urlset|sitemapindex)[\s/>])", re.DOTALL)
+_ROOT = re.compile(rb"<!--.*?(?:-->|\Z)|(<(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed)[\s/>])", re.DOTALL)
 _BARE_AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#?\w{1,32};)", re.DOTALL)
 _LISTED = re.compile(rb"(?<![^\r\n])[ \t]*+(https?://[^\r\n]+)", re.IGNORECASE)
 
@@ -117,11 +118,13 @@ class _Reader:
                 line = error.lineno + content.count(b"\n", 0, root)
                 raise _Unreadable(f"its XML breaks off in line {line}: {expat.ErrorString(error.code)}") from None
 
-    def _start(self, name: str, _attributes: dict[str, str]) -> None:
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
         self._open.append(name)
         self._text, self._has_entity = "", False
         if len(self._open) > _DEEPEST:
             raise _Unreadable(f"its XML is nested over {_DEEPEST} deep")
+        if self._open == _ATOM_LINK and attributes.get("rel", "alternate") == "alternate":
+            self._keep(self.urls, attributes.get("href", ""))
 
     def _characters(self, text: str) -> None:
         if len(self._text) <= _LONGEST_URL:
@@ -135,11 +138,11 @@ class _Reader:
         prefix, colon, entry = self._open[min(1, depth - 1)].rpartition(":")
         # An entry's own loc shares its prefix, unlike image:loc. Some indexes leave the loc tags out.
         is_location = name == f"{prefix}{colon}loc" if depth == 3 else depth == 2 and "://" in text
-        if is_location and entry in ("url", "sitemap"):
+        if (is_location and entry in ("url", "sitemap")) or self._open == _RSS_LINK:
             if self._has_entity:
                 self.problem = "URLs that use XML entities were left out"
             else:
-                self._keep(self.urls if entry == "url" else self.sitemaps, text)
+                self._keep(self.sitemaps if entry == "sitemap" else self.urls, text)
         self._open.pop()
         self._text = ""
 

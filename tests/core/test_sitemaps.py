@@ -110,3 +110,17 @@ def test_crawler_commons_index_without_loc_tags(conformance):
     body = (conformance / "sitemaps/sitemap.index.xml").read_bytes()
     found = sitemaps.parse(body)
     assert (found.urls, len(found.sitemaps), found.problem) == ([], body.count(b"<sitemap>"), None)
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        b"""<?xml version="1.0"?><rss version="2.0"><channel><link>http://x/</link><image><link>http://x/i</link>
+        </image><item><title>&nbsp;</title><link> http://x/a?b&amp;c </link><guid>http://x/g</guid></item>
+        </channel></rss>""",
+        b"""<feed xmlns="http://www.w3.org/2005/Atom"><link href="http://x/"/><entry><id>http://x/id</id>
+        <link rel="edit" href="http://x/e"/><link href="http://x/a?b&amp;c"/></entry></feed>""",
+    ],
+)
+def test_a_feed_gives_the_links_of_its_entries(feed):
+    assert sitemaps.parse(feed) == (["http://x/a?b&c"], [], None)
