@@ -1,5 +1,6 @@
 """From options and input files to a Plan. Every mistake is found here, before anything is written."""
 
+import os
 import ssl
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,6 +18,7 @@ from pipecrawl.core.urls import host_of, normalize, origin_of
 from pipecrawl.errors import InputError
 
 SEEDS_FILE, LIMITS_FILE = "seeds.dat", "limits.dat"
+_LIST_SUFFIXES = (".dat", ".txt", ".csv")
 _PAGE_LIMITS = ("max_pages", "max_per_host")
 
 
@@ -137,6 +139,10 @@ class Planner:
                 self._warn(
                     f"{flag_of(other)} is still {getattr(settings, other)}, its default. Raise it too, or give none."
                 )
+        for name in ("include", "exclude"):
+            for glob in filter(_matches_no_url, self._given.get(name, ())):
+                wider = f"*{glob.rstrip('*')}*"
+                self._warn(f"{flag_of(name)} {glob!r} matches nothing: a glob must cover the whole URL. Try {wider!r}.")
         secrets = {"header": settings.header, "cookies": settings.cookies, "proxy": has_login(settings.proxy)}
         needs = tuple(name for name, used in (secrets | {"login": plan.logins}).items() if used)
         return replace(plan, cookies=text, needs=needs)
@@ -150,9 +156,17 @@ def _above_default(settings: Settings, name: str) -> bool:
     return value is None or value > getattr(Settings, name)
 
 
+def _matches_no_url(glob: str) -> bool:
+    head, star, _ = glob.partition("*")
+    return not any(head.startswith(scheme) or (star and scheme.startswith(head)) for scheme in ("http://", "https://"))
+
+
 def _typed_seed(url: str) -> datfiles.Seed:
     if not isinstance(url, str):
         raise InputError(f"A seed must be text, not {type(url).__name__}. To pass a list: start(*urls)", "seeds")
+    # Without this, `start seeds.dat` would look up a host of that name. Path.is_file would raise on a long URL.
+    if url.lower().endswith(_LIST_SUFFIXES) and ("/" not in url or os.path.isfile(url)):  # noqa: PTH113
+        raise InputError(f"{url} looks like a file, not a URL. To read seeds from it, give --seeds {url}", "seeds")
     try:
         return datfiles.parse_seed(url)
     except ValueError as error:
@@ -163,4 +177,4 @@ def _read(path: Path, option: str) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.", option) from None
+        raise InputError(f"Cannot read the {option} file {path}: {error.strerror}.", option) from None

@@ -60,3 +60,17 @@ def test_a_proxy_s_password_must_be_given_again(tmp_path):
     first, _ = plan(tmp_path, SEED, proxy="http://me:pw@proxy.example")
     with pytest.raises(InputError, match="Give again: --proxy"):
         plan(tmp_path, stored=first)
+
+
+def test_a_file_typed_as_a_seed_is_not_taken_for_a_host(tmp_path):
+    (tmp_path / "urls.txt").write_text(SEED)
+    for name in ("seeds.dat", str(tmp_path / "urls.txt")):
+        with pytest.raises(InputError, match="give --seeds"):
+            plan(tmp_path, name)
+    assert plan(tmp_path, "a.example/urls.txt")[0].seeds == ("https://a.example/urls.txt",)
+
+
+def test_a_glob_that_can_match_no_url_draws_a_warning(tmp_path):
+    assert "Try '*/docs/*'" in plan(tmp_path, SEED, include=["/docs/*"])[1]
+    assert "--exclude '.pdf' matches nothing" in plan(tmp_path, SEED, exclude=[".pdf"])[1]
+    assert plan(tmp_path, SEED, exclude=["*.pdf", "http*/a", "https://a.example/*", SEED])[1] == ""
