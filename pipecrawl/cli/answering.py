@@ -64,8 +64,9 @@ def broken(form: str, crawl: int | None, folder: Path) -> None:
         except BrokenPipeError:  # As in `broken | head`: the exit status must still tell the truth.
             discard_output()
             verdicts.update(link.verdict for link in audit.links)
-    scope = "" if audit.checked_outside else " Links beyond the crawl were not checked; --check-links does that."
-    note(f"{counted(verdicts['dead'], 'dead link')}, {verdicts['unverified']:,} unverified.{scope}")
+    note(f"{counted(verdicts['dead'], 'dead link')}, {verdicts['unverified']:,} unverified.")
+    if not audit.checked_outside:
+        note("To check outside links, images, scripts and styles too: start --check-links")
     if audit.shortfall:
         note(audit.shortfall)
     if verdicts["dead"] or audit.shortfall:

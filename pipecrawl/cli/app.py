@@ -16,12 +16,22 @@ from pipecrawl.version import VERSION
 COMMANDS = [*crawling.COMMANDS, *reading.COMMANDS, *console.COMMANDS]
 
 
-class _InOrderOfUse(click.Group):
+class _Commands(click.Group):
+    """Lists the commands in order of use, and answers a newcomer's first guesses."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = args[0] if args else ""
+        if first.partition("=")[0] == "--dir":
+            ctx.fail("--dir goes after the command, as in: pipecrawl status --dir DIR")
+        if first == "crawl" or (not first.startswith("-") and ("." in first or "://" in first)):
+            ctx.fail("No such command. To crawl a site, type: pipecrawl start URL")
+        return super().parse_args(ctx, args)
 
-@click.group(cls=_InOrderOfUse, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+
+@click.group(cls=_Commands, commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="pipecrawl", message="%(prog)s %(version)s")
 def pipecrawl() -> None:
     """An exact, polite web crawler that survives any stop and can explain every URL.

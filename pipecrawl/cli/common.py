@@ -1,15 +1,24 @@
 """Options that several commands share."""
 
+import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
 import click
 
-dir_option = click.option(
-    "--dir",
-    "folder",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=".",
-    metavar="DIR",
-    help="The working folder; by default the current one.",
-)
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def folder_option(default: str, help: str) -> Callable[[F], F]:
+    return click.option("--dir", "folder", type=_folder, default=default, metavar="DIR", help=help)
+
+
+def _folder(name: str) -> Path:
+    if os.path.isfile(name):  # noqa: PTH113 (Path.is_file raises on a folder that may not be entered)
+        raise click.BadParameter(f"{name!r} is a file. Name the folder that holds crawl.db, or is to hold it.")
+    return Path(name)
+
+
+dir_option = folder_option(".", "The working folder. Default: the current one.")
 crawl_option = click.option("--crawl", type=int, metavar="N", help="An older crawl instead of the latest.")

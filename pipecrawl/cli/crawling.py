@@ -1,13 +1,15 @@
 """The commands that crawl: start, resume and demo."""
 
-from collections.abc import Callable
+import shutil
+import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
-from pipecrawl.cli.common import crawl_option, dir_option
-from pipecrawl.core.settings import OPTIONS, Settings, flag_of
+from pipecrawl.cli.common import crawl_option, dir_option, folder_option
+from pipecrawl.cli.options import CrawlCommand, given
+from pipecrawl.cli.rows import note
 
 if TYPE_CHECKING:
     from pipecrawl.api.running import Summary
@@ -15,35 +17,7 @@ if TYPE_CHECKING:
 DEMO_FOLDER = "pipecrawl-demo"
 
 
-def _crawl_options(resuming: bool) -> Callable[[click.Command], click.Command]:
-    def decorate(command: click.Command) -> click.Command:
-        options = []
-        for name, option in OPTIONS.items():
-            if option.resume_only and not resuming:
-                continue
-            help_text = option.help + ("" if resuming else _default_of(name))
-            kind: dict[str, Any] = {"metavar": option.metavar} if option.metavar else {"is_flag": True}
-            options.append(click.Option([flag_of(name)], multiple=option.repeatable, help=help_text, **kind))
-        options.append(click.Option(["--tree"], is_flag=True, help="Print the report at the end."))
-        options.append(click.Option(["--quiet"], is_flag=True, help="Print no progress."))
-        command.params += options
-        return command
-
-    return decorate
-
-
-def _default_of(name: str) -> str:
-    default = getattr(Settings, name)
-    if OPTIONS[name].repeatable:
-        return " Repeatable."
-    if not default:
-        return ""
-    shown = f"{default // 2**20}MB" if name == "max_size" else f"{default:g}" if isinstance(default, float) else default
-    return f" Default: {shown}."
-
-
-@_crawl_options(resuming=False)
-@click.command()
+@click.command(cls=CrawlCommand)
 @click.argument("urls", nargs=-1, metavar="[URL]...")
 @dir_option
 def start(urls: tuple[str, ...], folder: Path, tree: bool, quiet: bool, **options: object) -> None:
@@ -62,18 +36,17 @@ def start(urls: tuple[str, ...], folder: Path, tree: bool, quiet: bool, **option
     from pipecrawl.cli.terminal import watcher
 
     with watcher(quiet) as watch:
-        summary = run_new(folder, urls, _given(options), watch)
+        summary = run_new(folder, urls, given(options), watch)
     _conclude(summary, folder, tree)
 
 
-@_crawl_options(resuming=True)
-@click.command()
+@click.command(cls=CrawlCommand)
 @dir_option
 @crawl_option
 def resume(folder: Path, crawl: int | None, tree: bool, quiet: bool, **options: object) -> None:
     """Continue a crawl after any stop, or with a higher limit.
 
-    It keeps its settings, but for the options given here.
+    The crawl keeps its settings. An option given here replaces the stored value, and --seeds adds to the seeds.
 
     \b
     Examples:
@@ -85,34 +58,32 @@ def resume(folder: Path, crawl: int | None, tree: bool, quiet: bool, **options: 
     from pipecrawl.cli.terminal import watcher
 
     with watcher(quiet) as watch:
-        summary = run_again(folder, crawl, _given(options), watch)
+        summary = run_again(folder, crawl, given(options), watch)
     _conclude(summary, folder, tree)
 
 
 @click.command()
-@click.option(
-    "--dir",
-    "folder",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=DEMO_FOLDER,
-    metavar="DIR",
-    help=f"Where the crawl goes; by default ./{DEMO_FOLDER}.",
-)
+@folder_option(DEMO_FOLDER, f"Where the crawl goes. Default: {DEMO_FOLDER}.")
 def demo(folder: Path) -> None:
     """Crawl a little built-in web. Needs no network."""
     from pipecrawl.api.running import run_new
     from pipecrawl.cli.demo_web import OPTIONS, serving
     from pipecrawl.cli.terminal import watcher
+    from pipecrawl.reports.basics import command_in
 
     with serving() as seed, watcher(quiet=False) as watch:
         # The little web is gone afterwards, so the summary's advice to resume would mislead.
         summary = run_new(folder, [seed], OPTIONS, lambda event: watch(event) if isinstance(event, tuple) else None)
     _conclude(summary, folder, tree=True)
-    click.echo(f"\nThe crawl is in {folder}. Go there and try: pipecrawl status, broken, sql or ui", err=True)
+    note("")
+    note(f"The crawl is in {folder}. Try:")
+    for name in ("status", "broken", "ui"):
+        note("  " + command_in(folder, None, name).replace("pipecrawl", _program(), 1))
 
 
-def _given(options: dict[str, object]) -> dict[str, object]:
-    return {name: value for name, value in options.items() if value not in (None, False, ())}
+def _program() -> str:
+    """What to type for this program: a newcomer's virtual environment is often not activated."""
+    return sys.argv[0] if Path(sys.argv[0]).stem == "pipecrawl" and not shutil.which("pipecrawl") else "pipecrawl"
 
 
 def _conclude(summary: "Summary", folder: Path, tree: bool) -> None:

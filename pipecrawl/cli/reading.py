@@ -71,10 +71,10 @@ def status(everything: bool, form: str, crawl: int | None, folder: Path) -> None
     _mention_more(len(inside) - count, "more host")
     _mention_more(len(hosts) - len(inside), "outside host")
     if shown.status == Status.INTERRUPTED:
-        note(f"Crawl {shown.id} is unfinished. Continue it with: {answers.how_to_resume(folder, shown.id)}")
+        note(f"Crawl {shown.id} is unfinished. To go on: {answers.how_to_resume(folder, shown.id)}")
 
 
-@click.command()
+@click.command(context_settings={"allow_extra_args": True})
 @click.argument("query", required=False)
 @format_option
 @dir_option
@@ -91,6 +91,8 @@ def sql(query: str | None, form: str, folder: Path) -> None:
     """
     from pipecrawl.api import answers
 
+    if click.get_current_context().args:
+        raise click.UsageError('Put the query in quotes, as in: pipecrawl sql "SELECT url FROM pages"')
     if query is not None:
         with answers.sql(folder, query) as (columns, rows):
             if not print_rows(columns, rows, form) and form == "table":

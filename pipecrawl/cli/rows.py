@@ -26,7 +26,7 @@ format_option = click.option(
     "form",
     type=click.Choice(["table", "csv", "json"]),
     default="table",
-    help="How to print the rows; by default a table.",
+    help="How to print the rows. Default: table.",
 )
 
 

@@ -45,13 +45,17 @@ class Settings:
     # How far
     max_pages: int | None = _option(100, values.limit(1), "N|none", "Pages in the whole crawl.")
     max_per_host: int | None = _option(5, values.limit(1), "N|none", "Pages per host.")
-    max_hops: int | None = _option(None, values.limit(0), "N|none", "Links to follow from a seed.")
+    max_hops: int | None = _option(None, values.limit(0), "N|none", "Depth: the most links between a seed and a page.")
     same_host: bool = _flag("Crawl only the seeds' hosts.")
-    seeds: str | None = _option(None, values.path, "FILE", "Read seeds from here instead of seeds.dat.", stored=False)
-    limits: str | None = _option(None, values.path, "FILE", "Read limits from here instead of limits.dat.", False)
+    seeds: str | None = _option(None, values.path, "FILE", "A URL a line, in place of seeds.dat.", stored=False)
+    limits: str | None = _option(
+        None, values.path, "FILE", "A host and its pages a line, in place of limits.dat.", False
+    )
     no_limits: bool = _flag("Ignore limits.dat.", stored=False)
     # Which URLs
-    include: tuple[str, ...] = _option((), values.text, "GLOB", "Crawl only URLs that match; * is any text.")
+    include: tuple[str, ...] = _option(
+        (), values.text, "GLOB", "Crawl only URLs that match as a whole, as in '*/docs/*'."
+    )
     exclude: tuple[str, ...] = _option((), values.text, "GLOB", "Skip URLs that match; wins over --include.")
     strip_param: tuple[str, ...] = _option((), values.text, "NAME", "Drop this query parameter, as in 'utm_*'.")
     html_only: bool = _flag("Drop anything that is not HTML.")
@@ -65,17 +69,19 @@ class Settings:
     threads: int = _option(10, values.count(1, 1000), "N", "Requests in flight, in all.")
     connections: int = _option(1, values.count(1, 1000), "N", "Requests in flight to one host.")
     delay: float | None = _option(
-        None, values.seconds, "SECONDS", "Least time between requests to one host: 1, or 0 on loopback."
+        None, values.seconds, "SECONDS", "Between requests to one host; 1 unless set, 0 on loopback."
     )
     timeout: float = _option(60.0, values.timeout, "SECONDS", "Time for a whole request.")
-    retries: int = _option(2, values.count(0, 100), "N", "Further tries after a passing failure.")
+    retries: int = _option(2, values.count(0, 100), "N", "After a network error, 429, 502, 503 or 504.")
     patience: float = _option(300.0, values.seconds, "SECONDS", "How long to wait out an outage.")
-    max_size: int = _option(64 * 2**20, values.size, "SIZE", "Largest body, decoded.")
+    max_size: int = _option(64 * 2**20, values.size, "SIZE", "Largest body, decompressed.")
     # How to connect
     user_agent: str = _option(
-        f"pipecrawl/{VERSION}", values.user_agent, "TEXT", "Its first word is the robots.txt name."
+        f"pipecrawl/{VERSION}", values.user_agent, "TEXT", "The User-Agent; robots.txt goes by its first word."
     )
-    header: tuple[str, ...] = _option((), values.header, "'NAME: VALUE'", "Send to the seeds' origins.", stored=False)
+    header: tuple[str, ...] = _option(
+        (), values.header, "'NAME: VALUE'", "A header for the seeds' origins.", stored=False
+    )
     cookies: str | None = _option(None, values.path, "FILE", "A cookies.txt for the seeds' origins.", stored=False)
     proxy: str | None = _option(None, values.proxy, "URL|none", "Use this proxy instead of the environment's.")
     ca_file: str | None = _option(None, values.path, "FILE", "Trust the certificate authorities in this file.")

@@ -52,10 +52,10 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
         lines = [f"Nothing to do: crawl {crawl_id} is finished, with {pages}."]
     else:
         lines = [f"Crawl {crawl_id} {status} after {seconds:,.1f} s, with {pages}."]
-    lines += [
-        f"{states[state]:>9,} {WORDS[state]}" for state in State if state in states and state is not State.CRAWLED
-    ]
-    lines += _barren_seeds(db, crawl)
+    if others := [state for state in State if state in states and state is not State.CRAWLED]:
+        lines[0] += " Other URLs:"
+        lines += [f"{states[state]:>9,} {WORDS[state]}" for state in others]
+    lines += _barren_seeds(db, crawl, finished)
     if not finished:
         lines.append(f"To go on: {command(db, crawl_id, 'resume')}")
     else:
@@ -86,7 +86,7 @@ def _limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, i
             raised.append(("--max-per-host", settings.max_per_host, settings.max_per_host * 10))
         if binding - {settings.max_per_host} or binding & set(plan.limits.values()):
             reread = command(db, crawl_id, "resume", "--limits", str(db.folder / str(plan.limits_file)))
-            lines.append(f"A limit in {plan.limits_file} cut it short. Raise that, then: {reread}")
+            lines += [f"It stopped at a limit in {plan.limits_file}. Raise it there.", f"To go on: {reread}"]
     if State.HOP_LIMIT in states and settings.max_hops is not None:
         raised.append(("--max-hops", settings.max_hops, settings.max_hops + 1))
     if raised:
@@ -96,14 +96,15 @@ def _limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, i
     return lines
 
 
-def _barren_seeds(db: Database, crawl: crawls.Crawl) -> list[str]:
+def _barren_seeds(db: Database, crawl: crawls.Crawl, finished: bool) -> list[str]:
     """The seeds that gave no page, each with the cause at the end of its redirects."""
     crawl_id, barren = crawl.id, []
     for seed in seeds_of(crawl):
         row = db.run(_VISIT + "u.text = ?", (crawl_id, seed)).first()
         while row and row.state == State.REDIRECTED:
             row = db.run(_VISIT + "v.url_id = ?", (crawl_id, row.redirect_id)).first()
-        if row and row.state != State.CRAWLED:
+        # An interrupted crawl may just not have got to a seed.
+        if row and row.state != State.CRAWLED and (finished or row.state != State.QUEUED):
             barren.append((seed, row.text))
     lines = []
     for seed_url, end in barren[:_MOST_SEEDS_NAMED]:

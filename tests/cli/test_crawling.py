@@ -11,8 +11,16 @@ def test_help_imports_nothing_heavy(work):
     assert "click" in imported and not re.search(r"\b(sqlalchemy|requests|flask|rich|distributed)\b", imported)
 
 
+def test_the_help_of_a_crawl_has_sections(work):
+    text = work.run("start", "--help").stdout
+    marks = ["Options:", "--quiet", "--help", "How far:", "--max-pages N", "Which URLs:", "How fast:", "--threads"]
+    assert sorted(marks, key=text.index) == marks
+
+
 def test_the_demo_shows_each_reason(work):
-    tree = work.run("demo").stdout
+    done = work.run("demo")
+    tree = done.stdout
+    assert "pipecrawl status --dir pipecrawl-demo" in done.stderr
     assert set(re.findall(r"\((.*?)\)| -> ", tree)) == {
         "",
         "ROBOTS EXCLUSION",
@@ -32,6 +40,11 @@ def test_the_demo_shows_each_reason(work):
         (["start", "127.0.0.1:1", "--ca-file", "ca.pem"], "ca.pem"),
         (["start", "--max-page", "1"], "--max-pages"),
         (["resume"], "pipecrawl start"),
+        (["http://127.0.0.1:1/"], "pipecrawl start URL"),
+        (["crawl", "127.0.0.1:1"], "pipecrawl start URL"),
+        (["--dir", "shop", "status"], "after the command"),
+        (["status", "--dir", __file__], "Name the folder"),
+        (["sql", "SELECT", "1"], "in quotes"),
     ],
 )
 def test_a_mistake_gets_one_message_and_changes_nothing(work, arguments, words):
@@ -65,3 +78,9 @@ def test_a_new_crawl_leaves_an_unfinished_one_resumable(work, site):
     assert "pipecrawl resume --crawl 1" in work.run("start", site.page("/other")).stderr
     work.run("resume", "--crawl", 1, "--delay", 0)
     assert work.query("SELECT id, status, pages FROM crawls") == [(1, "finished", 2), (2, "finished", 1)]
+
+
+def test_a_seed_that_an_interrupted_crawl_had_not_reached_is_not_blamed(work, site):
+    site.routes["/"] = lambda hit: (work.path / ".pipecrawl.stop").touch() or reply("<p>Home")
+    summary = work.run("start", site / "", site.page("/later"), "--delay", 2, expect=143).stderr
+    assert "1 not crawled yet" in summary and "No page from" not in summary
