@@ -12,7 +12,6 @@ from pipecrawl.api.answers import Change, CrawlRow, Overview
 from pipecrawl.api.launching import Launcher
 from pipecrawl.api.patience import Patience
 from pipecrawl.core.plan import Plan
-from pipecrawl.errors import InputError
 from pipecrawl.reports import branches, broken, explore, status
 from pipecrawl.reports.branches import Branch
 from pipecrawl.reports.broken import Failures
@@ -115,8 +114,6 @@ class Console:
         return self._ask(("failures", crawl_id, offset), work)
 
     def changes(self, old: int | None, new: int) -> list[Change] | None:
-        if old is not None and old >= new:
-            raise InputError(f"Crawl {old} is not older than crawl {new}. Choose the older one first.", "old")
         return self._ask(("changes", old, new), lambda: answers.changes(self.folder, old, new))
 
     def _ask(self, question: Hashable, work: Callable[[], T]) -> T | None:

@@ -17,9 +17,9 @@ from pipecrawl.pipeline.messages import GRACE
 from pipecrawl.pipeline.planning import LIMITS_FILE, SEEDS_FILE, Planner
 from pipecrawl.store import crawls, database, lock
 
-TYPED_LIMITS = "limits-console.dat"
+_TYPED_LIMITS = "limits-console.dat"
 """Outlives the start, since `resume` compares a crawl's limits with the file that they came from."""
-LOG = ".pipecrawl-console.log"
+_LOG = ".pipecrawl-console.log"
 
 _NO_FAULT = (0, 130, 143)
 _LONGEST_START = 60
@@ -130,7 +130,7 @@ class Launcher:
         with self._turn, TemporaryDirectory(prefix="pipecrawl-", ignore_cleanup_errors=True) as scratch:
             if lock.is_busy(self._folder):
                 raise PipecrawlError("A crawl is running in this folder. Stop it, or let it end.")
-            given, trial_limits = dict(options), Path(scratch, TYPED_LIMITS)
+            given, trial_limits = dict(options), Path(scratch, _TYPED_LIMITS)
             if seeds.strip():
                 given["seeds"] = str(Path(scratch, SEEDS_FILE))
                 Path(scratch, SEEDS_FILE).write_bytes(seeds.encode())
@@ -143,8 +143,8 @@ class Launcher:
             try:
                 self._folder.mkdir(parents=True, exist_ok=True)
                 if limits:
-                    (self._folder / TYPED_LIMITS).write_bytes(trial_limits.read_bytes())
-                    given["limits"] = TYPED_LIMITS
+                    (self._folder / _TYPED_LIMITS).write_bytes(trial_limits.read_bytes())
+                    given["limits"] = _TYPED_LIMITS
                 flags = [flag_of(name) + ("" if value is True else f"={value}") for name, value in given.items()]
                 self._run(["resume", f"--crawl={crawl.id}", *flags] if crawl else ["start", *flags], crawl)
             except OSError as error:
@@ -164,7 +164,7 @@ class Launcher:
 
     def _run(self, arguments: Sequence[str], crawl: crawls.Crawl | None) -> None:
         before, self._process, self._stopping_until = self._crawls(), None, 0.0
-        with (self._folder / LOG).open("wb") as log:
+        with (self._folder / _LOG).open("wb") as log:
             # -P keeps the folder's own files off the import path.
             command = [sys.executable, "-P", "-m", "pipecrawl", *arguments]
             process = subprocess.Popen(
@@ -195,6 +195,6 @@ class Launcher:
 
     def _log(self) -> list[str]:
         try:
-            return (self._folder / LOG).read_text("utf-8", "replace").splitlines()
+            return (self._folder / _LOG).read_text("utf-8", "replace").splitlines()
         except OSError:
             return []

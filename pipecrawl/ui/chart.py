@@ -26,10 +26,10 @@ def draw(crawl: CrawlRow, growth: list[tuple[float, int]]) -> Chart:
     # The level start keeps the line from rising before there was a page.
     points = [(0, 0), (points[0][0], 0), *points, (span, pages)]
     text = " ".join(f"{100 * seconds / span:.2f},{100 - 100 * count / top:.2f}" for seconds, count in points)
-    return Chart(text, top, duration(span / 2), duration(span))
+    return Chart(text, top, _duration(span / 2), _duration(span))
 
 
-def duration(seconds: float) -> str:
+def _duration(seconds: float) -> str:
     for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * size:
             return f"{seconds / size:.1f} {unit}"

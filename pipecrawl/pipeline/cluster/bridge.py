@@ -23,15 +23,15 @@ from pipecrawl.pipeline.cluster.wire import Event, Piece, Trouble, Unchanged
 from pipecrawl.pipeline.fetcher import made_conditional
 from pipecrawl.pipeline.messages import Arrived, Job, Result, Started
 
-REST = 60
+_REST = 60
 """Seconds without work for a worker that had trouble of its own."""
 
 
 def run(child: Child, settings: Settings) -> None:
-    run_quietly(Bridge(child).run(settings))
+    run_quietly(_Bridge(child).run(settings))
 
 
-class Bridge:
+class _Bridge:
     """All of it runs on the event loop, but for two threads that wait on the other processes' queues."""
 
     def __init__(self, child: Child) -> None:
@@ -94,8 +94,8 @@ class Bridge:
     def _rest(self, link: Link, cause: str) -> None:
         now = time.monotonic()
         if now >= link.resting_until:
-            link.resting_until = now + REST
-            self._child.tell(Note(f"Worker {link.address}: {cause} It gets no work for {REST} s.", warning=True))
+            link.resting_until = now + _REST
+            self._child.tell(Note(f"Worker {link.address}: {cause} It gets no work for {_REST} s.", warning=True))
 
     def _take_back(self, link: Link, lost: Lost) -> None:
         for job, reply in self._placement.lose(link.post, lost.suspicious):

@@ -13,7 +13,7 @@ from pipecrawl.core.exchange import Fault, Reply
 from pipecrawl.core.urls import host_of
 from pipecrawl.pipeline.messages import Job
 
-SUSPECT = 2
+_SUSPECT = 2
 """Losses after which a URL runs alone. Workers come and go, so one loss says nothing."""
 BEHIND = 8
 """Fetched pages that a worker has yet to deliver before others help with its hosts."""
@@ -46,7 +46,7 @@ class Placement:
         return bool(self._waiting or self._suspects)
 
     def add(self, job: Job) -> None:
-        (self._suspects if self._losses[job.key] >= SUSPECT else self._waiting).append(job)
+        (self._suspects if self._losses[job.key] >= _SUSPECT else self._waiting).append(job)
 
     def assign(self, posts: Sequence[Post], now: float) -> list[tuple[Job, Post]]:
         """Places what it can on `posts`, which are those that may be given work now."""
