@@ -42,6 +42,7 @@ def run(bench: Bench) -> None:
     for name, answer in answers.items():
         bench.target("On that database", f"`{name}` within 2 s", f"{answer.wall:.2f} s", answer.wall <= 2)
     commands = {f"resume, for {_MORE} more pages": resume, "report": report, **answers}
+    commands["diff"] = measure([*PIPECRAWL, "diff"], folder)
     print_table(
         ("Command", "Wall time", "CPU", "Peak RSS, summed"),
         [(name, f"{each.wall:.2f} s", f"{each.cpu:.2f} s", megabytes(each.rss)) for name, each in commands.items()],

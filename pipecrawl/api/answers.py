@@ -40,9 +40,10 @@ def overview(folder: Path, crawl: int | None = None) -> Overview:
         return status.overview(db, crawls.find(db, crawl).id)
 
 
-def how_to_resume(folder: Path, crawl: int) -> str:
+def how_to(name: str, folder: Path, crawl: int) -> str:
+    """What to type to run that command on the crawl."""
     with open_reader(folder) as db:
-        return command(db, crawl, "resume")
+        return command(db, crawl, name)
 
 
 def write_url_list(folder: Path) -> None:

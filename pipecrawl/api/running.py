@@ -96,7 +96,9 @@ def run_again(folder: Path, number: int | None, options: Mapping[str, object], w
                 planner.notes.append(
                     Note(f"Fetching {counted(lost, 'page')} again: damaged in the cache.", warning=True)
                 )
-            opening = Note(f"Crawl {crawl.id}, from {counted(crawl.pages, 'page')}. Limits: {describe_limits(plan)}.")
+            opening = Note(
+                f"Resuming crawl {crawl.id} at {counted(crawl.pages, 'page')}. Limits: {describe_limits(plan)}."
+            )
             return _supervise(folder, crawl.id, plan, team, [*planner.notes, opening], watch, number)
 
 

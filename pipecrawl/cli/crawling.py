@@ -66,10 +66,10 @@ def resume(folder: Path, crawl: int | None, tree: bool, quiet: bool, **options: 
 @folder_option(DEMO_FOLDER, f"Where the crawl goes. Default: {DEMO_FOLDER}.")
 def demo(folder: Path) -> None:
     """Crawl a little built-in web. Needs no network."""
+    from pipecrawl.api.answers import how_to
     from pipecrawl.api.running import run_new
     from pipecrawl.cli.demo_web import OPTIONS, serving
     from pipecrawl.cli.terminal import watcher
-    from pipecrawl.reports.basics import command_in
 
     with serving() as seed, watcher(quiet=False) as watch:
         # The little web is gone afterwards, so the summary's advice to resume would mislead.
@@ -78,7 +78,7 @@ def demo(folder: Path) -> None:
     note("")
     note(f"The crawl is in {folder}. Try:")
     for name in ("status", "broken", "ui"):
-        note("  " + command_in(folder, None, name).replace("pipecrawl", _program(), 1))
+        note("  " + how_to(name, folder, summary.crawl).replace("pipecrawl", _program(), 1))
 
 
 def _program() -> str:

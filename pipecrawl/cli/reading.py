@@ -71,7 +71,7 @@ def status(everything: bool, form: str, crawl: int | None, folder: Path) -> None
     _mention_more(len(inside) - count, "more host")
     _mention_more(len(hosts) - len(inside), "outside host")
     if shown.status == Status.INTERRUPTED:
-        note(f"Crawl {shown.id} is unfinished. To go on: {answers.how_to_resume(folder, shown.id)}")
+        note(f"Crawl {shown.id} is unfinished. To go on: {answers.how_to('resume', folder, shown.id)}")
 
 
 @click.command(context_settings={"allow_extra_args": True})

@@ -1,7 +1,5 @@
 """Printing rows as a table, CSV or JSON. All three stream, and none lets a control character through."""
 
-import csv
-import io
 import math
 import os
 import sys
@@ -12,7 +10,7 @@ from typing import Any
 
 import click
 
-from pipecrawl.core.output import spreadsheet_safe, to_json
+from pipecrawl.core.output import csv_lines, to_json
 from pipecrawl.core.text import printable
 
 Row = Sequence[Any]
@@ -40,7 +38,7 @@ def print_rows(columns: Sequence[str], rows: Iterable[Row], form: str = "table")
             count += 1
             yield [_plain(value) for value in row]
 
-    print_lines({"table": _table, "csv": _csv, "json": _json}[form](columns, counting()))
+    print_lines({"table": _table, "csv": csv_lines, "json": _json}[form](columns, counting()))
     return count
 
 
@@ -91,13 +89,6 @@ def _width(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text if not unicodedata.combining(each))
-
-
-def _csv(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:
-    for row in chain([columns], rows):
-        line = io.StringIO()
-        csv.writer(line).writerow(map(spreadsheet_safe, row))
-        yield line.getvalue().removesuffix("\r\n")
 
 
 def _json(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:

@@ -21,11 +21,11 @@ def csv_lines(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Itera
     """The header and each row, without a line end."""
     for row in chain([columns], rows):
         line = io.StringIO()
-        csv.writer(line).writerow(map(spreadsheet_safe, row))
+        csv.writer(line).writerow(map(_spreadsheet_safe, row))
         yield line.getvalue().removesuffix("\r\n")
 
 
-def spreadsheet_safe(value: object) -> object:
+def _spreadsheet_safe(value: object) -> object:
     """A CSV cell that no spreadsheet takes for a formula. Line breaks stay, since CSV can quote them."""
     if isinstance(value, bytes):
         return value.hex()

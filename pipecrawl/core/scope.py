@@ -67,7 +67,7 @@ class Scope:
         nofollow = visit.role is Role.NOFOLLOW
         if outside or visit.role is Role.ASSET:
             check = settings.check_links and not (nofollow or is_seed or self._exclusion(visit.url))
-            cause = outside or "only checked, not crawled: an asset, or where a checked link leads"
+            cause = outside or "only checked, since no page links to it as a page"
             return Verdict(State.NOT_ALLOWED, cause, Task.CHECK if check else None)
         if is_seed:
             return _WANTED

@@ -36,7 +36,7 @@ WORDS = {
     State.CRAWLED: "crawled",
     State.REDIRECTED: "redirected",
     State.FAILED: "failed",
-    State.NOT_ALLOWED: "outside the allowed hosts",
+    State.NOT_ALLOWED: "outside the scope",
     State.EXCLUDED: "excluded by a rule",
     State.ROBOTS: "forbidden by robots.txt",
     State.HOP_LIMIT: "beyond the hop limit",

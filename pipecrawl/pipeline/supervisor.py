@@ -113,7 +113,7 @@ class Supervisor:
         if self._stop_at is None and (self.signals or lock.take_stop_request(self._folder)):
             self._stop_at = now + GRACE + 0.5
             team.ask_to_stop()
-            self._tell(Note("Stopping: waiting up to 5 s for requests in flight. A second Ctrl-C stops at once."))
+            self._tell(Note("Stopping: up to 5 s for requests in flight. Ctrl-C again stops at once."))
         return self._stop_at is not None and (now > self._stop_at or len(self.signals) > 1)
 
     def _may_restart(self, member: Member, fate: str) -> bool:

@@ -110,11 +110,11 @@ def shortfall(db: Database, crawl_id: int) -> str | None:
     if status == Status.RUNNING:
         return f"Crawl {crawl_id} is still running. Ask again when it has ended."
     if status == Status.INTERRUPTED:
-        return f"Crawl {crawl_id} is unfinished. Continue it with: {resume}"
+        return f"Crawl {crawl_id} is unfinished. To go on: {resume}"
     if held := sum(states.get(state, 0) for state in HELD):
         return (
             f"A page limit cut crawl {crawl_id} short, with {counted(held, 'URL')} left. "
-            f"Continue it with: {resume} --max-pages none --max-per-host none"
+            f"To go on: {resume} --max-pages none --max-per-host none"
             + (" (and --limits FILE, to raise a limit set there)" if State.HOST_LIMIT in states else "")
         )
     if not crawl.pages:

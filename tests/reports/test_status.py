@@ -23,7 +23,7 @@ def test_counts_agree_with_the_views_and_each_host_says_why_it_stopped(tmp_path)
     assert {host[:4] for host in hosts} == {tuple(row.values()) for row in view}
     assert reasons(tmp_path) == {
         "site": "reached its limit of 1 page",
-        "out": "outside the allowed hosts",
+        "out": "outside the scope",
         "next": "the crawl reached its page limit",
         "done": "nothing left to crawl",
         "slow": "given up: it asks for an hour",

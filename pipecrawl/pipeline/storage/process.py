@@ -116,7 +116,7 @@ class Storage:
             elif sleeper and wake > now:
                 origin = sleeper.origin
                 why = "outage" if origin.probes else "back-off" if origin.host.paused_until > now else "delay"
-                waiting_for = f"{origin.host.name} ({why}, {wake - now:.0f} s)"
+                waiting_for = f"{origin.host.name} ({why}, {math.ceil(wake - now)} s)"
             else:
                 waiting_for = "the parser" if frontier.tickets else ""
         return Progress(frontier.pages, self._plan.settings.max_pages, queued, self._atlas.errors, waiting_for)
