@@ -1,5 +1,7 @@
 """The `pipecrawl` command: its help, and how errors and signals become exit statuses."""
 
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -51,6 +53,9 @@ def pipecrawl() -> None:
 
 
 def main() -> None:
+    # Spares the collector many walks over SQLAlchemy's modules, while they load and again at exit.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _exit_on_signal)
