@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchmarks import database
+from benchmarks import console, database
 from benchmarks.bench import Bench, Failed, megabytes, print_table
 from benchmarks.running import PIPECRAWL, measure, seeds_in
 from benchmarks.servers import log, synthetic
@@ -48,6 +48,7 @@ def run(bench: Bench) -> None:
         [(name, f"{each.wall:.2f} s", f"{each.cpu:.2f} s", megabytes(each.rss)) for name, each in commands.items()],
         f"The first request came {wait:.2f} s after `resume` was started.",
     )
+    console.time_views(bench, folder)
 
 
 def crawl(bench: Bench, server: synthetic.Synthetic, folder: Path) -> tuple[Usage, list[log.Hit]]:
