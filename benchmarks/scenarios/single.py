@@ -26,13 +26,13 @@ def run(bench: Bench) -> None:
         if heavy_every:
             result = f"idle for {milliseconds(typical)}; {milliseconds(median(bound))} if it waits"
             target = "The next request waits for no parse or commit"
-            bench.target(f"One connection: {title.lower()}", target, result, typical < median(bound) / 2)
+            bench.target(f"One connection: {title.lower()}", target, result, typical < median(bound) / 4)
     print_table(
         ("Work", "Gaps", "Median idle", "99th percentile", "Median with --threads 1"),
         rows,
         "Idle time runs from the start of a response to the arrival of the next request. Where there are slow pages, "
         "only the gaps after them count. `--threads 1` waits for each parse by design, so it shows what waiting "
-        "costs; the target is met at under half of that. When every page is slow, the bound on unparsed pages "
+        "costs; the target is met at under a quarter of that. When every page is slow, the bound on unparsed pages "
         "holds fetching to the parser's pace.",
     )
 
