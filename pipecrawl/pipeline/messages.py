@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from multiprocessing.queues import SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
 
-from pipecrawl.core.events import Note
 from pipecrawl.core.exchange import Reply, Request
 from pipecrawl.core.hosts import Copy
 from pipecrawl.core.links import Scan
@@ -78,4 +77,4 @@ class Queues:
     jobs: "list[SimpleQueue[Job]]"
     """One for each fetcher, so that a host keeps its connections."""
     fetched: "SimpleQueue[tuple[Job, Reply]]"
-    inbox: "SimpleQueue[Started | Arrived | Result | Note]"
+    inbox: "SimpleQueue[Started | Arrived | Result]"

@@ -13,7 +13,6 @@ from collections.abc import Mapping
 from enum import Enum, auto
 
 from pipecrawl.core.cookies import Jar, read_cookie_file
-from pipecrawl.core.events import Note
 from pipecrawl.core.exchange import Fault, Reply, Request, header_values
 from pipecrawl.core.frontier import Frontier, Outlook
 from pipecrawl.core.hosts import Ticket
@@ -110,9 +109,6 @@ class Dispatcher:
         """Never blocks on anything but the inbox, so the ring of queues cannot deadlock."""
         while True:
             message = self._child.queues.inbox.get()
-            if isinstance(message, Note):
-                self._child.tell(message)
-                continue
             ticket, job = self._open[message.job_id]
             if isinstance(message, Started):
                 with self.lock:
