@@ -17,6 +17,7 @@ _MARK = re.compile(rb"(?:\xef\xbb\xbf)++|\xef\xbb?(?=[\x00-\x7f])")
 _UNSTORABLE = re.compile("[\0\udc80-\udcff]+")
 _LINE_END = re.compile(r"\r\n?|\n")
 _WEB_PAGE = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(?:!doctype\s+html|html)[\s>]", re.IGNORECASE)
+_TAG = re.compile(r"<[^<>\r\n]*+>")
 # Common slips are forgiven, since their author meant to keep robots out: a missing colon, a doubled letter.
 _RECORD = re.compile(
     r"\s*+(?:(?P<agent>user[-_ ]?agent)|(?P<allow>allow)|(?P<disallow>diss?all?ow)"
@@ -24,6 +25,10 @@ _RECORD = re.compile(
     re.IGNORECASE,
 )
 _NAME = re.compile(r"\*(?!\S)|[\w.-]*")
+_TOKEN = re.compile(r"[a-z_-]*")
+_PERHAPS = "?"
+"""Stands for names such as `mybot2`. RFC 9309 has no digits in a name, so Google reads that as `mybot`. It may as
+well be another robot, so its group can forbid us something, but never frees us from the group for `*`."""
 _RESPELLED = re.compile(r"%[0-9A-Fa-f]{2}|[^!-~]+|[*$]")
 # Escaping one of these changes what a URL or a pattern means, so their escapes stay.
 _DELIMITERS = "/?#&=;+%*$"
@@ -44,15 +49,17 @@ _NO_RULE = _Rule(0, True, 0, "")
 class Rules:
     """What one robots.txt asks of one robot."""
 
-    __slots__ = ("_globs", "_lengths", "_prefixes", "crawl_delay", "sitemaps")
+    __slots__ = ("_also", "_globs", "_lengths", "_prefixes", "crawl_delay", "sitemaps")
 
     def __init__(
         self,
         lines: Iterable[tuple[int, bool, str]] = (),
         crawl_delay: float | None = None,
         sitemaps: tuple[str, ...] = (),
+        also: "Rules | None" = None,
     ) -> None:
-        """`lines` holds each rule's line number, whether it allows, and its pattern."""
+        """`lines` holds each rule's line number, whether it allows, and its pattern. `also` can only forbid more."""
+        self._also = also
         self.crawl_delay = crawl_delay
         self.sitemaps = sitemaps
         # Most rules are plain prefixes. Those are looked up, so a long file costs no more than a short one.
@@ -75,6 +82,9 @@ class Rules:
 
     def forbids(self, path_and_query: str) -> str | None:
         """The line that forbids a request, worded for people; None if it is allowed."""
+        return self._own_ban(path_and_query) or (self._also.forbids(path_and_query) if self._also else None)
+
+    def _own_ban(self, path_and_query: str) -> str | None:
         if not (self._prefixes or self._globs) or path_and_query == "/robots.txt":
             return None
         strict = _respelled(path_and_query)
@@ -120,8 +130,8 @@ def name_of(user_agent: str) -> str:
 
 def parse(text: str, user_agent: str) -> Rules:
     """The rules of all groups that name this robot or, if none does, of all groups for `*`."""
-    if _WEB_PAGE.match(text):
-        return Rules()
+    if in_page := _WEB_PAGE.match(text):
+        text = _TAG.sub("", text)
     name = name_of(user_agent)
     rules: dict[str, list[tuple[int, bool, str]]] = {}
     delays: dict[str, float] = {}
@@ -132,11 +142,15 @@ def parse(text: str, user_agent: str) -> Rules:
         if field == "agent":
             if group_has_rules:
                 group, group_has_rules = set(), False
-            if (agent := name_of(value)) and agent in (name, "*"):
+            agent = name_of(value)
+            if name and agent not in (name, "*") and _TOKEN.findall(agent)[0] == name:
+                agent = _PERHAPS
+            if agent and agent in (name, _PERHAPS, "*"):
                 group.add(agent)
                 rules.setdefault(agent, [])
         elif field == "sitemap":
-            sitemaps[value] = None
+            if not in_page or value.lower().startswith(("http://", "https://")):  # A menu may say "Sitemap" too.
+                sitemaps[value] = None
         elif field == "delay":
             if (seconds := _seconds(value)) is not None:
                 delays.update({agent: max(seconds, delays.get(agent, 0)) for agent in group})
@@ -144,8 +158,11 @@ def parse(text: str, user_agent: str) -> Rules:
             group_has_rules = True
             for agent in group if value else ():
                 rules[agent].append((line, field == "allow", value))
-    ours = name if name in rules else "*"
-    return Rules(rules.get(ours, ()), delays.get(ours), tuple(filter(None, sitemaps)))
+    named = tuple(filter(None, sitemaps))
+    if name in rules:
+        return Rules(rules[name], delays.get(name), named)
+    also = Rules(rules[_PERHAPS]) if _PERHAPS in rules else None
+    return Rules(rules.get("*", ()), max(delays.values(), default=None), named, also)
 
 
 def _records(text: str) -> Iterator[tuple[int, str | None, str]]:

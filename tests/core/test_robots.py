@@ -22,10 +22,16 @@ def read(body, agent=AGENT):
         b"# gr\xfc\xdfe\0\rUser-agent: *\rDisallow: /no\r",
         "User-agent: *\r\nDisallow: /no".encode("utf-16"),
         "useragent *\n dissallow :\t/no # why",
-        "User-agent: pipe\nUser-agent: crawl\nUser-agent: pipecrawl2\nDisallow: /\nUser-agent: *\nDisallow: /no",
+        "User-agent: pipe\nUser-agent: crawl\nUser-agent: pipecrawler\nDisallow: /\nUser-agent: *\nDisallow: /no",
         "User-agent: *\nDisallow: /\n\nUser-agent: PipeCrawl/2.0\nDisallow: /no",
         "User-agent: pipecrawl\nDisallow:\nUser-agent: b\nDisallow: /\nUser-agent: pipecrawl\nDisallow: /no",
         "User-agent: *\nSitemap: /s.xml\n\nUser-agent: other\nDisallow: /no",
+        "User-agent: *\nAllow: /\nUser-agent: pipecrawl2\nDisallow: /no",
+        "User-agent: *\nDisallow: /no\nUser-agent: pipecrawl2\nAllow: /no",
+        "User-agent: pipecrawl\nDisallow: /no\nUser-agent: pipecrawl2\nAllow: /no\nDisallow: /yes",
+        "<!DOCTYPE html>\n<title>Oops</title>\nUser-agent: *\nDisallow: /no\n",
+        "<html><body><pre>User-agent: *\nDisallow: /no</pre></body></html>",
+        "<html>\n<p>User-agent: *<br>\nDisallow: /no<br />\n",
         "Disallow: /yes\nUser-agent: *\nDisallow: /no",
     ],
 )
@@ -85,8 +91,27 @@ def test_sitemaps_belong_to_no_group():
     )
 
 
-def test_a_web_page_has_no_rules():
-    assert read("<!DOCTYPE html><pre>\nUser-agent: *\nDisallow: /\n</pre>").forbids("/") is None
+def test_a_name_with_digits_is_obeyed_whole():
+    assert read("User-agent: *\nAllow: /\nUser-agent: R2bot\nDisallow: /", "R2bot/1.0").forbids("/")
+    assert read("User-agent: R3bot\nDisallow: /", "R2bot/1.0").forbids("/") is None
+
+
+def test_a_group_that_may_be_ours_can_only_slow_us_down():
+    text = "User-agent: *\nCrawl-delay: 2\nAllow: /\nUser-agent: pipecrawl2\nCrawl-delay: "
+    assert [read(text + seconds).crawl_delay for seconds in "13"] == [2, 3]
+
+
+def test_an_error_page_has_no_rules():
+    rules = read(
+        "<!DOCTYPE html>\n<h1>Not found</h1>\n<p>Your request:\nUser-Agent: pipecrawl/1.0\n<p>We\ndisallow nothing.\n"
+        "<p>Write <code>Disallow: /</code> to keep robots out.\n<a href=/map>Sitemap</a> <a href=/c>Contact</a>"
+    )
+    assert (rules.forbids("/"), rules.crawl_delay, rules.sitemaps) == (None, None, ())
+
+
+def test_rules_inside_a_page_keep_their_line_numbers_and_sitemaps():
+    rules = read("<html\nlang=en><pre>\nUser-agent: *\nDisallow: /\nSitemap: http://a/s.xml</pre>")
+    assert (rules.forbids("/"), rules.sitemaps) == ("robots.txt line 4: Disallow: /", ("http://a/s.xml",))
 
 
 def test_a_long_file_is_cut_between_lines():
@@ -114,7 +139,7 @@ def test_the_longest_match_decides_and_allow_wins_ties(lines, path):
 
 ESCAPES = "RFC 9309 2.2.2 compares paths after giving their escapes one spelling"
 ITSELF = "RFC 9309 2.2.2 always allows /robots.txt"
-DIGITS = "RFC 9309 2.2.1 has no digits in names; Google cuts AB42bot to AB, and we match the whole word"
+DIGITS = "The file forbids AB42bot by its exact name; Google lets it in, since RFC 9309 2.2.1 has no digits in names"
 DEPARTURES = [
     ("non-ascii-paths", "FooBot", "/foo/bar/%E3%83%84", ESCAPES),
     ("non-ascii-paths", "FooBot", "/foo/bar/%E3%83%84", ESCAPES),
@@ -123,7 +148,6 @@ DEPARTURES = [
     ("369883", "BarBot", "/robots.txt", ITSELF),
     ("369883", "AB42bot", "/foo/bar", DIGITS),
     ("369883", "AB42bot", "/", DIGITS),
-    ("369883", "AB", "/", DIGITS),
     ("369883", "AB", "/robots.txt", ITSELF),
     ("860237", "XYZ", "/robots.txt", ITSELF),
 ]
