@@ -1,8 +1,9 @@
 """Cookies, kept in memory only: those that sites set, and those of a cookies.txt."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
 from typing import NamedTuple
 
 from pipecrawl.core.addresses import zone_of
@@ -13,8 +14,6 @@ from pipecrawl.errors import InputError
 MOST_PER_DOMAIN = 50
 LARGEST = 4096
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
-# Without the public suffix list: a bare top-level name, or the likes of co.uk and com.au.
-_PUBLIC_SUFFIX = re.compile(r"[^.]+|(?:ac|co|com|edu|go|gob|gov|ne|net|or|org)\.[a-z]{2}")
 
 
 class Cookie(NamedTuple):
@@ -44,7 +43,7 @@ class Jar:
             return
         attributes = {key.strip().lower(): text.strip() for key, _, text in (each.partition("=") for each in rest)}
         host, domain = host_of(url), attributes.get("domain", "").lstrip(".").lower()
-        if domain and (domain not in _domains_of(host) or (domain != host and _PUBLIC_SUFFIX.fullmatch(domain))):
+        if domain and not (domain in _domains_of(host) and _same_site(domain, host)):
             return
         path = attributes.get("path", "")
         if not path.startswith("/"):
@@ -68,7 +67,8 @@ class Jar:
             cookie
             for domain in _domains_of(host)
             for cookie in self._domains.get(domain, {}).values()
-            if (cookie.subdomains or domain == host)
+            # A public suffix can be a host too, and its cookies are not for the sites beneath it.
+            if (domain == host or (cookie.subdomains and (cookie.seeds_only or _same_site(domain, host))))
             and (path == cookie.path or path.startswith(cookie.path.removesuffix("/") + "/"))
             and (not cookie.secure or url.startswith("https:"))
             and (cookie.expires is None or cookie.expires > unix_now)
@@ -95,6 +95,21 @@ def read_cookie_file(text: str, name: str) -> list[Cookie]:
         wide, domain = subdomains.upper() == "TRUE", domain.lstrip(".").lower()
         cookies.append(Cookie(domain, wide, path, secure.upper() == "TRUE", until, key, "".join(value), True))
     return cookies
+
+
+def _same_site(domain: str, host: str) -> bool:
+    if domain == host:
+        return True
+    site_of = _site_finder()
+    site = site_of(host)
+    return site is not None and site == site_of(domain)
+
+
+@cache
+def _site_finder() -> Callable[[str], str | None]:
+    from publicsuffixlist import PublicSuffixList  # Its bundled list is slow to load, and many crawls never need it.
+
+    return PublicSuffixList().privatesuffix
 
 
 def _domains_of(host: str) -> list[str]:

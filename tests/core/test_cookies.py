@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -30,6 +33,41 @@ def test_who_gets_a_cookie(set_cookie, url, sent):
     jar = Jar()
     jar.receive(SOURCE, set_cookie, 1000)
     assert jar.header(url, False, 1001) == ("k=v" if sent else "")
+
+
+@pytest.mark.parametrize(
+    ("setter", "domain", "other", "shared"),
+    [
+        ("a.github.io", "github.io", "b.github.io", False),
+        ("a.github.io", "github.io", "github.io", False),
+        ("github.io", "github.io", "b.github.io", False),
+        ("github.io", "github.io", "github.io", True),
+        ("www.a.github.io", "a.github.io", "a.github.io", True),
+        ("a.github.io", "a.github.io", "www.a.github.io", True),
+        ("a.github.io.", "github.io.", "b.github.io.", False),
+        ("a.s3.amazonaws.com", "amazonaws.com", "www.amazonaws.com", False),
+        ("a.xn--55qx5d.cn", "xn--55qx5d.cn", "b.xn--55qx5d.cn", False),
+        ("www.go.de", "go.de", "shop.go.de", True),
+        ("a.intranet", "intranet", "b.intranet", False),
+        ("a.corp.intranet", "corp.intranet", "b.corp.intranet", True),
+    ],
+)
+def test_a_cookie_stays_within_its_site(setter, domain, other, shared):
+    jar = Jar()
+    jar.receive(f"https://{setter}/", f"k=v; Domain={domain}", 0)
+    assert jar.header(f"https://{other}/", False, 0) == ("k=v" if shared else "")
+
+
+def test_the_suffix_list_is_not_loaded_for_a_host_s_own_cookies():
+    script = """
+import sys
+from pipecrawl.core.cookies import Jar
+jar, url = Jar(), "http://a.example/"
+jar.receive(url, "a=1", 0)
+jar.receive(url, "b=2; Domain=.a.example", 0)
+assert jar.header(url, False, 0) == "a=1; b=2" and "publicsuffixlist" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)
 
 
 def test_a_site_cannot_fill_the_memory():
