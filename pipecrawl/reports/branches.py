@@ -10,6 +10,10 @@ from pipecrawl.reports.explore import PAGE_SIZE, rows_of
 from pipecrawl.reports.walk import MARGIN, Walk
 from pipecrawl.store.database import Database
 
+_HEAD_START = 0.1
+"""Seconds of plain walking before a shortcut is tried. They place the menus, to which every page leads."""
+_SHORTCUT = 0.25
+"""Seconds that a shortcut may take."""
 _LOOK_AHEAD = 0.15
 """Seconds spent on finding out which of the lines shown have anything beneath them."""
 
@@ -35,16 +39,24 @@ def branch(db: Database, walk: Walk, under: str | None, offset: int, deadline: f
     if parent is None:
         return Branch([], 0)
     walk.make_room(db)
-    while not walk.knows_beneath(parent):
-        if time.monotonic() > deadline:
+    children = None
+    if not _walk_to(db, walk, [parent], min(deadline, time.monotonic() + _HEAD_START)):
+        children = walk.shortcut(db, parent, min(deadline, time.monotonic() + _SHORTCUT))
+    if children is None:
+        if not _walk_to(db, walk, [parent], deadline):
             return None
-        walk.step(db)
-    children = walk.beneath.get(parent, ())
+        children = walk.beneath.get(parent, ())
     shown = children[offset : offset + PAGE_SIZE]
-    deadline = min(deadline, time.monotonic() + _LOOK_AHEAD)
-    while not all(map(walk.knows_beneath, shown)) and time.monotonic() < deadline:
-        walk.step(db)
+    _walk_to(db, walk, shown, min(deadline, time.monotonic() + _LOOK_AHEAD))
     return Branch(_lines(db, walk, shown), len(children))
+
+
+def _walk_to(db: Database, walk: Walk, lines: Sequence[int], deadline: float) -> bool:
+    while not all(map(walk.knows_beneath, lines)):
+        if time.monotonic() > deadline:
+            return False
+        walk.step(db)
+    return True
 
 
 def _lines(db: Database, walk: Walk, ids: Sequence[int]) -> list[Line]:

@@ -4,7 +4,9 @@ The places depend on the seeds, links and redirects alone, never on ids or on th
 A line is known by the id of the URL that begins it. The walk holds only numbers, and goes a step at a time.
 """
 
+import copy
 import json
+import time
 from array import array
 from collections import deque
 from collections.abc import Iterable, Sequence
@@ -17,6 +19,8 @@ from pipecrawl.store.database import Database
 MARGIN = 0
 """The parent of the seeds. No URL has this id."""
 _LINES_A_STEP = 100
+_MOST_WAYS_BACK = 20_000
+"""Where more links than this lead towards a line, a shortcut saves little."""
 
 _SEEDS = """
 SELECT u.id FROM json_each(?) j CROSS JOIN url u ON u.text = j.value
@@ -26,6 +30,13 @@ CROSS JOIN visit v ON v.crawl_id = ? AND v.url_id = u.id WHERE v.role < ? ORDER 
 _LINKS = """
 SELECT source_id, json_group_array(position), json_group_array(target_id) FROM link
 WHERE crawl_id = ? AND source_id IN (SELECT value FROM json_each(?)) AND kind != ? GROUP BY source_id
+"""
+_TARGETS = """
+SELECT target_id FROM link WHERE crawl_id = ? AND source_id IN (SELECT value FROM json_each(?)) AND kind != ? LIMIT ?
+"""
+_REFERRERS = """
+SELECT source_id FROM link INDEXED BY link_by_target
+WHERE crawl_id = ? AND target_id IN (SELECT value FROM json_each(?)) AND kind != ? LIMIT ?
 """
 
 
@@ -55,7 +66,9 @@ class Walk:
         return not self._queue
 
     def knows_beneath(self, line: int) -> bool:
-        return line == MARGIN or self.finished or bool(self._placed[line] and not self._waiting[line])
+        if line == MARGIN or self.finished or (self._placed[line] and not self._waiting[line]):
+            return True
+        return not any(self._has_links[member] for member in self.chain(line))
 
     def chain(self, line: int) -> list[int]:
         return chain_from(line, self._redirects.get) if line in self._redirects else [line]
@@ -69,9 +82,9 @@ class Walk:
         for flags in (self._has_links, self._placed, self._waiting):
             flags.extend(bytes(max(size - len(flags), 0)))
 
-    def step(self, db: Database) -> None:
+    def step(self, db: Database, most: int | None = None) -> None:
         """Places the links of the next few lines."""
-        lines = [self._queue[index] for index in range(min(_LINES_A_STEP, len(self._queue)))]
+        lines = [self._queue[index] for index in range(min(_LINES_A_STEP, most or len(self._queue)))]
         sources = json.dumps([source for line in lines for source in self._sources.get(line, (line,))])
         links = {source: columns for source, *columns in select(db, _LINKS, self.crawl_id, sources, Kind.ASSET)}
         for line in lines:
@@ -83,6 +96,57 @@ class Walk:
                     pairs = [pair for pair in pairs if not self._placed[pair[1]]]
                 targets += dict.fromkeys([target for _, target in sorted(pairs)])
             self._place(line, targets)
+
+    def shortcut(self, db: Database, line: int, deadline: float) -> Sequence[int] | None:
+        """What the walk will put beneath a line, without going all the way. None if that is too much work.
+
+        It goes back from the line and its targets, a link at a time. After n links it knows every way to them that
+        is at most n links long, so for n levels a walk of those ways alone places them just as the whole walk does.
+        """
+        redirected_from: dict[int, list[int]] = {}
+        for source, target in self._redirects.items():
+            redirected_from.setdefault(target, []).append(source)
+        chain, left = self.chain(line), _MOST_WAYS_BACK
+        front = chain + self._ends(db, _TARGETS, chain, left)
+        left -= len(front)
+        referrers, on_the_way, levels = set(chain), set[int](), 0
+        while left > 0 and time.monotonic() < deadline:
+            layer = []
+            for url_id in front:  # It grows, since a redirect adds no level.
+                if not self._placed[url_id] and url_id not in on_the_way:
+                    on_the_way.add(url_id)
+                    layer.append(url_id)
+                    front += redirected_from.get(url_id, ())
+            front = self._ends(db, _REFERRERS, layer, left)
+            left -= len(front)
+            if left <= 0:
+                break
+            referrers.update(front)
+            levels += 1
+            narrow = self._narrowed(referrers, on_the_way)
+            for _ in range(levels):
+                for lines_left in range(len(narrow._queue), 0, -_LINES_A_STEP):
+                    if time.monotonic() > deadline:
+                        return None
+                    narrow.step(db, lines_left)
+            # A narrow walk that ends without the line proves nothing while there are longer ways to try.
+            if (narrow._placed[line] and not narrow._waiting[line]) or (narrow.finished and not layer):
+                return narrow.beneath.get(line, ())
+        return None
+
+    def _ends(self, db: Database, query: str, ids: list[int], most: int) -> list[int]:
+        return [url_id for (url_id,) in select(db, query, self.crawl_id, json.dumps(ids), Kind.ASSET, most)]
+
+    def _narrowed(self, referrers: set[int], unplaced: set[int]) -> "Walk":
+        """A copy that goes on only from the referrers, and takes all other URLs for placed already."""
+        narrow = copy.copy(self)
+        narrow.beneath, narrow._sources, narrow._waiting = {}, dict(self._sources), self._waiting.copy()
+        wanted = referrers.union(line for line, sources in self._sources.items() if not referrers.isdisjoint(sources))
+        narrow._queue = deque(filter(wanted.__contains__, self._queue))
+        narrow._placed = bytearray(b"\1") * len(self._placed)
+        for url_id in unplaced:
+            narrow._placed[url_id] = False
+        return narrow
 
     def _place(self, parent: int, targets: Iterable[int]) -> None:
         placed, children = self._placed, array("q")

@@ -15,11 +15,12 @@ from tests.support.sketch import HOME, Doc, To
 from tests.ui.visitor import texts
 
 
-def tangle(seed):
+def tangle(seed, width=4):
     chance, paths = random.Random(seed), ["/", *(f"/{n}" for n in range(40))]
 
     def answer():
-        links = tuple((path, chance.choice(["link", "link", "frame", "asset"]), "") for path in chance.sample(paths, 4))
+        kinds = ["link", "link", "frame", "asset"]
+        links = tuple((path, chance.choice(kinds), "") for path in chance.sample(paths, width))
         return chance.choices([Doc(links), To(chance.choice(paths)), 404, "robots", "queued"], [12, 5, 1, 1, 1])[0]
 
     return {path: answer() for path in paths}
@@ -38,11 +39,38 @@ def no_further_than_needed(monkeypatch):
     monkeypatch.setattr("pipecrawl.reports.walk._LINES_A_STEP", 2)
 
 
-def test_it_equals_the_report(sketch, no_further_than_needed):
+@pytest.mark.parametrize(("head_start", "most_ways_back"), [(math.inf, 0), (-1, 20), (-1, 10_000)])
+def test_it_equals_the_report(sketch, no_further_than_needed, monkeypatch, head_start, most_ways_back):
+    monkeypatch.setattr(branches, "_HEAD_START", head_start)
+    monkeypatch.setattr("pipecrawl.reports.walk._MOST_WAYS_BACK", most_ways_back)
     for seed in range(12):
         crawl = sketch.crawl(tangle(seed), seeds=("/", "/1", "/2"), shuffle=seed)
         with open_reader(sketch.path) as db:
             assert list(unfolded(Walk(db, crawl), db)) == list(pipecrawl.open(sketch.path).report()), seed
+
+
+def test_a_shortcut_from_any_moment_of_the_walk_finds_what_the_walk_will(sketch, no_further_than_needed):
+    for seed in range(6):
+        crawl = sketch.crawl(tangle(seed, width=3 + seed % 3), seeds=("/", "/1", "/2"), shuffle=seed)
+        with open_reader(sketch.path) as db:
+            walk, found = Walk(db, crawl), set()
+            while not walk.finished:
+                for line in sketch.ids.values():
+                    if not walk.knows_beneath(line):
+                        found.add((line, tuple(walk.shortcut(db, line, math.inf))))
+                walk.step(db)
+        assert found == {(line, tuple(walk.beneath.get(line, ()))) for line, _ in found}, seed
+
+
+def test_a_deep_branch_needs_no_walk_of_the_levels_above(sketch, no_further_than_needed, monkeypatch):
+    monkeypatch.setattr(branches, "_HEAD_START", -1)
+    monkeypatch.setattr(branches, "_SHORTCUT", math.inf)
+    sketch.crawl({f"/{n}": ["/0", f"/{2 * n + 1}", f"/{2 * n + 2}"] for n in range(63)}, seeds=["/0"])
+    with open_reader(sketch.path) as db:
+        walk = Walk(db, 1)
+        lines = branches.branch(db, walk, f"{HOME}/62", 0, math.inf).lines
+    assert [(line.chain, line.beneath) for line in lines] == [([f"{HOME}/125"], 0), ([f"{HOME}/126"], 0)]
+    assert not walk.knows_beneath(sketch.ids["/1"])
 
 
 def test_a_walk_that_ran_out_of_time_goes_on(sketch, no_further_than_needed):
