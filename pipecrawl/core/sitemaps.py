@@ -9,6 +9,8 @@ from contextlib import suppress
 from typing import NamedTuple
 from xml.parsers import expat
 
+from pipecrawl.core.text import counted, printable
+
 MAX_BYTES = 50 * 1024 * 1024
 MAX_URLS = 500_000
 
@@ -20,6 +22,7 @@ _RSS_LINK, _ATOM_LINK = ["rss", "channel", "item", "link"], ["feed", "entry", "l
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""")
 _ROOT = re.compile(rb"<!--.*?(?:-->|\Z)|(<(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed)[\s/>])", re.DOTALL)
 _BARE_AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#?\w{1,32};)", re.DOTALL)
+_WHOLE = re.compile(r"a sitemap of [\d,]+ URLs? and [\d,]+ sitemaps?")
 _LISTED = re.compile(rb"(?<![^\r\n])[ \t]*+(https?://[^\r\n]+)", re.IGNORECASE)
 
 
@@ -50,6 +53,17 @@ def parse(body: bytes) -> Sitemap:
     except _Unreadable as error:
         reader.problem = str(error)
     return Sitemap(reader.urls, reader.sitemaps, problem or reader.problem)
+
+
+def describe(sitemap: Sitemap) -> str:
+    """The `detail` of a sitemap that was read. `was_whole` reads it back, also from older crawls."""
+    listed = f"{counted(len(sitemap.urls), 'URL')} and {counted(len(sitemap.sitemaps), 'sitemap')}"
+    return printable(f"a sitemap of {listed}" + (f"; {sitemap.problem}" if sitemap.problem else ""))
+
+
+def was_whole(detail: str | None) -> bool:
+    """True only of what `describe` says of a faultless sitemap, so no other wording can pass for proof."""
+    return bool(_WHOLE.fullmatch(detail or ""))
 
 
 def _inflated(body: bytes) -> tuple[bytes, str | None]:

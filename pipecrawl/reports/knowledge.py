@@ -12,6 +12,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from pipecrawl.core.sitemaps import was_whole
 from pipecrawl.core.states import Kind, Role, State, Status
 from pipecrawl.core.urls import host_of
 from pipecrawl.reports.basics import chain_from, redirects_of, seeds_of, select, settings_of, texts_of
@@ -25,7 +26,7 @@ _SCOPE_SWITCHES = ("same_host", "max_hops", "html_only", "obey_nofollow", "no_tr
 _SCOPE_LISTS = ("limits", "include", "exclude", "strip_param")
 
 _SITEMAPS = """
-SELECT u.text, seed.text, v.state, v.http_status, coalesce(v.detail, ''), next.sitemap_of IS NOT NULL
+SELECT u.text, seed.text, v.state, v.http_status, v.detail, next.sitemap_of IS NOT NULL
 FROM visit v CROSS JOIN url u ON u.id = v.url_id
 LEFT JOIN url seed ON seed.id = v.sitemap_of
 LEFT JOIN visit next ON next.crawl_id = v.crawl_id AND next.url_id = v.redirect_id
@@ -194,9 +195,7 @@ def _hosts_with_whole_sitemaps(db: Database, crawl_id: int) -> set[str]:
     """The seeds' hosts where sitemaps were read, and none that may still exist was missed or cut off."""
     read, missed = set(), set()
     for url, seed, state, http_status, detail, leads_to_sitemap in select(db, _SITEMAPS, crawl_id, Role.SITEMAP):
-        # One that is no sitemap at all has lost its seed. The detail of one with a fault names it after a semicolon.
-        whole = seed and (state == State.CRAWLED or (state == State.EXCLUDED and http_status and ";" not in detail))
-        if whole:
+        if seed and was_whole(detail):  # One that is no sitemap at all has lost its seed.
             read.add(host_of(seed))
         elif not (_is_gone(state, http_status) or (state == State.REDIRECTED and leads_to_sitemap)):
             missed.add(host_of(seed or url))

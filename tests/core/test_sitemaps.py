@@ -124,3 +124,15 @@ def test_crawler_commons_index_without_loc_tags(conformance):
 )
 def test_a_feed_gives_the_links_of_its_entries(feed):
     assert sitemaps.parse(feed) == (["http://x/a?b&c"], [], None)
+
+
+@pytest.mark.parametrize("count", [0, 1, 1234])
+def test_only_the_detail_of_a_faultless_sitemap_says_that_it_was_whole(count):
+    sitemap = sitemaps.Sitemap(["http://a/"] * count, ["http://a/s"] * count, None)
+    assert sitemaps.was_whole(sitemaps.describe(sitemap))
+    assert not sitemaps.was_whole(sitemaps.describe(sitemap._replace(problem="cut off")))
+    assert not any(map(sitemaps.was_whole, [None, "a sitemap", "to be tried again: HTTP 503"]))
+
+
+def test_the_wording_that_stored_crawls_hold_is_still_understood():
+    assert sitemaps.was_whole("a sitemap of 1,234 URLs and 1 sitemap")

@@ -129,16 +129,17 @@ def test_on_a_changing_web_the_feed_keeps_a_mirror_true(tmp_path, seed):
     assert mirror == alive
 
 
-def test_a_page_known_only_from_a_sitemap_needs_the_sitemap_read_whole(site, work):
+@pytest.mark.parametrize("more_seeds", [[], ["sitemap.xml"]], ids=["sought", "crawled as a page"])
+def test_a_page_known_only_from_a_sitemap_needs_the_sitemap_read_whole(site, work, more_seeds):
     def listing(*paths, end="</urlset>"):
         entries = "".join(f"<url><loc>{site.page(path)}</loc></url>" for path in paths)
         return reply(f"<urlset>{entries}{end}", type="text/xml")
 
     def night(sitemap):
         site.routes["/sitemap.xml"] = sitemap
-        work.run("start", site.page("/"), "--sitemaps", "--retries", 0)
+        work.run("start", site.page("/"), *(site / path for path in more_seeds), "--sitemaps", "--retries", 0)
         answers.forget_crawls(work.path, keep=1)
-        return changes(work.path)
+        return {url: change for url, change in changes(work.path).items() if url != site / "sitemap.xml"}
 
     night(listing("/a", "/b"))
     assert night(reply(status=500)) == {site / "a": "unknown", site / "b": "unknown"}

@@ -7,7 +7,6 @@ from pipecrawl.core.events import Note
 from pipecrawl.core.hosts import Origin
 from pipecrawl.core.links import Link
 from pipecrawl.core.states import Kind, Role, State
-from pipecrawl.core.text import counted, printable
 from pipecrawl.core.urls import Target, normalize
 from pipecrawl.core.visit import Verdict, Visit
 from pipecrawl.pipeline.child import Child
@@ -35,9 +34,7 @@ class SitemapReader:
         self._queue(named, f"{origin.text}/", visit.url_id, depth=0)
 
     def record(self, visit: Visit, sitemap: sitemaps.Sitemap) -> None:
-        listed = f"{counted(len(sitemap.urls), 'URL')} and {counted(len(sitemap.sitemaps), 'sitemap')}"
-        detail = printable(f"a sitemap of {listed}" + (f"; {sitemap.problem}" if sitemap.problem else ""))
-        self._admission.settle(visit, Verdict(State.EXCLUDED, detail))
+        self._admission.settle(visit, Verdict(State.EXCLUDED, sitemaps.describe(sitemap)))
         if sitemap.problem:
             self._child.tell(Note(f"The sitemap {visit.url} cannot be read whole: {sitemap.problem}.", warning=True))
         self._admit(visit, sitemap)
@@ -49,7 +46,10 @@ class SitemapReader:
         """For a sitemap that was crawled as a page first, such as a seed: no URL is requested twice."""
         file = self._child.folder / cache.cache_file(visit.url)
         if file.exists():
-            self._admit(visit, sitemaps.parse(file.read_bytes()))
+            sitemap = sitemaps.parse(file.read_bytes())
+            if sitemap.urls or sitemap.sitemaps or not sitemap.problem:  # Otherwise it is just a page.
+                self._admission.settle(visit, Verdict(State.CRAWLED, sitemaps.describe(sitemap)))
+            self._admit(visit, sitemap)
 
     def _admit(self, visit: Visit, sitemap: sitemaps.Sitemap) -> None:
         assert visit.sitemap_of is not None
