@@ -57,7 +57,10 @@ async def connect(address: str, timeout: float) -> Any:
             direct_to_workers=direct,
             connection_limit=file_allowance(),  # Two stay open to each worker.
         )
-        return await within(ticks + 2, client)
+        await within(ticks + 2, client)
+        # Dask would put on our stdout what anybody's tasks give to `distributed.print`.
+        client.subscribe_topic("print", lambda event: None)
+        return client
     except Exception as error:
         raise PipecrawlError(
             f"Cannot reach a Dask scheduler at {address}: {cause_of(error)}. Check that `dask scheduler` runs there"

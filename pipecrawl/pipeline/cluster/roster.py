@@ -14,6 +14,7 @@ from pipecrawl.pipeline.cluster.link import Link, Lost
 from pipecrawl.pipeline.cluster.wire import TICK, Event, briefing, hang_ticks
 
 _SECONDS_BETWEEN_TRIES = 10
+_SECONDS_BETWEEN_TASKS = 2
 _QUIET_TICKS = int(10 / TICK)
 """For this long, workers that are listed and not ready are taken to be starting."""
 
@@ -34,6 +35,7 @@ class Roster:
         self._workers: dict[str, tuple[asyncio.Task[None], asyncio.Event]] = {}
         """By address: the task that sees to it, and an event that is set when it leaves."""
         self._idle_ticks, self._said_waiting = 0, False
+        self._next_task = 0.0
 
     async def run(self) -> NoReturn:
         listed = await self._list()
@@ -49,12 +51,19 @@ class Roster:
         try:
             if self._client.status != "running":
                 raise ConnectionError("the connection broke")
+            self._look_busy()
             return set(await within(self._patience, self._client.nthreads()))
         except Exception as error:
             raise PipecrawlError(
                 f"Lost the Dask scheduler at {self._address}: {cause_of(error)}."
                 " The crawl can go on here, or with --cluster again."
             ) from None
+
+    def _look_busy(self) -> None:
+        """A scheduler with an idle time-out closes when it sees no tasks, and calls to actors are not tasks."""
+        if (now := time.monotonic()) >= self._next_task:
+            self._next_task = now + _SECONDS_BETWEEN_TASKS
+            self._client.submit(int, pure=False)
 
     def _update(self, listed: set[str], announce: bool) -> None:
         for address, (task, left) in list(self._workers.items()):

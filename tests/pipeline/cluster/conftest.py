@@ -41,15 +41,19 @@ class Cluster:
         eventually(lambda: file.exists() and file.read_text().endswith("}"))
         self.address = json.loads(file.read_text())["address"]
 
-    def add_workers(self, count=1, preload=None, **env):
-        """Returns when the scheduler lists them. `preload` is Python for each to run first."""
-        options = ["--no-nanny", "--nthreads", "1", "--local-directory", self.path]
-        options += ["--preload", preload] if preload else []
+    def add_workers(self, count=1, options=(), **env):
+        """Returns when the scheduler lists them. `options` are those of `dask worker`."""
+        options = ["--no-nanny", "--nthreads", "1", "--local-directory", self.path, *options]
         wanted = self._registrations() + count
         added = [self._launch("worker", self.address, *options, env=self.env | env) for _ in range(count)]
         self.workers += added
         eventually(lambda: self._registrations() >= wanted)
         return added
+
+    def as_another_user(self, code):
+        """Runs Python that has `distributed` and a `client` of its own."""
+        code = f"import distributed; client = distributed.Client({self.address!r}); {code}"
+        subprocess.run([sys.executable, "-c", code], env=self.env, check=True, timeout=60)
 
     def impostor(self, code):
         """The environment in which `import pipecrawl` runs this code instead."""

@@ -81,6 +81,12 @@ def test_killing_the_coordinator_leaves_nothing_on_the_workers(pair, work, site,
     assert eventually(lambda: not site.connections)
 
 
+def test_what_other_users_print_stays_out_of_the_results(pair, work, site):
+    code = "client.submit(distributed.print, 'theirs', flush=True).result()"
+    site.routes["/"] = lambda hit: pair.as_another_user(code) or reply("leaf")
+    assert work.run("start", site / "", "--cluster", pair.address).stdout == ""
+
+
 def test_a_local_crawl_imports_no_dask(work, site):
     work.env["PYTHONPROFILEIMPORTTIME"] = "1"  # The children inherit it.
     said = work.run("start", site.hub(1)).stderr

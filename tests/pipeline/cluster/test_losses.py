@@ -1,5 +1,6 @@
 """Workers that die, stall, join or have troubles of their own, and a scheduler that goes."""
 
+import time
 from itertools import pairwise
 
 from tests.support.server import HANG_UP, eventually, reply, sequence
@@ -57,6 +58,16 @@ def test_with_none_left_it_waits_and_uses_a_joiner_of_its_own_version(cluster, w
     assert len(work.pages) == 6
 
 
+def test_a_nanny_replaces_a_worker_that_is_reached_through_the_scheduler(cluster, work, site):
+    work.env["DASK_DISTRIBUTED__CLIENT__DIRECT_TO_WORKERS"] = "False"
+    cluster.add_workers(options=["--nanny"])
+    seed = site.hub(5)
+    once(site, "/2", lambda hit: cluster.sender(hit).kill())
+    said = work.run("start", seed, *NO_LIMITS, "--retries", 0, "--cluster", cluster.address).stderr
+    assert said.count("Lost worker") == said.count("joined") == 1
+    assert len(work.pages) == 6
+
+
 def test_a_stalled_worker_sends_nothing_late_and_the_delay_holds_across_workers(cluster, work, site):
     cluster.add_workers(2)
     seed, senders, stalled = site.hub(8), set(), []
@@ -95,13 +106,21 @@ def test_a_url_that_kills_workers_fails_alone(cluster, work, site):
 
 def test_a_full_disk_on_a_worker_blames_no_url(cluster, work, watched, site):
     (cluster.path / "full_disk.py").write_text(FULL_DISK)
-    cluster.add_workers(preload="full_disk.py")
+    cluster.add_workers(options=["--preload", "full_disk.py"])
     crawl, said = watched("start", site.hub(3), "--retries", 0, "--cluster", cluster.address)
     eventually(lambda: "No space left on device" in said())
     cluster.add_workers()
     assert crawl.wait(60) == 0
     assert len(work.pages) == 4
     assert site.counts["/"] == 2
+
+
+def test_a_scheduler_does_not_take_a_crawl_for_idleness(cluster, work, site):
+    cluster.add_workers()
+    # Set only now, so that a slow start cannot use it up.
+    code = "client.run_on_scheduler(lambda dask_scheduler: setattr(dask_scheduler, 'idle_timeout', 5))"
+    site.routes["/"] = lambda hit: cluster.as_another_user(code) or time.sleep(7) or reply("leaf")
+    assert "Warning" not in work.run("start", site / "", "--cluster", cluster.address).stderr
 
 
 def test_losing_the_scheduler_interrupts_and_the_crawl_resumes_here(cluster, work, site, gate):
