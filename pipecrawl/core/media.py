@@ -1,6 +1,7 @@
 """What a response's Content-Type says, read by the WHATWG Fetch and MIME Sniffing rules."""
 
 import re
+from functools import lru_cache
 
 _HTML = ("text/html", "application/xhtml+xml")
 _UNKNOWN = ("", "unknown/unknown", "application/unknown")
@@ -30,6 +31,7 @@ def charset(content_type: str | None) -> str | None:
     return _declared(content_type)[1]
 
 
+@lru_cache(maxsize=16)
 def _declared(content_type: str | None) -> tuple[str, str | None]:
     """Of repeated headers the last valid one holds, and inherits a charset given for the same type."""
     essence, label = "", None

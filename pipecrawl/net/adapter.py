@@ -5,6 +5,7 @@ import socket
 import ssl
 import urllib.request
 from functools import cached_property, lru_cache
+from operator import itemgetter
 from threading import Lock
 from typing import Any
 
@@ -24,6 +25,7 @@ from pipecrawl.net.attempt import current
 from pipecrawl.net.response import Response
 
 _CA_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
+_parse_origin = lru_cache(maxsize=4096)(urllib3.util.parse_url)
 
 
 class _Connection(HTTPConnection):
@@ -80,7 +82,7 @@ class Adapter(HTTPAdapter):
         _use_our_pools(self.poolmanager)
 
     def get_connection_with_tls_context(self, request: Any, verify: Any, proxies: Any = None, cert: Any = None) -> Any:
-        url = urllib3.util.parse_url(origin_of(request.url))
+        url = _parse_origin(origin_of(request.url))
         with self._lock:
             manager = self._proxy_manager(proxies["all"]) if proxies else self.poolmanager
             secure = self._tls if url.scheme == "https" or (proxies and proxies["all"].startswith("https")) else None
@@ -135,4 +137,6 @@ def load_authorities(context: ssl.SSLContext, path: str) -> None:
 
 def _use_our_pools(manager: Any) -> None:
     manager.pool_classes_by_scheme = {"http": _Pool, "https": _SecurePool}
+    # All else that urllib3 would put into a pool's key is the same for the whole crawl.
+    manager.key_fn_by_scheme = dict.fromkeys(("http", "https"), itemgetter("scheme", "host", "port"))
     manager.pools.dispose_func = _Pool.close  # Otherwise an evicted pool's sockets wait for the collector.

@@ -6,7 +6,6 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
-from functools import partial
 from pathlib import Path
 
 from requests import PreparedRequest, Response
@@ -58,7 +57,7 @@ class Client:
         try:
             with closing(self._send(request)) as response:
                 raw = response.raw
-                reply = Reply(raw.status, tuple(raw.headers.items()), zone=attempt.zone)
+                reply = Reply(raw.status, tuple(raw.headers.iteritems()), zone=attempt.zone)
                 if reply.ok and request.task is not Task.CHECK:
                     return self._download(raw, reply, request.task, file)
                 if not reply.ok:
@@ -109,7 +108,7 @@ class Client:
                 raise Failure(Fault.FINAL, "HTTP 206: the server sent only a part of the body")
         cap = self._settings.max_size if task is Task.PAGE else sitemaps.MAX_BYTES
         encoding = header(reply.headers, "content-encoding")
-        chunks: Iterator[bytes] = iter(partial(raw.read, decoding.CHUNK, decode_content=False), b"")
+        chunks = _chunks(raw)
         if encoding:
             chunks = decoding.decode(chunks, encoding, cap)
         elif task is not Task.ROBOTS and (raw.length_remaining or 0) > cap:
@@ -158,6 +157,13 @@ class _Writer:
 
     def _trouble(self, error: OSError) -> PipecrawlError:
         return PipecrawlError(f"Cannot write a page to {self._path.parent}: {error.strerror}. Check the free space.")
+
+
+def _chunks(raw: BaseHTTPResponse) -> Iterator[bytes]:
+    while chunk := raw.read(decoding.CHUNK, decode_content=False):
+        yield chunk
+        if raw.length_remaining == 0:
+            return
 
 
 def _unwanted(content_type: str | None) -> Failure:
