@@ -43,6 +43,17 @@ class Database:
             return self.connection.exec_driver_sql(statement, values)
         return self.connection.execute(statement)
 
+    def rows(self, query: str, values: Sequence[Any]) -> list[tuple[Any, ...]]:
+        """For queries that run for each page. `run` would take longer to describe the columns than to read them."""
+        if not self.connection.in_transaction():
+            self.connection.begin()
+        try:
+            return self.driver.execute(query, values).fetchall()
+        except sqlite3.Error as error:
+            if cause := explain(error, self.path):
+                raise PipecrawlError(cause) from error
+            raise
+
     def commit(self) -> None:
         self.connection.commit()
 

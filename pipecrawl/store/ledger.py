@@ -77,7 +77,7 @@ class Ledger:
         missing = [url for url in urls if url not in self._by_url]
         for start in range(0, len(missing), _CHUNK):
             chunk = missing[start : start + _CHUNK]
-            for url_id, *row in self.db.run(f"{BY_URL}({_marks(len(chunk))})", (self.crawl_id, *chunk)).all():
+            for url_id, *row in self.db.rows(f"{BY_URL}({_marks(len(chunk))})", (self.crawl_id, *chunk)):
                 if row[1] is None:
                     self._url_ids[row[0]] = url_id
                 else:
@@ -85,29 +85,29 @@ class Ledger:
         return self._by_url
 
     def visit(self, url_id: int) -> Visit:
-        return self._by_id.get(url_id) or self._remember(self.db.run(BY_ID, (self.crawl_id, url_id)).one())
+        return self._by_id.get(url_id) or self._remember(self.db.rows(BY_ID, (self.crawl_id, url_id))[0])
 
     def best(self, origin_id: int, task: Task, count: int) -> list[Visit]:
         """The start of an origin's queue."""
         self.flush()
-        rows = self.db.run(BEST, (self.crawl_id, origin_id, _WAITING_STATE[task], task, count)).all()
+        rows = self.db.rows(BEST, (self.crawl_id, origin_id, _WAITING_STATE[task], task, count))
         return [self._by_id.get(row[1]) or self._remember(row) for row in rows]
 
     def sweep(self, origin_id: int, states: Sequence[State]) -> Iterator[Visit]:
         """An origin's visits in those states. The caller may hold no other visit meanwhile: see `trim`."""
         self.flush()
         query = f"{UNSETTLED}({_marks(len(states))})"
-        for url_id in self.db.run(query, (self.crawl_id, origin_id, *states)).scalars().all():
+        for (url_id,) in self.db.rows(query, (self.crawl_id, origin_id, *states)):
             yield self.visit(url_id)
             self.trim()
 
     def links_from(self, url_id: int) -> list[tuple[int, Role]]:
         self.flush()
-        return [(target, _ROLES[role]) for target, role in self.db.run(LINKS_FROM, (self.crawl_id, url_id)).all()]
+        return [(target, _ROLES[role]) for target, role in self.db.rows(LINKS_FROM, (self.crawl_id, url_id))]
 
     def redirects_to(self, url_id: int) -> list[Visit]:
         self.flush()
-        return [self.visit(each) for each in self.db.run(REDIRECTS_TO, (self.crawl_id, url_id)).scalars().all()]
+        return [self.visit(each) for (each,) in self.db.rows(REDIRECTS_TO, (self.crawl_id, url_id))]
 
     def chain(self, visit: Visit) -> list[Visit]:
         """A URL and all that it redirects to, each once."""
@@ -117,8 +117,8 @@ class Ledger:
         return members
 
     def copy(self, url_id: int) -> Copy | None:
-        row = self.db.run(COPY, (url_id,)).first() if url_id <= self._last_old_url else None
-        return Copy(*row) if row and row.cache_file else None
+        latest = self.db.rows(COPY, (url_id,)) if url_id <= self._last_old_url else ()
+        return next((copy for copy in map(Copy._make, latest) if copy.file), None)
 
     # Writing
 

@@ -47,11 +47,11 @@ class SiteRows:
         return self._db.run(QUEUES, (self._crawl_id,)).all()
 
     def origin_id(self, text: str, host: str) -> int:
-        known: int | None = self._db.run(ORIGIN_ID, (text,)).scalar()
-        return known or self._db.run(PUT_ORIGIN, (None, text, host)).lastrowid
+        known = self._db.rows(ORIGIN_ID, (text,))
+        return int(known[0][0]) if known else self._db.run(PUT_ORIGIN, (None, text, host)).lastrowid
 
     def robots_body(self, origin_id: int) -> str:
-        return self._db.run(ROBOTS_BODY, (self._crawl_id, origin_id)).scalar() or ""
+        return next((body for (body,) in self._db.rows(ROBOTS_BODY, (self._crawl_id, origin_id)) if body), "")
 
     def save_robots(self, origin_id: int, file: RobotsFile) -> None:
         self._db.run(PUT_ROBOTS, (self._crawl_id, origin_id, *file))
