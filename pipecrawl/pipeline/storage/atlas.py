@@ -19,7 +19,9 @@ from pipecrawl.store.sites import SiteRows
 ROBOTS_LIFETIME = 24 * 3600
 OUTAGE = "outage"
 """Begins `Host.waiting` when the pause is not the host's own wish, and a resume need not sit it out."""
-_MOST_RULES = 2000
+_MOST_RULES = 5_000_000
+"""Characters of robots.txt whose rules stay in memory, where they take about ten times the room."""
+_EMPTY_RULES = 100
 
 
 class Atlas:
@@ -29,7 +31,8 @@ class Atlas:
         self.origins: dict[int, Origin] = {}
         self.errors = 0
         self._by_text: dict[str, Origin] = {}
-        self._rules: OrderedDict[Origin, robots.Rules] = OrderedDict()
+        self._rules: OrderedDict[Origin, tuple[robots.Rules, int]] = OrderedDict()
+        self._rules_size = 0
 
     def load(self, crawl: Crawl, frontier: Frontier) -> None:
         """Takes up where the database says the crawl was."""
@@ -79,14 +82,17 @@ class Atlas:
 
     def rules(self, origin: Origin) -> robots.Rules:
         if origin not in self._rules:
-            self.set_rules(origin, robots.parse(self.rows.robots_body(origin.id), self._settings.user_agent))
+            return self.read_rules(origin, self.rows.robots_body(origin.id))
         self._rules.move_to_end(origin)
-        return self._rules[origin]
+        return self._rules[origin][0]
 
-    def set_rules(self, origin: Origin, rules: robots.Rules) -> None:
-        origin.has_rules, self._rules[origin] = True, rules
-        if len(self._rules) > _MOST_RULES:
-            self._rules.popitem(last=False)
+    def read_rules(self, origin: Origin, body: str) -> robots.Rules:
+        rules, size = robots.parse(body, self._settings.user_agent), _EMPTY_RULES + len(body)
+        self._rules_size += size - self._rules.pop(origin, (None, 0))[1]
+        origin.has_rules, self._rules[origin] = True, (rules, size)
+        while self._rules_size > _MOST_RULES:
+            self._rules_size -= self._rules.popitem(last=False)[1][1]
+        return rules
 
     def judge(self, visit: Visit) -> Verdict:
         """The first reason not to request the URL, or else its task. Moves on from forbidden spellings."""

@@ -44,9 +44,8 @@ class RobotsReader:
         if reply.fault or reply.status is None or reply.status == 429 or not 200 <= reply.status < 500:
             return self._fail(owner, reply.status, reply.cause, reply.fault is Fault.NO_SUCH_HOST and entry.hops == 0)
         body = robots.decode(Path(job.file).read_bytes()) if reply.ok else None
-        rules = robots.parse(body or "", settings.user_agent)
+        rules = self._atlas.read_rules(owner, body or "")
         self._save(owner, RobotsFile(reply.status, timestamp(time.time()), body, rules.crawl_delay))
-        self._atlas.set_rules(owner, rules)
         owner.barrier = None
         self._obey_delay(owner.host, rules.crawl_delay or 0)
         return owner
