@@ -2,6 +2,7 @@
 
 import ipaddress
 from enum import StrEnum
+from functools import lru_cache
 
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 _TRANSLATED = ipaddress.IPv6Network("::ffff:0:0:0/96")
@@ -18,6 +19,7 @@ class Zone(StrEnum):
 EVERY_ZONE = frozenset(Zone)
 
 
+@lru_cache(maxsize=65536)
 def zone_of(host: str) -> Zone | None:
     """The zone of a literal address or of `localhost`; None for a name that only DNS can place."""
     name = host.lower().strip("[]").removesuffix(".")

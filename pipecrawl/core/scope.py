@@ -21,7 +21,6 @@ class Scope:
         self._settings, self._limits = plan.settings, plan.limits
         self.seed_hosts = frozenset(map(host_of, plan.seeds))
         self._zones = EVERY_ZONE if plan.settings.allow_private else frozenset([Zone.PUBLIC])
-        self._literal_zones: dict[str, Zone | None] = {}
         for host in self.seed_hosts:
             self.open_zone(zone_of(host))
 
@@ -38,9 +37,7 @@ class Scope:
 
     def refusal(self, host: str) -> str | None:
         """The guard's word on a literal address. Names are judged when they are connected to."""
-        if host not in self._literal_zones:
-            self._literal_zones[host] = zone_of(host)
-        zone = self._literal_zones[host]
+        zone = zone_of(host)
         return refusal(zone) if zone and zone not in self.zones(host) else None
 
     def is_listed(self, host: str) -> bool:
