@@ -26,8 +26,10 @@ from pipecrawl.store.database import open_writer
 from pipecrawl.store.ledger import Ledger
 from pipecrawl.store.sites import SiteRows
 
-COMMIT_WITHIN = 0.015
-"""A commit costs as much as a page or two, so those of a few milliseconds share one."""
+COMMIT_WITHIN = (0.015, 0.15)
+"""The least and the most seconds for which results wait to share a commit."""
+_COMMIT_SHARE = 0.05
+"""Of all time. Commits grow dear with the file, as each page's links then fall on more leaves of its indexes."""
 _PROGRESS_EVERY = 0.25
 
 
@@ -66,7 +68,7 @@ class Storage:
         self._child.spawn(self._await_stop)
 
     def record_until_the_end(self) -> Signal:
-        next_progress, commit_at, stop_at = 0.0, math.inf, math.inf
+        next_progress, commit_at, stop_at, commit_within = 0.0, math.inf, math.inf, COMMIT_WITHIN[0]
         while True:
             try:
                 item = self.dispatcher.outbox.get(timeout=max(0, min(next_progress, commit_at) - time.monotonic()))
@@ -86,13 +88,20 @@ class Storage:
             if stop_at < math.inf and (now > stop_at or not self.frontier.tickets):
                 return Signal.STOP
             if now >= commit_at:
-                self.recorder.commit()
-                commit_at = math.inf
+                commit_at, commit_within = math.inf, self._commit()
             else:
-                commit_at = min(commit_at, now + COMMIT_WITHIN)
+                commit_at = min(commit_at, now + commit_within)
             if now >= next_progress:
                 next_progress = now + _PROGRESS_EVERY
                 self._child.tell(self._progress(now))
+
+    def _commit(self) -> float:
+        """Says how long the next results may wait for theirs."""
+        self._admission.ledger.flush()  # Costs by the row, so sharing it would save nothing.
+        began = time.monotonic()
+        self.recorder.commit()
+        least, most = COMMIT_WITHIN
+        return max(least, min((time.monotonic() - began) / _COMMIT_SHARE, most))
 
     def _feed(self) -> None:
         if self.frontier.hungry:
