@@ -1,5 +1,6 @@
 """What `resume` puts back in the queue, or has to look at again."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -37,7 +38,7 @@ def requeue_lost_pages(db: Database, crawl_id: int) -> int:
     """Queues again the recent pages whose files did not survive, and says how many."""
     lost, since = [], None
     with db.run(_NEWEST_FIRST, (crawl_id,)) as rows:
-        for number, (url_id, fetched_at, file, size, sha256) in enumerate(rows):
+        for number, (url_id, fetched_at, file, size, sha256) in enumerate(rows.yield_per(1000)):
             since = since or timestamp(unix_time(fetched_at) - RECENT_SECONDS)
             if fetched_at < since and number >= HASHED:
                 break
@@ -88,6 +89,7 @@ def pages_without_assets(db: Database, crawl_id: int) -> Sequence[Sequence[Any]]
 
 def _survived(file: str, size: int, sha256: str | None) -> bool:
     try:
-        return Path(file).stat().st_size == size and (sha256 is None or cache.is_intact(Path(file), sha256))
+        found = os.stat(file).st_size  # noqa: PTH116 (pathlib would double the cost)
+        return found == size and (sha256 is None or cache.is_intact(Path(file), sha256))
     except OSError:
         return False
