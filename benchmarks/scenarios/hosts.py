@@ -28,21 +28,20 @@ def run(bench: Bench) -> None:
         ):
             requests = [hit for hit in hits if start < hit.at <= end]
             count = len(log.pages(requests))
-            per_page[hosts] = (end - start) / count
+            per_page[hosts], cpu = (end - start) / count, usage.cpu_by_role(start, end)
             rows.append(
                 (
                     hosts,
                     title,
                     milliseconds(per_page[hosts]),
-                    milliseconds((end - start) / len(requests)),
-                    milliseconds(usage.cpu_by_role(start, end)["storage"] / count),
+                    *(milliseconds(cpu[role] / count) for role in ("storage", "fetchers", "parsers")),
                     len(requests) - count,
                     sum(start < at <= end for at in opened_at.values()),
                 )
             )
         bench.progress(f"{hosts:,} hosts: first request after {hits[0].at - usage.began:.1f} s, {megabytes(usage.pss)}")
     print_table(
-        ("Hosts", "Pages", "Time a page", "Time a request", "Storage CPU a page", "robots.txt", "New connections"),
+        ("Hosts", "Pages", "Time a page", "Storage CPU", "Fetcher", "Parser", "robots.txt", "New connections"),
         rows,
         "The last pages are the steady state. With more hosts than idle connections, each page needs a new one.",
     )

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from benchmarks import console, database
-from benchmarks.bench import Bench, Failed, megabytes, print_table
+from benchmarks.bench import Bench, Failed, megabytes, milliseconds, print_table
 from benchmarks.running import PIPECRAWL, measure, seeds_in
 from benchmarks.servers import log, synthetic
 from benchmarks.servers.web import Web
@@ -67,10 +67,17 @@ def _print_rates(bench: Bench, work: str, usage: Usage, pages: list[log.Hit]) ->
     step = len(pages) // 10
     rates = {end: log.rate(pages[end - step : end]) for end in range(step, len(pages) + 1, step)}
     memory = f"{megabytes(usage.pss)} PSS, {megabytes(usage.rss)} summed RSS"
+    rows = []
+    for end, rate in rates.items():
+        cpu = usage.cpu_by_role(pages[end - step].at, pages[end - 1].at)
+        rows.append(
+            (end, round(rate), *(milliseconds(cpu[role] / step) for role in ("storage", "fetchers", "parsers")))
+        )
     print_table(
-        ("Up to page", f"Pages a second over the last {step:,}"),
-        [(end, round(rate)) for end, rate in rates.items()],
-        f"{work}, on {WEB.hosts} hosts, in {usage.wall:.1f} s. Peak memory of all processes: {memory}.",
+        ("Up to page", f"Pages a second over the last {step:,}", "Storage CPU a page", "Fetcher", "Parser"),
+        rows,
+        f"{work}, on {WEB.hosts} hosts, in {usage.wall:.1f} s. Peak memory of all processes: {memory}. "
+        "The parser's work is the same for every page, so its column shows how the machine's own speed drifted.",
     )
     first, last = rates[step], rates[len(pages)]
     result = f"{last / first:.0%} ({last:,.0f} against {first:,.0f} a second)"
