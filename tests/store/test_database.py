@@ -124,3 +124,24 @@ def test_odd_folder_names(tmp_path):
     folder.mkdir()
     database.prepare(folder)
     assert database.check(folder) == schema.REVISION
+
+
+def test_plain_rows_come_from_one_snapshot_until_a_commit(tmp_path):
+    database.prepare(tmp_path)
+    with database.open_reader(tmp_path) as db:
+        assert db.rows("SELECT text FROM url", ()) == []
+        run_sql(tmp_path, "INSERT INTO url VALUES (1, 'http://a/')")
+        assert db.rows("SELECT text FROM url", ()) == []
+        db.commit()
+        assert db.rows("SELECT text FROM url WHERE id = ?", (1,)) == [("http://a/",)]
+
+
+def test_damage_that_a_plain_read_meets_is_named(tmp_path):
+    database.prepare(tmp_path)
+    with database.open_reader(tmp_path) as db:
+        [(page,)] = db.rows("SELECT rootpage FROM sqlite_master WHERE name = 'link'", ())
+    with (tmp_path / "crawl.db").open("r+b") as file:
+        file.seek((page - 1) * 4096)
+        file.write(b"\xff" * 4096)
+    with database.open_reader(tmp_path) as db, pytest.raises(PipecrawlError, match="damaged"):
+        db.rows("SELECT * FROM link", ())
