@@ -17,7 +17,9 @@ _MARK = re.compile(rb"(?:\xef\xbb\xbf)++|\xef\xbb?(?=[\x00-\x7f])")
 _UNSTORABLE = re.compile("[\0\udc80-\udcff]+")
 _LINE_END = re.compile(r"\r\n?|\n")
 _WEB_PAGE = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(?:!doctype\s+html|html)[\s>]", re.IGNORECASE)
-_TAG = re.compile(r"<[^<>\r\n]*+>")
+_TAG = re.compile(r"<(/?(?:br|p|div|pre|li|td|h[1-6]|title|body)\b)?[^<>\r\n]*+>", re.IGNORECASE)
+_BREAK = "\0"
+"""Stands for a tag that breaks the line in a browser. `decode` leaves no such character."""
 # Common slips are forgiven, since their author meant to keep robots out: a missing colon, a doubled letter.
 _RECORD = re.compile(
     r"\s*+(?:(?P<agent>user[-_ ]?agent)|(?P<allow>allow)|(?P<disallow>diss?all?ow)"
@@ -131,7 +133,7 @@ def name_of(user_agent: str) -> str:
 def parse(text: str, user_agent: str) -> Rules:
     """The rules of all groups that name this robot or, if none does, of all groups for `*`."""
     if in_page := _WEB_PAGE.match(text):
-        text = _TAG.sub("", text)
+        text = _TAG.sub(lambda tag: _BREAK if tag[1] else "", text)
     name = name_of(user_agent)
     rules: dict[str, list[tuple[int, bool, str]]] = {}
     delays: dict[str, float] = {}
@@ -167,9 +169,10 @@ def parse(text: str, user_agent: str) -> Rules:
 
 def _records(text: str) -> Iterator[tuple[int, str | None, str]]:
     for number, line in enumerate(_LINE_END.split(text), 1):
-        record = line.partition("#")[0]
-        if match := _RECORD.match(record):
-            yield number, match.lastgroup, record[match.end() :].strip()
+        for piece in line.split(_BREAK):
+            record = piece.partition("#")[0]
+            if match := _RECORD.match(record):
+                yield number, match.lastgroup, record[match.end() :].strip()
 
 
 def _seconds(value: str) -> float | None:

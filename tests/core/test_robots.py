@@ -32,6 +32,7 @@ def read(body, agent=AGENT):
         "<!DOCTYPE html>\n<title>Oops</title>\nUser-agent: *\nDisallow: /no\n",
         "<html><body><pre>User-agent: *\nDisallow: /no</pre></body></html>",
         "<html>\n<p>User-agent: *<br>\nDisallow: /no<br />\n",
+        "<html><title>robots.txt</title><p># Hello<p>User-agent: *<br>Disallow: <b>/no</b></p><p>Disallow: /q</p>",
         "Disallow: /yes\nUser-agent: *\nDisallow: /no",
     ],
 )
