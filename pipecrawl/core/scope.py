@@ -57,7 +57,7 @@ class Scope:
         if cause := self.refusal(host.name):
             return Verdict(State.NOT_ALLOWED, cause)
         outside = self.outside(host, is_seed)
-        if visit.sitemap_of is not None and not outside:
+        if visit.sitemap_of and not outside:
             return Verdict(State.EXCLUDED, "a sitemap", Task.SITEMAP)
         if visit.role is Role.SITEMAP:
             return Verdict(State.NOT_ALLOWED, outside)

@@ -105,8 +105,8 @@ class _Reader:
         for line in _LISTED.finditer(content):
             if whole or line.end() < len(content):
                 self._keep(self.urls, line[1].decode(errors="replace"))
-        if not self.urls and content.strip():
-            raise _Unreadable("it is neither an XML sitemap nor a list of URLs")
+        if not self.urls:
+            raise _Unreadable("it is neither an XML sitemap nor a list of URLs" if content.strip() else "it is empty")
 
     def read_xml(self, content: bytes, root: int) -> None:
         # The parser starts at the root, so it never sees an entity's definition. Told that there

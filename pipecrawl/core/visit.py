@@ -8,6 +8,7 @@ from pipecrawl.core.states import Role, State, Task
 FIRST = 2**40
 """A weight above any count of in-links: seeds have it."""
 MOST_SPELLINGS = 6
+NO_SITEMAP = 0
 
 
 class Verdict(NamedTuple):
@@ -49,7 +50,7 @@ class Visit:
     gate: bool = False
     """It is on a round of redirects that hands out a cookie and leads back."""
     sitemap_of: int | None = None
-    """If it is a sitemap: the seed that its entries hang under."""
+    """If it is a sitemap: the seed that its entries hang under. NO_SITEMAP if it was read as one in vain."""
     http_status: int | None = None
     detail: str | None = None
     dead: bool = False

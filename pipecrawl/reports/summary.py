@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from pipecrawl.core.plan import Plan
+from pipecrawl.core.sitemaps import was_whole
 from pipecrawl.core.states import WORDS, State
 from pipecrawl.core.text import counted, printable
 from pipecrawl.reports.basics import command, seeds_of
@@ -10,9 +11,14 @@ from pipecrawl.reports.status import count_states
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database
 
-_MOST_SEEDS_NAMED = 10
+_MOST_NAMED = 10
 _VISIT = """
 SELECT v.state, v.redirect_id, u.text FROM visit v JOIN url u ON u.id = v.url_id WHERE v.crawl_id = ? AND """
+_SITEMAPS = """
+SELECT u.text, v.detail FROM visit v CROSS JOIN url u ON u.id = v.url_id
+LEFT JOIN visit next ON next.crawl_id = v.crawl_id AND next.url_id = v.redirect_id
+WHERE v.crawl_id = ? AND v.sitemap_of IS NOT NULL AND v.task IS NULL
+AND (v.state != 'redirected' OR next.sitemap_of IS NULL) ORDER BY v.found"""
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,8 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
         lines[0] += " Other URLs:"
         lines += [f"{states[state]:>9,} {WORDS[state]}" for state in others]
     lines += _barren_seeds(db, crawl, finished)
+    if plan.settings.sitemaps:
+        lines += _missed_sitemaps(db, crawl_id)
     if not finished:
         lines.append(f"To go on: {command(db, crawl_id, 'resume')}")
     else:
@@ -107,9 +115,18 @@ def _barren_seeds(db: Database, crawl: crawls.Crawl, finished: bool) -> list[str
         if row and row.state != State.CRAWLED and (finished or row.state != State.QUEUED):
             barren.append((seed, row.text))
     lines = []
-    for seed_url, end in barren[:_MOST_SEEDS_NAMED]:
+    for seed_url, end in barren[:_MOST_NAMED]:
         cause = db.run("SELECT detail FROM urls WHERE crawl_id = ? AND url = ?", (crawl_id, end)).scalar()
         lines.append(f"No page from the seed {seed_url}{f' -> {end}' if end != seed_url else ''}: {cause}")
-    if len(barren) > _MOST_SEEDS_NAMED:
-        lines.append(f"No page from {counted(len(barren) - _MOST_SEEDS_NAMED, 'more seed')} either.")
+    if len(barren) > _MOST_NAMED:
+        lines.append(f"No page from {counted(len(barren) - _MOST_NAMED, 'more seed')} either.")
+    return lines
+
+
+def _missed_sitemaps(db: Database, crawl_id: int) -> list[str]:
+    """Sitemaps are in no count of URLs, so nothing else would show that one gave less than it should."""
+    missed = [(url, detail) for url, detail in db.run(_SITEMAPS, (crawl_id,)) if not was_whole(detail)]
+    lines = [f"Missed all or part of the sitemap {url}: {detail or 'it leads to a page'}" for url, detail in missed]
+    if len(lines) > _MOST_NAMED:
+        lines[_MOST_NAMED:] = [f"The same goes for {counted(len(lines) - _MOST_NAMED, 'more sitemap')}."]
     return lines

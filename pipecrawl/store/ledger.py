@@ -51,7 +51,10 @@ BEST = _FROM_VISITS + "origin_id = ? AND state = ? AND task = ? ORDER BY weight 
 UNSETTLED = "SELECT url_id FROM visit INDEXED BY visit_queue WHERE crawl_id = ? AND origin_id = ? AND state IN "
 LINKS_FROM = "SELECT target_id, role FROM link WHERE crawl_id = ? AND source_id = ?"
 REDIRECTS_TO = "SELECT url_id FROM visit INDEXED BY visit_by_redirect WHERE crawl_id = ? AND redirect_id = ?"
-COPY = "SELECT id, http_status, cache_file, sha256, headers FROM response WHERE url_id = ? ORDER BY id DESC LIMIT 1"
+COPY = (
+    "SELECT id, http_status, CASE WHEN bytes <= ? THEN cache_file END, sha256, headers"
+    " FROM response WHERE url_id = ? ORDER BY id DESC LIMIT 1"
+)
 
 
 class Ledger:
@@ -116,8 +119,8 @@ class Ledger:
             members.append(visit)
         return members
 
-    def copy(self, url_id: int) -> Copy | None:
-        latest = self.db.rows(COPY, (url_id,)) if url_id <= self._last_old_url else ()
+    def copy(self, url_id: int, max_size: int) -> Copy | None:
+        latest = self.db.rows(COPY, (max_size, url_id)) if url_id <= self._last_old_url else ()
         return next((copy for copy in map(Copy._make, latest) if copy.file), None)
 
     # Writing

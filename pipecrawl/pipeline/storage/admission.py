@@ -101,9 +101,11 @@ class Admission:
         """Judges a URL again, after something that bears on it has changed."""
         verdict = visit.verdict if visit.state in SETTLED else self.atlas.judge(visit)
         if visit.http_status is not None and visit.state not in SETTLED:
-            # It was checked, read as a sitemap or dropped: only becoming a page is worth another request.
-            dropped = self.settings.html_only and (visit.detail or "").startswith(NOT_HTML)
-            if not dropped and verdict.state in (State.QUEUED, State.HOP_LIMIT):
+            # It was checked, read as a sitemap or dropped: only becoming a page is worth another request,
+            # or a dropped one's becoming a sitemap.
+            dropped = (visit.detail or "").startswith(NOT_HTML)
+            page = verdict.state in (State.QUEUED, State.HOP_LIMIT) and not (dropped and self.settings.html_only)
+            if page or (dropped and verdict.task is Task.SITEMAP):
                 visit.http_status, visit.tries = None, 0
             elif (
                 visit.state is State.EXCLUDED
@@ -142,7 +144,8 @@ class Admission:
         self.settle(visit, failure)
 
     def entry(self, visit: Visit, task: Task) -> Entry:
-        copy = self.ledger.copy(visit.url_id) if task is Task.PAGE and not self.settings.refetch else None
+        conditional = task is Task.PAGE and not self.settings.refetch
+        copy = self.ledger.copy(visit.url_id, self.settings.max_size) if conditional else None
         return Entry(-visit.weight, visit.hops, visit.found, visit.url_id, visit.spelling, visit.tries, copy)
 
     def sweep_soon(self, origins: Iterable[Origin]) -> None:

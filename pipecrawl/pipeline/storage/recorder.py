@@ -89,8 +89,11 @@ class Recorder:
         if reply.fault in (Fault.REFUSED, Fault.UNWANTED):
             state = State.NOT_ALLOWED if reply.fault is Fault.REFUSED else State.EXCLUDED
             settle(visit, Verdict(state, printable(reply.detail)))
+            if visit.sitemap_of and reply.fault is Fault.UNWANTED:  # It turned out to be one while in flight.
+                self._admission.reconsider(visit)
         elif reply.status in REDIRECTS:
             self._redirects.record(visit, ticket, reply)
+            self._sitemaps.follow(visit)
         elif not (reply.ok or (reply.unchanged and not reply.fault)):
             if reply.status == 404:
                 visit.add_spelling(visit.url)  # A stale link to /d/index.html must not cost the page /d/.
@@ -118,7 +121,7 @@ class Recorder:
         self._admission.settle(visit, Verdict(State.CRAWLED, scan.note if scan else None))
         if scan:
             self._admission.admit_links(visit, scan.links, scan.nofollow)
-        elif visit.sitemap_of is not None:
+        if visit.sitemap_of:
             self._sitemaps.read_cached(visit)
 
     def _note_pause(self, ticket: Ticket, reply: Reply) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from pipecrawl.core.exchange import Reply
 from pipecrawl.core.hosts import Ticket
-from pipecrawl.core.states import Role, State
+from pipecrawl.core.states import State
 from pipecrawl.core.text import printable
 from pipecrawl.core.urls import normalize, resolve, without_login
 from pipecrawl.core.visit import FIRST, Verdict, Visit
@@ -45,13 +45,10 @@ class Redirects:
             return
         self._sent[visit.url_id] = hash(ticket.cookie)
         admission.settle(visit, Verdict(State.REDIRECTED))
-        facts = {"redirects": visit.redirects + 1, "sitemap_of": visit.sitemap_of}
+        facts = {"redirects": visit.redirects + 1, "sitemap_of": visit.sitemap_of or None}
         end = admission.admit(target.url, target.spelling, admission.role_behind(visit), visit.hops, visit, **facts)
         visit.redirect_id = end.url_id
         admission.credit(end, visit.inlinks)
-        if visit.sitemap_of is not None and end.sitemap_of is None and end.role is not Role.PAGE:
-            end.sitemap_of = visit.sitemap_of
-            admission.reconsider(end)
 
         if end.gate and end is not visit and end.state is State.REDIRECTED and end.url_id not in self._sent:
             end.weight = FIRST  # Its cookie was lost with an earlier run, and every page here needs it.

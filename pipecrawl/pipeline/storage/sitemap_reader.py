@@ -8,13 +8,14 @@ from pipecrawl.core.hosts import Origin
 from pipecrawl.core.links import Link
 from pipecrawl.core.states import Kind, Role, State
 from pipecrawl.core.urls import Target, normalize
-from pipecrawl.core.visit import Verdict, Visit
+from pipecrawl.core.visit import NO_SITEMAP, Verdict, Visit
 from pipecrawl.pipeline.child import Child
 from pipecrawl.pipeline.storage.admission import Admission
 from pipecrawl.store import cache
 
 DEEPEST_INDEX = 5
 _ENTRIES_APART = 2**24
+_SUFFIXES = (".xml", ".gz", ".txt")
 
 
 class SitemapReader:
@@ -39,8 +40,13 @@ class SitemapReader:
             self._child.tell(Note(f"The sitemap {visit.url} cannot be read whole: {sitemap.problem}.", warning=True))
         self._admit(visit, sitemap)
         if sitemap.problem and not sitemap.urls and not sitemap.sitemaps:
-            visit.sitemap_of = None  # It may be a page after all.
+            visit.sitemap_of = NO_SITEMAP  # It may be a page after all.
             self._admission.reconsider(visit)
+
+    def follow(self, visit: Visit) -> None:
+        """For a URL that has just redirected."""
+        if visit.sitemap_of:
+            self._claim(self._moved_to(visit), visit.sitemap_of)
 
     def read_cached(self, visit: Visit) -> None:
         """For a sitemap that was crawled as a page first, such as a seed: no URL is requested twice."""
@@ -52,7 +58,7 @@ class SitemapReader:
             self._admit(visit, sitemap)
 
     def _admit(self, visit: Visit, sitemap: sitemaps.Sitemap) -> None:
-        assert visit.sitemap_of is not None
+        assert visit.sitemap_of
         links = [Link(*target, Kind.SITEMAP.value, "", "") for target in self._targets(sitemap.urls, visit.url)]
         seed = self._admission.ledger.visit(visit.sitemap_of)
         self._admission.admit_links(seed, links, position=(visit.found + 1) * _ENTRIES_APART)
@@ -62,12 +68,23 @@ class SitemapReader:
 
     def _queue(self, references: Iterable[str], base: str, seed_id: int, depth: int) -> None:
         for target in self._targets(references, base):
-            visit = self._admission.admit(*target, Role.SITEMAP, depth, None, sitemap_of=seed_id)
-            if visit.sitemap_of is None and visit.role is not Role.SITEMAP:
-                visit.sitemap_of = seed_id
-                self._admission.reconsider(visit)
-                if visit.state is State.CRAWLED:
-                    self.read_cached(visit)
+            self._claim(self._admission.admit(*target, Role.SITEMAP, depth, None, sitemap_of=seed_id), seed_id)
+
+    def _claim(self, visit: Visit | None, seed_id: int) -> None:
+        """Makes a sitemap of a URL that was found in some other way first."""
+        while visit and visit.sitemap_of is None:
+            visit.sitemap_of = seed_id
+            self._admission.reconsider(visit)
+            if visit.state is State.CRAWLED:
+                self.read_cached(visit)
+            visit = self._moved_to(visit)
+
+    def _moved_to(self, sitemap: Visit) -> Visit | None:
+        """Its redirect's target, unless that looks like a page: many sites send whatever they lack to one."""
+        if sitemap.redirect_id is None:
+            return None
+        end = self._admission.ledger.visit(sitemap.redirect_id)
+        return end if end.role is not Role.PAGE or end.url.partition("?")[0].lower().endswith(_SUFFIXES) else None
 
     def _targets(self, references: Iterable[str], base: str) -> list[Target]:
         return list(filter(None, (normalize(each, base, self._settings.strip_param) for each in references)))

@@ -77,6 +77,7 @@ def test_crawling_again_revalidates_and_a_failure_keeps_the_old_copy(site, work,
     assert work.query("SELECT crawl_id, url FROM pages WHERE cache_file IS NULL") == [(1, site / "edited")]
     crawl(site / "", refetch=True, max_pages=1)
     assert "If-None-Match" not in site.hits[-1].headers
+    assert crawl(site / "", max_size=10).states == {"failed": 1}
 
 
 def test_secrets_go_to_the_seed_s_origin_only_and_are_never_stored(new_site, work, crawl, resume, tmp_path_factory):

@@ -1,4 +1,7 @@
 import gzip
+import time
+
+import pytest
 
 from tests.support.server import redirect, reply
 
@@ -48,3 +51,52 @@ def test_a_seed_that_lands_on_a_forbidden_url_still_brings_its_host_and_sitemap(
     new.routes["/sitemap.xml"] = reply(listing(new.page("/open")))
     crawl(old / "", same_host=True, sitemaps=True)
     assert work.pages == {new / "open"}
+
+
+@pytest.mark.parametrize("html_only", [False, True])
+@pytest.mark.parametrize("later", [False, True])
+@pytest.mark.parametrize("known_as", ["link", "seed", "link to the redirect", "link in flight"])
+def test_a_sitemap_is_read_however_it_was_found_first(site, work, crawl, resume, known_as, later, html_only):
+    def slowly(hit):
+        time.sleep(0.3 if known_as == "link in flight" else 0)
+        return reply(listing(site.page("/orphan")), type="text/xml")
+
+    site.routes = {"/sitemap.xml": redirect("/real.xml"), "/real.xml": slowly}
+    home = site.page("/", "/sitemap.xml" if known_as == "link to the redirect" else "/real.xml")
+    options = {"html_only": html_only, "connections": 2}
+    summary = crawl(site / "real.xml" if known_as == "seed" else home, sitemaps=not later, **options)
+    if later:
+        summary = resume(sitemaps=True)
+    assert site / "orphan" in work.pages and "Missed" not in str(summary)
+    assert site.counts["/real.xml"] <= 1 + html_only and site.counts["/sitemap.xml"] == 1
+
+
+@pytest.mark.parametrize("linked", [False, True])
+@pytest.mark.parametrize("answer", [reply(""), reply("\n", type="text/xml"), reply("<html>Back soon")])
+def test_a_sitemap_that_turns_blank_proves_no_removal(site, work, crawl, answer, linked):
+    site.robots(f"Sitemap: {site / 'a.xml'}\nSitemap: {site / 'b.xml'}")
+    site.routes["/a.xml"] = reply(listing(site.page("/a")), type="text/xml")
+    site.routes["/b.xml"] = reply(listing(site.page("/b")), type="text/xml")
+    home = site.page("/", *["/b.xml"][:linked])
+    crawl(home, sitemaps=True)
+    site.routes["/b.xml"] = answer
+    assert f"the sitemap {site / 'b.xml'}" in str(crawl(home, sitemaps=True))
+    assert f"{site / 'b'},unknown" in work.run("diff", "--format", "csv").stdout.splitlines()
+
+
+def test_the_summary_names_each_sitemap_that_was_missed(new_site, crawl):
+    site, outside = new_site(), new_site()
+    maps = [site / name for name in ("good.xml", "denied.xml", "secret.xml", "lost.xml")] + [outside / "map.xml"]
+    site.robots("User-agent: *\nDisallow: /secret\n" + "".join(f"Sitemap: {url}\n" for url in maps))
+    site.routes |= {
+        "/good.xml": reply(listing(site / "")),
+        "/denied.xml": reply(status=403),
+        "/lost.xml": redirect("/"),
+    }
+    lines = str(crawl(site.page("/"), sitemaps=True, same_host=True)).splitlines()
+    assert [line.partition("the sitemap ")[2] for line in lines if line.startswith("Missed")] == [
+        f"{maps[1]}: HTTP 403 Forbidden",
+        f"{maps[2]}: robots.txt line 2: Disallow: /secret",
+        f"{maps[3]}: it leads to a page",
+        f"{maps[4]}: not a seed's host (--same-host)",
+    ]
