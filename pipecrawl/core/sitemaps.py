@@ -32,6 +32,11 @@ class Sitemap(NamedTuple):
     problem: str | None
     """Why some or all of it could not be read."""
 
+    @property
+    def is_unreadable(self) -> bool:
+        """Nothing of it could be read, so it may be no sitemap at all."""
+        return bool(self.problem) and not self.urls and not self.sitemaps
+
 
 class _Unreadable(Exception):
     """Ends the reading, and gives the cause."""

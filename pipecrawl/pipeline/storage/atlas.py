@@ -20,7 +20,7 @@ ROBOTS_LIFETIME = 24 * 3600
 OUTAGE = "outage"
 """Begins `Host.waiting` when the pause is not the host's own wish, and a resume need not sit it out."""
 _MOST_RULES = 5_000_000
-"""Characters of robots.txt whose rules stay in memory, where they take about ten times the room."""
+"""Characters of robots.txt whose rules stay in memory, where they take some 4 to 18 times the room."""
 _EMPTY_RULES = 100
 
 

@@ -39,7 +39,7 @@ class SitemapReader:
         if sitemap.problem:
             self._child.tell(Note(f"The sitemap {visit.url} cannot be read whole: {sitemap.problem}.", warning=True))
         self._admit(visit, sitemap)
-        if sitemap.problem and not sitemap.urls and not sitemap.sitemaps:
+        if sitemap.is_unreadable:
             visit.sitemap_of = NO_SITEMAP  # It may be a page after all.
             self._admission.reconsider(visit)
 
@@ -53,7 +53,7 @@ class SitemapReader:
         file = self._child.folder / cache.cache_file(visit.url)
         if file.exists():
             sitemap = sitemaps.parse(file.read_bytes())
-            if sitemap.urls or sitemap.sitemaps or not sitemap.problem:  # Otherwise it is just a page.
+            if not sitemap.is_unreadable:  # Otherwise it is just a page.
                 self._admission.settle(visit, Verdict(State.CRAWLED, sitemaps.describe(sitemap)))
             self._admit(visit, sitemap)
 
