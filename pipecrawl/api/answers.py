@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from pipecrawl.analysis.history import CrawlHistory
 from pipecrawl.errors import InputError
 from pipecrawl.reports import broken, diff, status, why
-from pipecrawl.reports.basics import command
 from pipecrawl.reports.broken import BrokenLink
+from pipecrawl.reports.commands import command
 from pipecrawl.reports.diff import Change
-from pipecrawl.reports.knowledge import Knowledge
 from pipecrawl.reports.status import CrawlRow, HostRow, Overview
 from pipecrawl.reports.why import Story
 from pipecrawl.store import crawls, forget, query
@@ -92,10 +92,10 @@ def forget_crawls(folder: Path, numbers: Collection[int] = (), keep: int | None 
         if keep is not None:
             numbers = present[: max(len(present) - keep, 0)]
         doomed = {crawls.find(db, number).id for number in numbers}
-        knowledge = Knowledge(db)
+        history = CrawlHistory(db)
         for number, following in zip(present, [*present[1:], None], strict=False):
             if number in doomed and following not in doomed:
-                knowledge.advance_to(number)
-                forget.save(db, knowledge.baseline())
+                history.advance_to(number)
+                forget.save(db, history.baseline())
         forget.delete(db, doomed)
     return sorted(doomed)

@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from pipecrawl.analysis import pages
 from pipecrawl.errors import InputError, PipecrawlError
-from pipecrawl.reports import graphml, jsonl, pages, warc
+from pipecrawl.exports import graphml, jsonl, warc
 from pipecrawl.store import crawls
 from pipecrawl.store.database import FILE_NAME, Database, open_reader
 

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+from pipecrawl.analysis import pages
+from pipecrawl.analysis.pages import Link, Page
 from pipecrawl.api import answers
-from pipecrawl.reports import broken, pages, tree
-from pipecrawl.reports.pages import Link, Page
+from pipecrawl.reports import broken, tree
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database, open_reader
 

@@ -4,8 +4,8 @@ import time
 from collections import deque
 from collections.abc import Callable
 
-from pipecrawl.core.events import Note, Progress
-from pipecrawl.core.text import counted, printable
+from pipecrawl.model.events import Note, Progress
+from pipecrawl.model.text import counted, printable
 from pipecrawl.reports.summary import Summary
 
 Event = Note | Progress | Summary

@@ -8,15 +8,15 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pipecrawl.api.progress import PlainLines, Watcher
-from pipecrawl.core.events import Note
-from pipecrawl.core.plan import Plan
-from pipecrawl.core.states import Status
-from pipecrawl.core.text import counted
 from pipecrawl.errors import InputError, PipecrawlError, disk_trouble
-from pipecrawl.pipeline.planning import Planner
+from pipecrawl.model.events import Note
+from pipecrawl.model.states import Status
+from pipecrawl.model.text import counted
+from pipecrawl.options.plan import Plan
+from pipecrawl.options.planning import Planner
 from pipecrawl.pipeline.supervisor import Supervisor
-from pipecrawl.pipeline.team import Team
-from pipecrawl.reports.basics import command_in
+from pipecrawl.pipeline.workers import WorkerGroup
+from pipecrawl.reports.commands import command_in
 from pipecrawl.reports.summary import Summary, describe_limits, summarize
 from pipecrawl.store import crawls, database, reopen
 from pipecrawl.store.lock import writer_lock
@@ -66,7 +66,7 @@ def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], wa
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.", "dir") from None
-    with writer_lock(folder), Team(folder.absolute(), plan.settings) as team:
+    with writer_lock(folder), WorkerGroup(folder.absolute(), plan.settings) as workers:
         database.prepare(folder)
         with database.open_writer(folder) as db:
             crawls.mark_killed(db)
@@ -76,7 +76,7 @@ def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], wa
         for older in unfinished[-1:]:
             planner.notes.append(Note(f"Crawl {older} is unfinished. To go on: {command_in(folder, older, 'resume')}"))
         opening = Note(f"Crawl {crawl_id}, from {counted(len(plan.seeds), 'seed')}. Limits: {describe_limits(plan)}.")
-        return _supervise(folder, crawl_id, plan, team, [*planner.notes, opening], watch)
+        return _supervise(folder, crawl_id, plan, workers, [*planner.notes, opening], watch)
 
 
 @_naming_disk_errors()
@@ -90,7 +90,7 @@ def run_again(folder: Path, number: int | None, options: Mapping[str, object], w
         stored = Plan.from_json(crawl.settings)
         plan = planner.continued(stored)
         _check_cluster(plan)
-        with Team(folder.absolute(), plan.settings) as team:
+        with WorkerGroup(folder.absolute(), plan.settings) as workers:
             database.prepare(folder)
             if lost := _reopen(folder, crawl, plan, same_scope=plan.same_scope(stored)):
                 planner.notes.append(
@@ -99,7 +99,7 @@ def run_again(folder: Path, number: int | None, options: Mapping[str, object], w
             opening = Note(
                 f"Resuming crawl {crawl.id} at {counted(crawl.pages, 'page')}. Limits: {describe_limits(plan)}."
             )
-            return _supervise(folder, crawl.id, plan, team, [*planner.notes, opening], watch, number)
+            return _supervise(folder, crawl.id, plan, workers, [*planner.notes, opening], watch, number)
 
 
 def _reopen(folder: Path, crawl: crawls.Crawl, plan: Plan, same_scope: bool) -> int:
@@ -124,14 +124,20 @@ def _check_cluster(plan: Plan) -> None:
 
 
 def _supervise(
-    folder: Path, crawl_id: int, plan: Plan, team: Team, notes: list[Note], watch: Watcher, number: int | None = None
+    folder: Path,
+    crawl_id: int,
+    plan: Plan,
+    workers: WorkerGroup,
+    notes: list[Note],
+    watch: Watcher,
+    number: int | None = None,
 ) -> Summary:
     """`number` is the crawl's, if the user had to name it."""
     began, supervisor = time.monotonic(), Supervisor(folder.absolute(), crawl_id, plan, watch)
     with supervisor.catching_signals():
         for note in notes:
             watch(note)
-        supervisor.run(team)
+        supervisor.run(workers)
         if supervisor.halt:
             again = command_in(folder, number, "resume")
             raise PipecrawlError(f"{supervisor.halt}\nNothing is lost. To go on: {again}")

@@ -9,7 +9,7 @@ import click
 
 from pipecrawl.cli.common import crawl_option, dir_option
 from pipecrawl.cli.rows import Row, discard_output, format_option, note, print_lines, print_rows
-from pipecrawl.core.text import counted
+from pipecrawl.model.text import counted
 
 _DEAD_LINKS_FOUND = 3
 _CHANGES = ("added", "changed", "moved", "removed", "unknown")

@@ -11,8 +11,8 @@ import click
 
 from pipecrawl.cli import console, crawling, reading
 from pipecrawl.cli.rows import discard_output
-from pipecrawl.core.text import printable
 from pipecrawl.errors import PipecrawlError
+from pipecrawl.model.text import printable
 from pipecrawl.version import VERSION
 
 COMMANDS = [*crawling.COMMANDS, *reading.COMMANDS, *console.COMMANDS]

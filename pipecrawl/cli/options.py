@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from pipecrawl.core.settings import OPTIONS, Settings, flag_of
+from pipecrawl.options.settings import OPTIONS, Settings, flag_of
 
 _HEADING_BEFORE = {
     "max_pages": "How far",

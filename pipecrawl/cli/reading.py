@@ -8,8 +8,8 @@ import click
 from pipecrawl.cli.answering import broken, diff, export, forget, why
 from pipecrawl.cli.common import crawl_option, dir_option
 from pipecrawl.cli.rows import format_option, note, print_lines, print_rows
-from pipecrawl.core.states import WORDS, State, Status
-from pipecrawl.core.text import counted
+from pipecrawl.model.states import WORDS, State, Status
+from pipecrawl.model.text import counted
 
 _CRAWLS_SHOWN = 10
 _HOSTS_SHOWN = 20

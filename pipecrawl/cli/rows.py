@@ -10,8 +10,8 @@ from typing import Any
 
 import click
 
-from pipecrawl.core.output import csv_lines, to_json
-from pipecrawl.core.text import printable
+from pipecrawl.exports.formats import csv_lines, to_json
+from pipecrawl.model.text import printable
 
 Row = Sequence[Any]
 

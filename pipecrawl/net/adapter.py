@@ -15,14 +15,14 @@ from requests.adapters import HTTPAdapter
 from requests.utils import DEFAULT_CA_BUNDLE_PATH, should_bypass_proxies
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
-from pipecrawl.core import values
-from pipecrawl.core.addresses import Zone
-from pipecrawl.core.settings import Settings
-from pipecrawl.core.urls import origin_of, path_of
 from pipecrawl.errors import PipecrawlError
+from pipecrawl.model.zones import Zone
 from pipecrawl.net import sockets
 from pipecrawl.net.attempt import current
 from pipecrawl.net.response import Response
+from pipecrawl.options import values
+from pipecrawl.options.settings import Settings
+from pipecrawl.web.urls import origin_of, path_of
 
 _CA_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 _parse_origin = lru_cache(maxsize=4096)(urllib3.util.parse_url)

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass
 
-from pipecrawl.core.addresses import Zone
-from pipecrawl.core.exchange import Fault, Request
+from pipecrawl.model.exchange import Fault, Request
+from pipecrawl.model.zones import Zone
 
 
 class Failure(Exception):

@@ -4,7 +4,7 @@ import http.client
 import ssl
 from collections.abc import Iterator
 
-from pipecrawl.core.exchange import Fault
+from pipecrawl.model.exchange import Fault
 from pipecrawl.net.attempt import Failure
 
 

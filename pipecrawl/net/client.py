@@ -13,16 +13,16 @@ from requests.structures import CaseInsensitiveDict
 from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import InsecureRequestWarning
 
-from pipecrawl.core import media, robots, sitemaps
-from pipecrawl.core.exchange import NOT_HTML, Fault, Reply, Request, header
-from pipecrawl.core.settings import Settings
-from pipecrawl.core.states import Task
-from pipecrawl.core.urls import origin_of
 from pipecrawl.errors import PipecrawlError
+from pipecrawl.model.exchange import NOT_HTML, Fault, Reply, Request, header
+from pipecrawl.model.states import Task
 from pipecrawl.net import decoding, sockets
 from pipecrawl.net.adapter import Adapter
 from pipecrawl.net.attempt import Attempt, Failure, current
 from pipecrawl.net.causes import name_cause
+from pipecrawl.options.settings import Settings
+from pipecrawl.web import media, robots, sitemaps
+from pipecrawl.web.urls import origin_of
 
 _RESERVED_FILES = 48
 _MOST_IDLE = 1000

@@ -6,7 +6,7 @@ from itertools import chain
 
 import brotli
 
-from pipecrawl.core.exchange import Fault
+from pipecrawl.model.exchange import Fault
 from pipecrawl.net.attempt import Failure
 
 ACCEPTED = "gzip, deflate, br"

@@ -10,7 +10,7 @@ import re
 import socket
 from typing import Any
 
-from pipecrawl.core.exchange import Fault
+from pipecrawl.model.exchange import Fault
 from pipecrawl.net.attempt import Failure, current
 
 LARGEST_HEAD = 256 * 1024

@@ -8,10 +8,11 @@ from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
-from pipecrawl.core.addresses import EVERY_ZONE, Zone, refusal, zone_of
-from pipecrawl.core.exchange import Fault
 from pipecrawl.errors import PipecrawlError
+from pipecrawl.model.exchange import Fault
+from pipecrawl.model.zones import EVERY_ZONE, Zone
 from pipecrawl.net.attempt import Attempt, Failure
+from pipecrawl.web.addresses import refusal, zone_of
 
 _NO_SUCH_NAME = (socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME))
 

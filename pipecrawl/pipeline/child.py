@@ -23,7 +23,7 @@ SIGNALS = (signal.SIGINT, signal.SIGTERM)
 
 @dataclass
 class Child:
-    """A child's own view of itself. Its module offers `run(child, orders)`."""
+    """A child's own view of itself. Its module offers `run(child, setup)`."""
 
     module: str
     number: int

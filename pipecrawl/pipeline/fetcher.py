@@ -5,12 +5,12 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 
-from pipecrawl.core.exchange import Reply, header_values
-from pipecrawl.core.settings import Settings
-from pipecrawl.core.states import Task
+from pipecrawl.model.exchange import Reply, header_values
+from pipecrawl.model.jobs import Arrived, Job, Result, Started
+from pipecrawl.model.states import Task
 from pipecrawl.net.client import Client
+from pipecrawl.options.settings import Settings
 from pipecrawl.pipeline.child import Child
-from pipecrawl.pipeline.messages import Arrived, Job, Result, Started
 from pipecrawl.store import cache
 
 _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}

@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from multiprocessing.queues import SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
 
-from pipecrawl.core.exchange import Reply, Request
-from pipecrawl.core.hosts import Copy
-from pipecrawl.core.links import Scan
-from pipecrawl.core.plan import Plan
-from pipecrawl.core.sitemaps import Sitemap
+from pipecrawl.model.exchange import Reply
+from pipecrawl.model.jobs import Arrived, Job, Result, Started
+from pipecrawl.options.plan import Plan
 
 if TYPE_CHECKING:
     from pipecrawl.store.crawls import Crawl
@@ -21,36 +19,7 @@ GRACE = 4.5
 """Seconds that a stop waits for requests in flight."""
 
 
-class Job(NamedTuple):
-    id: int
-    key: int
-    """Names the URL across restarts: see `Entry.key`."""
-    request: Request
-    file: str
-    """Where the body goes."""
-    copy: Copy | None
-    """Lets the request be conditional, if the file is intact."""
-    timed: bool
-    """The host has a delay, so storage waits for `Started`."""
-
-
-class Started(NamedTuple):
-    job_id: int
-
-
-class Arrived(NamedTuple):
-    job_id: int
-    reply: Reply
-    """Only what the host's next request depends on: the status and the cookies."""
-
-
-class Result(NamedTuple):
-    job_id: int
-    reply: Reply
-    found: Scan | Sitemap | None = None
-
-
-class Orders(NamedTuple):
+class StorageSetup(NamedTuple):
     """What the storage process is started with."""
 
     crawl: "Crawl"

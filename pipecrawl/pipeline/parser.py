@@ -3,13 +3,15 @@
 import json
 from pathlib import Path
 
-from pipecrawl.core import media, scan, sitemaps
-from pipecrawl.core.exchange import NOT_HTML, Fault, Reply, header, header_values
-from pipecrawl.core.links import Scan, header_nofollow
-from pipecrawl.core.settings import Settings
-from pipecrawl.core.states import Task
+from pipecrawl.extract import scan
+from pipecrawl.extract.links import header_nofollow
+from pipecrawl.model.exchange import NOT_HTML, Fault, Reply, header, header_values
+from pipecrawl.model.jobs import Job, Result
+from pipecrawl.model.parsed import Scan
+from pipecrawl.model.states import Task
+from pipecrawl.options.settings import Settings
 from pipecrawl.pipeline.child import Child
-from pipecrawl.pipeline.messages import Job, Result
+from pipecrawl.web import media, sitemaps
 
 
 def run(child: Child, settings: Settings) -> None:

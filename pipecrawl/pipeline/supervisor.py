@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pipecrawl.core.events import Note, Progress
-from pipecrawl.core.plan import Plan
-from pipecrawl.core.settings import hang_limit
-from pipecrawl.core.states import Status
-from pipecrawl.core.text import timestamp
 from pipecrawl.errors import PipecrawlError, disk_trouble
+from pipecrawl.model.events import Note, Progress
+from pipecrawl.model.states import Status
+from pipecrawl.model.text import timestamp
+from pipecrawl.options.plan import Plan
+from pipecrawl.options.settings import hang_limit
 from pipecrawl.pipeline.child import SIGNALS
-from pipecrawl.pipeline.messages import GRACE, Ended, Halt, Orders
-from pipecrawl.pipeline.team import Member, Team
-from pipecrawl.store import cache, crawls, intake, lock
+from pipecrawl.pipeline.messages import GRACE, Ended, Halt, StorageSetup
+from pipecrawl.pipeline.workers import Worker, WorkerGroup
+from pipecrawl.store import cache, crawls, journal, lock
 from pipecrawl.store.database import open_writer
 
 MOST_VAIN_RESTARTS = 8
@@ -42,19 +42,19 @@ class Supervisor:
         self._restarts, self._vain_restarts, self._last_count = 0, 0, (0, 0)
         self._hang_limit = hang_limit(plan.settings)
 
-    def run(self, team: Team) -> None:
-        """Takes over a team that has not been briefed yet."""
+    def run(self, workers: WorkerGroup) -> None:
+        """Takes over a group that has not had its setup yet."""
         stopped_at = None
         try:
             while True:
-                with team:
+                with workers:
                     crawl = self._prepare()
                     stopped_at, self._begun = crawl.stopped_at, crawl.seen > 0
-                    team.brief(Orders(crawl, self._plan, frozenset(self._strikes), self._doomed))
-                    if self._watch(team):
+                    workers.send_setup(StorageSetup(crawl, self._plan, frozenset(self._strikes), self._doomed))
+                    if self._watch(workers):
                         break
                 self._restarts += 1
-                team = Team(self._folder, self._plan.settings)
+                workers = WorkerGroup(self._folder, self._plan.settings)
         finally:
             self._close(stopped_at if self.idle else None)
 
@@ -73,18 +73,18 @@ class Supervisor:
 
     def _prepare(self) -> crawls.Crawl:
         with open_writer(self._folder) as db:
-            intake.clear_up(db)
+            journal.clear_up(db)
             (self._folder / cache.PARTIAL).mkdir(parents=True, exist_ok=True)
             crawl = crawls.find(db, self._crawl_id)
             crawls.change(db, crawl.id, status=Status.RUNNING, stopped_at=None)
             db.commit()
         return crawl
 
-    def _watch(self, team: Team) -> bool:
-        """Says whether the run is over; otherwise a worker was lost, and a new team is needed."""
+    def _watch(self, workers: WorkerGroup) -> bool:
+        """Says whether the run is over; otherwise a worker was lost, and a new group is needed."""
         last = time.monotonic()
         while True:
-            messages, dead = team.listen(_TICK)
+            messages, dead = workers.listen(_TICK)
             for message in messages:
                 match message:
                     case Ended(finished, requests):
@@ -97,9 +97,9 @@ class Supervisor:
                     case Note() | Progress():
                         self._pass_on(message)
             now = time.monotonic()
-            if self._must_stop_now(team, now) or (dead and self._stop_at):
+            if self._must_stop_now(workers, now) or (dead and self._stop_at):
                 return True
-            stuck = [member for member in team.members if member.stuck_for(now - last) > self._hang_limit]
+            stuck = [worker for worker in workers.children if worker.stuck_for(now - last) > self._hang_limit]
             last = now
             if dead or stuck:
                 return not self._may_restart(dead or stuck[0], "crashed" if dead else "hung")
@@ -109,30 +109,30 @@ class Supervisor:
             self._vain_restarts, self._last_count = 0, (event.pages, event.errors)
         self._tell(event)
 
-    def _must_stop_now(self, team: Team, now: float) -> bool:
+    def _must_stop_now(self, workers: WorkerGroup, now: float) -> bool:
         if self._stop_at is None and (self.signals or lock.take_stop_request(self._folder)):
             self._stop_at = now + GRACE + 0.5
-            team.ask_to_stop()
+            workers.ask_to_stop()
             self._tell(Note("Stopping: up to 5 s for requests in flight. Ctrl-C again stops at once."))
         return self._stop_at is not None and (now > self._stop_at or len(self.signals) > 1)
 
-    def _may_restart(self, member: Member, fate: str) -> bool:
+    def _may_restart(self, worker: Worker, fate: str) -> bool:
         """Blames a URL only if it was in hand at an earlier death too, and alone this time."""
-        keys = member.keys
+        keys = worker.keys
         if len(keys) == 1 and keys[0] in self._strikes:
-            self._doomed[keys[0]] = f"it {fate} the {member.role} process twice"
+            self._doomed[keys[0]] = f"it {fate} the {worker.role} process twice"
         self._strikes.update(keys)
         self._vain_restarts += 1
         if self._vain_restarts > MOST_VAIN_RESTARTS:
-            self.halt = f"The {member.role} process {fate} again and again, with no page gained."
+            self.halt = f"The {worker.role} process {fate} again and again, with no page gained."
             return False
-        self._tell(Note(f"The {member.role} process {fate}. Going on from the database.", warning=True))
+        self._tell(Note(f"The {worker.role} process {fate}. Going on from the database.", warning=True))
         return True
 
     def _close(self, stopped_at: str | None) -> None:
         try:
             with open_writer(self._folder) as db:
-                intake.clear_up(db)
+                journal.clear_up(db)
                 status = Status.FINISHED if self.finished else Status.INTERRUPTED
                 crawls.change(db, self._crawl_id, status=status, stopped_at=stopped_at or timestamp(time.time()))
                 db.commit()

@@ -4,11 +4,11 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pipecrawl.core.states import State
-from pipecrawl.reports.basics import id_of
+from pipecrawl.analysis.walk import MARGIN, Walk
+from pipecrawl.model.states import State
 from pipecrawl.reports.explore import PAGE_SIZE, rows_of
-from pipecrawl.reports.walk import MARGIN, Walk
 from pipecrawl.store.database import Database
+from pipecrawl.store.lookups import id_of
 
 _HEAD_START = 0.1
 """Seconds of plain walking before a shortcut is tried. They place the menus, to which every page leads."""

@@ -5,12 +5,13 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from pipecrawl.core.states import Kind, Role, State, Status
-from pipecrawl.core.text import counted
-from pipecrawl.reports.basics import command, select, settings_of, true_status
+from pipecrawl.model.states import Kind, Role, State, Status
+from pipecrawl.model.text import counted
+from pipecrawl.reports.commands import command
 from pipecrawl.reports.status import HELD, count_states
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database
+from pipecrawl.store.lookups import select, settings_of, true_status
 
 _ALL = -1
 """As a LIMIT."""

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from pipecrawl.reports.basics import texts_of
-from pipecrawl.reports.knowledge import Knowledge, Known
+from pipecrawl.analysis.history import CrawlHistory, Known
 from pipecrawl.store.database import Database
+from pipecrawl.store.lookups import texts_of
 
 
 class Change(NamedTuple):
@@ -15,14 +15,14 @@ class Change(NamedTuple):
 
 def changes(db: Database, old: int, new: int) -> list[Change]:
     """By URL. `old` stands for all that was known up to that crawl, so it may be a forgotten one, or 0."""
-    knowledge = Knowledge(db)
-    knowledge.advance_to(old)
-    before = {url_id: known.sha256 for url_id, known in knowledge.urls.items() if known.sha256}
-    knowledge.advance_to(new)
+    history = CrawlHistory(db)
+    history.advance_to(old)
+    before = {url_id: known.sha256 for url_id, known in history.urls.items() if known.sha256}
+    history.advance_to(new)
     found = {
         url_id: change
-        for url_id in before.keys() | knowledge.urls.keys()
-        if (change := _change(before.get(url_id), knowledge.urls.get(url_id), new))
+        for url_id in before.keys() | history.urls.keys()
+        if (change := _change(before.get(url_id), history.urls.get(url_id), new))
     }
     return sorted(Change(url, found[url_id]) for url_id, url in texts_of(db, found).items())
 

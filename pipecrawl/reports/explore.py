@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
-from pipecrawl.core.states import Role, State
-from pipecrawl.core.text import unix_time
-from pipecrawl.reports.basics import id_of, select, state_reader
-from pipecrawl.reports.pages import Page
+from pipecrawl.analysis.pages import Page
+from pipecrawl.model.states import Role, State
+from pipecrawl.model.text import unix_time
 from pipecrawl.reports.status import HELD
 from pipecrawl.store.database import Database
+from pipecrawl.store.lookups import id_of, select, state_reader
 
 PAGE_SIZE = 100
 _IDS_A_QUERY = 50_000

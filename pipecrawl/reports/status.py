@@ -5,11 +5,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipecrawl.core.states import WORDS, Role, State, Status
-from pipecrawl.core.text import counted, timestamp
-from pipecrawl.reports.basics import select, state_reader, true_status
+from pipecrawl.model.states import WORDS, Role, State, Status
+from pipecrawl.model.text import counted, timestamp
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database
+from pipecrawl.store.lookups import select, state_reader, true_status
 
 HELD = (State.HOST_LIMIT, State.TOTAL_LIMIT, State.QUEUED)
 """The states of the frontier."""

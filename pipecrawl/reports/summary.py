@@ -2,14 +2,15 @@
 
 from dataclasses import dataclass, field
 
-from pipecrawl.core.plan import Plan
-from pipecrawl.core.sitemaps import was_whole
-from pipecrawl.core.states import WORDS, State
-from pipecrawl.core.text import counted, printable
-from pipecrawl.reports.basics import command, seeds_of
+from pipecrawl.model.states import WORDS, State
+from pipecrawl.model.text import counted, printable
+from pipecrawl.options.plan import Plan
+from pipecrawl.reports.commands import command
 from pipecrawl.reports.status import count_states
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database
+from pipecrawl.store.lookups import seeds_of
+from pipecrawl.web.sitemaps import was_whole
 
 _MOST_NAMED = 10
 _VISIT = """

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from pipecrawl.core.states import MARKS, State
-from pipecrawl.core.text import printable
-from pipecrawl.reports.basics import select, state_reader, texts_of
-from pipecrawl.reports.walk import MARGIN, Walk
+from pipecrawl.analysis.walk import MARGIN, Walk
+from pipecrawl.model.states import MARKS, State
+from pipecrawl.model.text import printable
 from pipecrawl.store.database import Database
+from pipecrawl.store.lookups import select, state_reader, texts_of
 
 _CODES = {state: code for code, state in enumerate(State)}
 _PREFIXES = [f"({MARKS[state]}) " if state in MARKS else "" for state in State]

@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pipecrawl.core import urls
-from pipecrawl.core.states import WORDS, Kind, Role, State, Task
-from pipecrawl.core.text import counted, printable
 from pipecrawl.errors import InputError, PipecrawlError
-from pipecrawl.reports.basics import chain_from, id_of, select, settings_of, texts_of
+from pipecrawl.model.states import WORDS, Kind, Role, State, Task
+from pipecrawl.model.text import counted, printable
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database
+from pipecrawl.store.lookups import chain_from, id_of, select, settings_of, texts_of
+from pipecrawl.web import urls
 
 _EARLIER_SHOWN = 10
 _KINDS = {Kind.FRAME: "frame", Kind.REFRESH: "meta refresh", Kind.ASSET: "embedded", Kind.SITEMAP: "in a sitemap"}

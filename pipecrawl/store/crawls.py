@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from sqlalchemy import insert, select, update
 
-from pipecrawl.core.states import Status
-from pipecrawl.core.text import timestamp
 from pipecrawl.errors import InputError
+from pipecrawl.model.states import Status
+from pipecrawl.model.text import timestamp
 from pipecrawl.store import cache
 from pipecrawl.store.database import Database, no_crawl
 from pipecrawl.store.schema import crawl

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pipecrawl.core.states import Kind, Role, State, Task
-from pipecrawl.core.text import timestamp, unix_time
-from pipecrawl.core.visit import FIRST
+from pipecrawl.model.states import Kind, Role, State, Task
+from pipecrawl.model.text import timestamp, unix_time
+from pipecrawl.model.visit import FIRST
 from pipecrawl.store import cache
 from pipecrawl.store.database import Database
 

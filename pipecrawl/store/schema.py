@@ -28,7 +28,7 @@ crawl = Table(
     _required("status", Text),
     _required("started_at", Text),
     Column("stopped_at", Text),  # When it last finished or was interrupted; NULL while running, and after a kill.
-    _required("settings", Text),  # JSON: see core.plan.
+    _required("settings", Text),  # JSON: see options.plan.
     Column("max_pages", Integer),
     _required("pages"),
     _required("seen"),  # How many visits it has: the next `visit.found`.
@@ -48,7 +48,7 @@ origin = Table(
 
 url = Table("url", metadata, _key("id"), _required("text", Text), UniqueConstraint("text"))
 
-# One URL in one crawl. The columns are those of core.visit.Visit, which explains them.
+# One URL in one crawl. The columns are those of model.visit.Visit, which explains them.
 visit = Table(
     "visit",
     metadata,
@@ -154,7 +154,7 @@ robots_file = Table(
     _required("dead"),
 )
 
-# What `diff` knew after a crawl that has since been forgotten: see reports.knowledge.
+# What `diff` knew after a crawl that has since been forgotten: see analysis.history.
 baseline = Table(
     "baseline",
     metadata,

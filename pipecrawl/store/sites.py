@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, select
 
-from pipecrawl.core.hosts import Host
-from pipecrawl.core.states import State
-from pipecrawl.store.ledger import Ledger, put
+from pipecrawl.model.states import State
+from pipecrawl.schedule.hosts import Host
 from pipecrawl.store.schema import crawl_host, origin, robots_file
+from pipecrawl.store.writer import CrawlWriter, put
 
 PUT_HOST, PUT_ORIGIN, PUT_ROBOTS = put(crawl_host), put(origin, "ABORT"), put(robots_file)
 ORIGIN_ID = "SELECT id FROM origin WHERE text = ?"
@@ -28,7 +28,7 @@ class RobotsFile(NamedTuple):
 
 
 class SiteRows:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: CrawlWriter) -> None:
         self._ledger, self._db, self._crawl_id = ledger, ledger.db, ledger.crawl_id
 
     def hosts(self) -> Sequence[Row[Any]]:

@@ -9,9 +9,9 @@ from flask import Blueprint, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from pipecrawl.api import answers
-from pipecrawl.api.console import PAGE_SIZE
-from pipecrawl.core.output import csv_lines
 from pipecrawl.errors import InputError, PipecrawlError
+from pipecrawl.exports.formats import csv_lines
+from pipecrawl.ui.backend import PAGE_SIZE
 from pipecrawl.ui.context import chosen_crawl, console, number, offset
 from pipecrawl.ui.examples import EXAMPLES
 

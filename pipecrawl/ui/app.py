@@ -5,11 +5,11 @@ from pathlib import Path
 from flask import Flask, render_template
 from werkzeug.exceptions import HTTPException
 
-from pipecrawl.api.console import PAGE_SIZE, Console
-from pipecrawl.core.states import MARKS, WORDS, State
-from pipecrawl.core.text import counted, printable
 from pipecrawl.errors import InputError, PipecrawlError
+from pipecrawl.model.states import MARKS, WORDS, State
+from pipecrawl.model.text import counted, printable
 from pipecrawl.ui import answering, context, crawling, exploring, guard
+from pipecrawl.ui.backend import PAGE_SIZE, Console
 
 _LARGEST_FORM = 16 * 2**20
 

@@ -5,8 +5,8 @@ import time
 from typing import NamedTuple
 
 from pipecrawl.api.answers import CrawlRow
-from pipecrawl.core.states import Status
-from pipecrawl.core.text import unix_time
+from pipecrawl.model.states import Status
+from pipecrawl.model.text import unix_time
 
 
 class Chart(NamedTuple):

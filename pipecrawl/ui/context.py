@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 from flask import abort, current_app, g, request, url_for
 
 from pipecrawl.api.answers import CrawlRow
-from pipecrawl.api.console import PAGE_SIZE, Console
+from pipecrawl.ui.backend import PAGE_SIZE, Console
 
 _MOST_DIGITS = 15
 

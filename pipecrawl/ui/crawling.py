@@ -6,11 +6,10 @@ from functools import partial
 from flask import Blueprint, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from pipecrawl.api import launching
-from pipecrawl.api.console import PAGE_SIZE
-from pipecrawl.core.settings import Settings, flag_of, read_options
 from pipecrawl.errors import InputError, PipecrawlError
-from pipecrawl.ui import chart
+from pipecrawl.options.settings import Settings, flag_of, read_options
+from pipecrawl.ui import chart, launcher
+from pipecrawl.ui.backend import PAGE_SIZE
 from pipecrawl.ui.context import NoCrawlYet, chosen_crawl, console, offset, to
 
 blueprint = Blueprint("crawling", __name__)
@@ -31,7 +30,7 @@ def start() -> ResponseReturnValue:
     else:
         for field in ("seeds", "limits"):
             try:
-                values[field] = launching.saved_text(console().folder, field)
+                values[field] = launcher.saved_text(console().folder, field)
             except InputError as error:
                 errors[field] = str(error)
     history = console().history()
@@ -45,7 +44,7 @@ def resume() -> ResponseReturnValue:
     plan = console().plan(crawl.id)
     stored = {name: str(getattr(plan.settings, name)).lower() for name in _NUMBERS}
     stored["delay"] = "" if plan.settings.delay is None else stored["delay"].removesuffix(".0")
-    stored["limits"] = launching.limits_text(plan.limits)
+    stored["limits"] = launcher.limits_text(plan.limits)
     values, errors = stored, {}
     if request.method == "POST":
         values = request.form.to_dict()
@@ -84,7 +83,7 @@ def watch() -> ResponseReturnValue:
 
 
 def _submit(
-    launch: Callable[[str, str, launching.Options], None], flags: tuple[str, ...], stored: dict[str, str] | None = None
+    launch: Callable[[str, str, launcher.Options], None], flags: tuple[str, ...], stored: dict[str, str] | None = None
 ) -> dict[str, str]:
     """Launches the crawl, or gives the mistakes by field. `stored` is what a resumed crawl keeps by itself."""
     form, kept = request.form, stored or {}
@@ -92,9 +91,9 @@ def _submit(
     options: dict[str, str | bool] = {name: True for name in flags if name in form}
     options |= {name: text for name in _NUMBERS if (text := form.get(name, "").strip()) not in ("", kept.get(name))}
     checks: list[Callable[[], object]] = [partial(read_options, {name: value}) for name, value in options.items()]
-    checks.append(partial(launching.read_limits, limits))
+    checks.append(partial(launcher.read_limits, limits))
     if stored is None:
-        checks.append(partial(launching.read_seeds, seeds))
+        checks.append(partial(launcher.read_seeds, seeds))
     return _mistakes(*checks) or _mistakes(partial(launch, seeds, limits, options))
 
 

@@ -4,9 +4,9 @@ from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from pipecrawl.api import answers
-from pipecrawl.api.console import Filter
-from pipecrawl.core.states import State
 from pipecrawl.errors import PipecrawlError
+from pipecrawl.model.states import State
+from pipecrawl.ui.backend import Filter
 from pipecrawl.ui.context import chosen_crawl, console, number, offset
 
 blueprint = Blueprint("exploring", __name__)

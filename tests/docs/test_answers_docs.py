@@ -14,7 +14,7 @@ import pytest
 import pipecrawl
 from pipecrawl.api import answers
 from pipecrawl.cli import reading
-from pipecrawl.core.states import MARKS, State
+from pipecrawl.model.states import MARKS, State
 from tests.support.server import redirect, reply
 from tests.support.sketch import Sketch
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pipecrawl.cli.crawling import resume
-from pipecrawl.core.urls import normalize
+from pipecrawl.web.urls import normalize
 
 ROOT = Path(__file__).parents[2]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

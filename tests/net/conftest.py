@@ -2,11 +2,11 @@ import os
 
 import pytest
 
-from pipecrawl.core.addresses import EVERY_ZONE
-from pipecrawl.core.exchange import Request
-from pipecrawl.core.settings import Settings
-from pipecrawl.core.states import Task
+from pipecrawl.model.exchange import Request
+from pipecrawl.model.states import Task
+from pipecrawl.model.zones import EVERY_ZONE
 from pipecrawl.net.client import Client
+from pipecrawl.options.settings import Settings
 
 
 class Fetcher:

@@ -8,8 +8,8 @@ import threading
 import pytest
 import trustme
 
-from pipecrawl.core.addresses import Zone
-from pipecrawl.core.exchange import Fault
+from pipecrawl.model.exchange import Fault
+from pipecrawl.model.zones import Zone
 from pipecrawl.net import adapter
 from tests.support import server
 from tests.support.server import reply

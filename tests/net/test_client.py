@@ -6,10 +6,10 @@ import hashlib
 import pytest
 import responses
 
-from pipecrawl.core import robots
-from pipecrawl.core.exchange import Fault
-from pipecrawl.core.states import Task
 from pipecrawl.errors import PipecrawlError
+from pipecrawl.model.exchange import Fault
+from pipecrawl.model.states import Task
+from pipecrawl.web import robots
 
 URL = "http://site.example/page"
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipecrawl.core.exchange import Fault
+from pipecrawl.model.exchange import Fault
 from pipecrawl.net.attempt import Failure
 from pipecrawl.net.decoding import capped, decode
 

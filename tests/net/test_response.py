@@ -7,7 +7,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pipecrawl.core.exchange import Fault, header
+from pipecrawl.model.exchange import Fault, header
 from tests.support.server import HANG_UP, reply, sequence
 
 OK = b"HTTP/1.1 200 OK\r\n"

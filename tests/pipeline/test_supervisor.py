@@ -111,9 +111,10 @@ def test_no_worker_outlives_the_command(work, maze):
 
 POISON = """
 import os, time
-from pipecrawl.core import media, scan
-from pipecrawl.pipeline import team
-scan_for_real, is_html, stuck_for = scan.scan, media.is_html, team.Member.stuck_for
+from pipecrawl.extract import scan
+from pipecrawl.web import media
+from pipecrawl.pipeline import workers
+scan_for_real, is_html, stuck_for = scan.scan, media.is_html, workers.Worker.stuck_for
 def poisoned_scan(body, url, *args, **kwargs):
     if url.endswith("/crash"): os._exit(1)
     if url.endswith("/hang"): time.sleep(600)
@@ -121,7 +122,7 @@ def poisoned_scan(body, url, *args, **kwargs):
     return scan_for_real(body, url, *args, **kwargs)
 scan.scan = poisoned_scan
 media.is_html = lambda type, body: os._exit(1) if body == b"fetcher poison" else is_html(type, body)
-team.Member.stuck_for = lambda self, tick: stuck_for(self, tick) * (30 if self.role == "parser" and self.keys else 1)
+workers.Worker.stuck_for = lambda self, tick: stuck_for(self, tick) * (30 if self.role == "parser" and self.keys else 1)
 """
 
 

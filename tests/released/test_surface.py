@@ -4,7 +4,7 @@ import inspect
 
 import pipecrawl
 from pipecrawl.cli.app import COMMANDS
-from pipecrawl.core.states import MARKS, Kind, State, Status
+from pipecrawl.model.states import MARKS, Kind, State, Status
 from pipecrawl.store import database
 from pipecrawl.ui.app import create_app
 

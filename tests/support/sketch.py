@@ -5,9 +5,9 @@ import json
 import random
 from dataclasses import dataclass
 
-from pipecrawl.core.urls import host_of, origin_of
 from pipecrawl.store import cache, crawls
 from pipecrawl.store.database import open_writer, prepare
+from pipecrawl.web.urls import host_of, origin_of
 
 HOME = "http://site.example"
 NOW = "2026-01-01T00:00:00.000Z"

@@ -6,9 +6,9 @@ import random
 import pytest
 
 import pipecrawl
-from pipecrawl.core.states import MARKS
+from pipecrawl.analysis.walk import Walk
+from pipecrawl.model.states import MARKS
 from pipecrawl.reports import branches
-from pipecrawl.reports.walk import Walk
 from pipecrawl.store.database import open_reader
 from tests.support.server import redirect, reply
 from tests.support.sketch import HOME, Doc, To
@@ -36,13 +36,13 @@ def unfolded(walk, db, under=None, depth=0):
 @pytest.fixture
 def no_further_than_needed(monkeypatch):
     monkeypatch.setattr(branches, "_LOOK_AHEAD", -1)
-    monkeypatch.setattr("pipecrawl.reports.walk._LINES_A_STEP", 2)
+    monkeypatch.setattr("pipecrawl.analysis.walk._LINES_A_STEP", 2)
 
 
 @pytest.mark.parametrize(("head_start", "most_ways_back"), [(math.inf, 0), (-1, 20), (-1, 10_000)])
 def test_it_equals_the_report(sketch, no_further_than_needed, monkeypatch, head_start, most_ways_back):
     monkeypatch.setattr(branches, "_HEAD_START", head_start)
-    monkeypatch.setattr("pipecrawl.reports.walk._MOST_WAYS_BACK", most_ways_back)
+    monkeypatch.setattr("pipecrawl.analysis.walk._MOST_WAYS_BACK", most_ways_back)
     for seed in range(12):
         crawl = sketch.crawl(tangle(seed), seeds=("/", "/1", "/2"), shuffle=seed)
         with open_reader(sketch.path) as db:

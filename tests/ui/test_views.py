@@ -7,10 +7,9 @@ from pathlib import Path
 import pytest
 
 import pipecrawl
-from pipecrawl.api import console
-from pipecrawl.api.patience import Patience
 from pipecrawl.reports import explore
-from pipecrawl.ui import answering
+from pipecrawl.ui import answering, backend
+from pipecrawl.ui.background import BackgroundJobs
 from tests.support.sketch import HOME, Doc, To, short
 from tests.ui.visitor import texts
 
@@ -81,7 +80,7 @@ def test_long_lists_come_in_pages_that_leave_nothing_out(visitor, sketch, monkey
     assert every_page(visitor, f"/url?url={HOME}/") == leaves
     assert every_page(visitor, "/broken") == leaves
     monkeypatch.setattr(explore, "_IDS_A_QUERY", 70)
-    monkeypatch.setattr(console, "_SECONDS", 0)
+    monkeypatch.setattr(backend, "_SECONDS", 0)
     assert "No match so far" in visitor.get("/urls", q="/20").text
     assert every_page(visitor, "/urls?q=/20") == leaves[200:]
 
@@ -155,7 +154,7 @@ def test_the_download_is_the_commands_csv(visitor, sketch, work):
 
 
 def test_a_slow_answer_is_worked_out_once_for_each_revision():
-    patience, gate, runs = Patience(), threading.Event(), []
+    patience, gate, runs = BackgroundJobs(), threading.Event(), []
 
     def work():
         gate.wait(60)

@@ -1,5 +1,6 @@
 """Fetching and parsing on a Dask cluster. A local crawl imports none of it.
 
-On the coordinator: `preflight` and `probe`, then `bridge`, with its `roster`, `placement` and one `link` a worker.
-On each worker: `actor`, with its `crew`, `lease` and `outbox`. `wire` is what passes between them.
+On the coordinator, `preflight` and `probe` check the cluster. Then `bridge` takes the fetchers' place: `membership`
+follows the list of workers, `placement` picks one for each job, and `remote` talks to it.
+On each worker, `actor` runs the `threads`, with their `lease` and `outbox`. `wire` holds the messages between the two.
 """

@@ -11,13 +11,13 @@ from contextlib import suppress
 
 from distributed import get_worker
 
-from pipecrawl.pipeline.cluster.crew import Crew
 from pipecrawl.pipeline.cluster.lease import stamp
+from pipecrawl.pipeline.cluster.threads import WorkerThreads
 from pipecrawl.pipeline.cluster.wire import TICK, Report, Stamp
 
 
 class Actor:
-    async def open(self, briefing: bytes) -> bytes:
+    async def open(self, worker_setup: bytes) -> bytes:
         """Gives the first report."""
         loop, news = asyncio.get_running_loop(), asyncio.Event()
 
@@ -26,24 +26,24 @@ class Actor:
                 with suppress(RuntimeError):  # The worker has closed.
                     loop.call_soon_threadsafe(news.set)
 
-        self._news, self._crew = news, Crew(pickle.loads(briefing), get_worker().local_directory, wake)
-        # Dask drops an actor when its client goes, even by kill -9. The crew holds no reference to it.
-        weakref.finalize(self, self._crew.lease.end)
+        self._news, self._threads = news, WorkerThreads(pickle.loads(worker_setup), get_worker().local_directory, wake)
+        # Dask drops an actor when its client goes, even by kill -9. The threads hold no reference to it.
+        weakref.finalize(self, self._threads.lease.end)
         return pickle.dumps(Report(stamp(), []))
 
     async def add(self, jobs: bytes) -> None:
         for job in pickle.loads(jobs):
-            self._crew.add(job)
+            self._threads.add(job)
 
     async def report(self, monotonic: float, unix: float) -> bytes | None:
         """Acknowledges the report with that stamp, and gives the next as soon as there is news. None: it has ended."""
-        crew = self._crew
-        crew.uncalled_for = 0
-        crew.lease.renew(Stamp(monotonic, unix))
+        threads = self._threads
+        threads.uncalled_for = 0
+        threads.lease.renew(Stamp(monotonic, unix))
         self._news.clear()
-        if not crew.outbox:
+        if not threads.outbox:
             with suppress(TimeoutError):
                 async with asyncio.timeout(TICK):
                     await self._news.wait()
-        events = crew.outbox.take()
-        return None if crew.lease.ended else pickle.dumps(Report(stamp(), events))
+        events = threads.outbox.take()
+        return None if threads.lease.ended else pickle.dumps(Report(stamp(), events))

@@ -11,17 +11,17 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import NoReturn
 
-from pipecrawl.core.events import Note
-from pipecrawl.core.exchange import Fault, Reply
-from pipecrawl.core.settings import Settings
+from pipecrawl.model.events import Note
+from pipecrawl.model.exchange import Fault, Reply
+from pipecrawl.model.jobs import Arrived, Job, Result, Started
+from pipecrawl.options.settings import Settings
 from pipecrawl.pipeline.child import Child
-from pipecrawl.pipeline.cluster.connection import connect, run_quietly
-from pipecrawl.pipeline.cluster.link import Link, Lost
+from pipecrawl.pipeline.cluster.client import connect, run_quietly
+from pipecrawl.pipeline.cluster.membership import Membership
 from pipecrawl.pipeline.cluster.placement import Placement
-from pipecrawl.pipeline.cluster.roster import Roster
+from pipecrawl.pipeline.cluster.remote import Lost, RemoteWorker
 from pipecrawl.pipeline.cluster.wire import Event, Piece, Trouble, Unchanged
 from pipecrawl.pipeline.fetcher import made_conditional
-from pipecrawl.pipeline.messages import Arrived, Job, Result, Started
 
 _REST = 60
 """Seconds without work for a worker that had trouble of its own."""
@@ -37,16 +37,16 @@ class _Bridge:
     def __init__(self, child: Child) -> None:
         self._child, self._inbox = child, child.queues.inbox
         self._placement = Placement()
-        self._links: list[Link] = []
+        self._remotes: list[RemoteWorker] = []
         self._unchanged: SimpleQueue[tuple[Job, Reply]] = SimpleQueue()
 
     async def run(self, settings: Settings) -> NoReturn:
         self._child.spawn(self._drain_jobs, asyncio.get_running_loop())
         self._child.spawn(self._feed_parser)
         client = await connect(str(settings.cluster), settings.timeout)
-        roster = Roster(client, settings, self._child.tell, self._relay, self._take_back)
-        self._links = roster.links
-        await roster.run()
+        membership = Membership(client, settings, self._child.tell, self._relay, self._take_back)
+        self._remotes = membership.remotes
+        await membership.run()
 
     def _drain_jobs(self, loop: asyncio.AbstractEventLoop) -> None:
         while True:
@@ -63,42 +63,42 @@ class _Bridge:
     def _dispatch(self) -> None:
         if self._placement.has_waiting:
             now = time.monotonic()
-            ready = {link.post: link for link in self._links if link.is_ready(now)}
-            for job, post in self._placement.assign(list(ready), now):
-                ready[post].give(job)
+            ready = {remote.workload: remote for remote in self._remotes if remote.is_ready(now)}
+            for job, workload in self._placement.assign(list(ready), now):
+                ready[workload].give(job)
 
-    def _relay(self, link: Link, events: list[Event]) -> None:
+    def _relay(self, remote: RemoteWorker, events: list[Event]) -> None:
         """Even an idle worker reports every tick, so jobs that wait are looked at again here."""
-        post, finish = link.post, self._placement.finish
+        workload, finish = remote.workload, self._placement.finish
         for event in events:
             match event:
                 case Started():
                     self._inbox.put(event)
                 case Arrived():
-                    post.arrived.add(event.job_id)
+                    workload.arrived.add(event.job_id)
                     self._inbox.put(event)
                 case Piece(job_id, data):
-                    with Path(post.jobs[job_id].file).open("ab") as file:
+                    with Path(workload.jobs[job_id].file).open("ab") as file:
                         file.write(data)
                 case Result():
-                    finish(post, event.job_id)
+                    finish(workload, event.job_id)
                     self._inbox.put(event)
                 case Unchanged(job_id, reply):
-                    self._unchanged.put((finish(post, job_id), reply))
+                    self._unchanged.put((finish(workload, job_id), reply))
                 case Trouble(job_id, cause):
-                    self._rest(link, cause)
+                    self._rest(remote, cause)
                     excuse = Reply(fault=Fault.EXCUSED, detail="its worker had trouble")
-                    self._abandon(finish(post, job_id), excuse)
+                    self._abandon(finish(workload, job_id), excuse)
         self._dispatch()
 
-    def _rest(self, link: Link, cause: str) -> None:
+    def _rest(self, remote: RemoteWorker, cause: str) -> None:
         now = time.monotonic()
-        if now >= link.resting_until:
-            link.resting_until = now + _REST
-            self._child.tell(Note(f"Worker {link.address}: {cause} It gets no work for {_REST} s.", warning=True))
+        if now >= remote.resting_until:
+            remote.resting_until = now + _REST
+            self._child.tell(Note(f"Worker {remote.address}: {cause} It gets no work for {_REST} s.", warning=True))
 
-    def _take_back(self, link: Link, lost: Lost) -> None:
-        for job, reply in self._placement.lose(link.post, lost.suspicious):
+    def _take_back(self, remote: RemoteWorker, lost: Lost) -> None:
+        for job, reply in self._placement.lose(remote.workload, lost.suspicious):
             self._abandon(job, reply)
 
     def _abandon(self, job: Job, reply: Reply) -> None:

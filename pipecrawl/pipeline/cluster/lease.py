@@ -8,7 +8,7 @@ import math
 import threading
 import time
 
-from pipecrawl.core.exchange import Fault
+from pipecrawl.model.exchange import Fault
 from pipecrawl.net.attempt import Failure
 from pipecrawl.pipeline.cluster.wire import LEASE, Stamp
 

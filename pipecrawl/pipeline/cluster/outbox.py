@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
+from pipecrawl.model.jobs import Result
 from pipecrawl.pipeline.cluster.wire import Event, Piece, Trouble
-from pipecrawl.pipeline.messages import Result
 
 MOST_BYTES = 2**20
 """Of bodies in one report. It bounds memory at both ends, and how long news waits behind a large body."""

@@ -4,9 +4,9 @@ import asyncio
 import os
 import sys
 
-from pipecrawl.core.text import counted, printable
 from pipecrawl.errors import PipecrawlError
-from pipecrawl.pipeline.cluster.connection import connect, connect_ticks, run_quietly, version_fault, within
+from pipecrawl.model.text import counted, printable
+from pipecrawl.pipeline.cluster.client import connect, connect_ticks, run_quietly, version_fault, within
 from pipecrawl.version import VERSION
 
 

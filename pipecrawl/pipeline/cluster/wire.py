@@ -4,11 +4,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from pipecrawl.core.exchange import Reply
-from pipecrawl.core.hosts import Copy
-from pipecrawl.core.settings import OPTIONS, Settings, hang_limit
 from pipecrawl.errors import PipecrawlError
-from pipecrawl.pipeline.messages import Arrived, Job, Result, Started
+from pipecrawl.model.exchange import Copy, Reply
+from pipecrawl.model.jobs import Arrived, Job, Result, Started
+from pipecrawl.options.settings import OPTIONS, Settings, hang_limit
 
 TICK = 0.5
 """Seconds between the reports of an idle worker, and between looks at anything that is watched."""
@@ -52,20 +51,20 @@ class Report(NamedTuple):
     events: list[Event]
 
 
-class Briefing(NamedTuple):
+class WorkerSetup(NamedTuple):
     settings: Settings
     authorities: bytes | None
     """The content of --ca-file."""
 
 
-def briefing(settings: Settings) -> Briefing:
+def worker_setup(settings: Settings) -> WorkerSetup:
     """Options that are not stored hold secrets or the coordinator's paths, so they are not sent either."""
     private = {name: getattr(Settings, name) for name, option in OPTIONS.items() if not option.stored}
     try:
         authorities = Path(settings.ca_file).read_bytes() if settings.ca_file else None
     except OSError as error:
         raise PipecrawlError(f"Cannot use --ca-file {settings.ca_file}: {error.strerror}.") from None
-    return Briefing(replace(settings, ca_file=None, **private), authorities)
+    return WorkerSetup(replace(settings, ca_file=None, **private), authorities)
 
 
 def for_worker(job: Job) -> Job:

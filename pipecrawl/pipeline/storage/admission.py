@@ -4,16 +4,16 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-from pipecrawl.core.exchange import NOT_HTML
-from pipecrawl.core.frontier import Frontier
-from pipecrawl.core.hosts import Entry, Origin
-from pipecrawl.core.links import Link
-from pipecrawl.core.settings import Settings
-from pipecrawl.core.states import Kind, Role, State, Task
-from pipecrawl.core.urls import origin_of
-from pipecrawl.core.visit import Verdict, Visit
+from pipecrawl.model.exchange import NOT_HTML
+from pipecrawl.model.parsed import FoundLink
+from pipecrawl.model.states import Kind, Role, State, Task
+from pipecrawl.model.visit import Verdict, Visit
+from pipecrawl.options.settings import Settings
 from pipecrawl.pipeline.storage.atlas import Atlas
-from pipecrawl.store.ledger import PUT_LINK, Ledger
+from pipecrawl.schedule.frontier import Frontier
+from pipecrawl.schedule.hosts import Entry, Origin
+from pipecrawl.store.writer import PUT_LINK, CrawlWriter
+from pipecrawl.web.urls import origin_of
 
 SETTLED = (State.CRAWLED, State.REDIRECTED, State.FAILED)
 """No later link or setting changes these."""
@@ -27,7 +27,7 @@ class Admission:
     """Used by the recording thread alone. `lock` guards the frontier, which the dispatcher shares."""
 
     def __init__(
-        self, settings: Settings, ledger: Ledger, atlas: Atlas, frontier: Frontier, lock: threading.Condition
+        self, settings: Settings, ledger: CrawlWriter, atlas: Atlas, frontier: Frontier, lock: threading.Condition
     ) -> None:
         self.settings, self.ledger, self.atlas, self.frontier, self.lock = settings, ledger, atlas, frontier, lock
         self.landed: set[int] = set()
@@ -42,7 +42,7 @@ class Admission:
         self._revisit(visit, spelling, role, hops, via)
         return visit
 
-    def admit_links(self, source: Visit, links: Sequence[Link], nofollow: bool = False, position: int = 0) -> None:
+    def admit_links(self, source: Visit, links: Sequence[FoundLink], nofollow: bool = False, position: int = 0) -> None:
         known = self.ledger.look_up([link.url for link in links])
         origins, hops, obey = self.atlas.origins, source.hops + 1, self.settings.obey_nofollow
         host = origins[source.origin_id].host
@@ -152,7 +152,7 @@ class Admission:
         self._to_sweep.update(dict.fromkeys(origins))
 
     def catch_up(self) -> None:
-        """Does the sweeps and refills that are due. The caller holds no visit: see `Ledger.trim`."""
+        """Does the sweeps and refills that are due. The caller holds no visit: see `CrawlWriter.trim`."""
         while self._to_sweep:
             for visit in self.ledger.sweep(self._to_sweep.popitem()[0].id, _OPEN):
                 self.reconsider(visit)

@@ -3,18 +3,18 @@
 import time
 from collections import OrderedDict
 
-from pipecrawl.core import robots
-from pipecrawl.core.addresses import Zone
-from pipecrawl.core.frontier import Frontier
-from pipecrawl.core.hosts import Host, Origin
-from pipecrawl.core.plan import Plan
-from pipecrawl.core.scope import Scope
-from pipecrawl.core.states import State, Task
-from pipecrawl.core.text import unix_time
-from pipecrawl.core.urls import host_of, path_of
-from pipecrawl.core.visit import Verdict, Visit
+from pipecrawl.crawler.scope import Scope
+from pipecrawl.model.states import State, Task
+from pipecrawl.model.text import unix_time
+from pipecrawl.model.visit import Verdict, Visit
+from pipecrawl.model.zones import Zone
+from pipecrawl.options.plan import Plan
+from pipecrawl.schedule.frontier import Frontier
+from pipecrawl.schedule.hosts import Host, Origin
 from pipecrawl.store.crawls import Crawl
 from pipecrawl.store.sites import SiteRows
+from pipecrawl.web import robots
+from pipecrawl.web.urls import host_of, path_of
 
 ROBOTS_LIFETIME = 24 * 3600
 OUTAGE = "outage"

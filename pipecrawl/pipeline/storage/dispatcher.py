@@ -12,16 +12,16 @@ from base64 import b64encode
 from collections.abc import Mapping
 from enum import Enum, auto
 
-from pipecrawl.core.cookies import Jar, read_cookie_file
-from pipecrawl.core.exchange import Fault, Reply, Request, header_values
-from pipecrawl.core.frontier import Frontier, Outlook
-from pipecrawl.core.hosts import Ticket
-from pipecrawl.core.plan import Plan
-from pipecrawl.core.scope import Scope
-from pipecrawl.core.urls import origin_of
+from pipecrawl.crawler.scope import Scope
+from pipecrawl.model.exchange import Fault, Reply, Request, header_values
+from pipecrawl.model.jobs import Job, Result, Started
+from pipecrawl.options.plan import Plan
 from pipecrawl.pipeline.child import Child
-from pipecrawl.pipeline.messages import Job, Result, Started
+from pipecrawl.schedule.frontier import Frontier, Outlook
+from pipecrawl.schedule.hosts import Reservation
 from pipecrawl.store import cache
+from pipecrawl.web.cookies import Jar, read_cookie_file
+from pipecrawl.web.urls import origin_of
 
 
 class Signal(Enum):
@@ -35,13 +35,13 @@ class Dispatcher:
     def __init__(self, child: Child, plan: Plan, scope: Scope, frontier: Frontier, doomed: Mapping[int, str]) -> None:
         self.lock = threading.Condition()
         """Guards the frontier and the cookies. Notify it after any change that may let a request go."""
-        self.outbox: queue.SimpleQueue[tuple[Ticket, Job, Result] | Signal] = queue.SimpleQueue()
+        self.outbox: queue.SimpleQueue[tuple[Reservation, Job, Result] | Signal] = queue.SimpleQueue()
         """For the recording thread."""
         self.requests = 0
         self.stopping = False
         self._child, self._settings, self._scope, self._frontier = child, plan.settings, scope, frontier
         self._doomed = doomed
-        self._open: dict[int, tuple[Ticket, Job]] = {}
+        self._open: dict[int, tuple[Reservation, Job]] = {}
         self._arrived: set[int] = set()
         self._excused: set[int] = set()
         self._spared: set[int] = set()
@@ -88,7 +88,7 @@ class Dispatcher:
                 self.lock.wait(min(frontier.next_wake()[0], give_up_at, now + 60) - now)
         return None
 
-    def _job(self, ticket: Ticket) -> Job:
+    def _job(self, ticket: Reservation) -> Job:
         entry, origin = ticket.entry, ticket.lane.origin
         headers = self._credentials.get(origin.text, {})
         ticket.cookie = self.cookie(entry.spelling)
@@ -121,7 +121,7 @@ class Dispatcher:
                 self._arrived.remove(job.id)
                 self.outbox.put((ticket, job, message))
 
-    def _arrive(self, ticket: Ticket, job: Job, reply: Reply) -> None:
+    def _arrive(self, ticket: Reservation, job: Job, reply: Reply) -> None:
         self._arrived.add(job.id)
         with self.lock:
             for set_cookie in header_values(reply.headers, "set-cookie"):

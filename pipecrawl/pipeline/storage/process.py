@@ -11,20 +11,20 @@ import queue
 import sys
 import time
 
-from pipecrawl.core.events import Progress
-from pipecrawl.core.frontier import Frontier
-from pipecrawl.core.text import counted
 from pipecrawl.errors import PipecrawlError
+from pipecrawl.model.events import Progress
+from pipecrawl.model.text import counted
 from pipecrawl.pipeline.child import Child
-from pipecrawl.pipeline.messages import GRACE, Ended, Orders
+from pipecrawl.pipeline.messages import GRACE, Ended, StorageSetup
 from pipecrawl.pipeline.storage.admission import Admission
 from pipecrawl.pipeline.storage.atlas import Atlas
 from pipecrawl.pipeline.storage.dispatcher import Dispatcher, Signal
 from pipecrawl.pipeline.storage.recorder import Recorder
 from pipecrawl.pipeline.storage.rejudging import apply_plan
+from pipecrawl.schedule.frontier import Frontier
 from pipecrawl.store.database import open_writer
-from pipecrawl.store.ledger import Ledger
 from pipecrawl.store.sites import SiteRows
+from pipecrawl.store.writer import CrawlWriter
 
 COMMIT_WITHIN = (0.015, 0.15)
 """The least and the most seconds for which results wait to share a commit."""
@@ -33,28 +33,26 @@ _COMMIT_SHARE = 0.05
 _PROGRESS_EVERY = 0.25
 
 
-def run(child: Child, orders: Orders) -> None:
+def run(child: Child, setup: StorageSetup) -> None:
     sys.setswitchinterval(0.001)  # The dispatcher's threads should not wait long for this one.
     with open_writer(child.folder) as db:
-        storage = Storage(child, orders, Ledger(db, orders.crawl))
+        storage = Storage(child, setup, CrawlWriter(db, setup.crawl))
         storage.begin()
         ending = storage.record_until_the_end()
         storage.recorder.commit()
     if ending is Signal.OUT_OF_PATIENCE:
         lost = sorted({lane.origin.text for lane in storage.frontier.stalled}) or ["the last origin"]
         others = f" and {counted(len(lost) - 1, 'other origin')}" if len(lost) > 1 else ""
-        raise PipecrawlError(
-            f"No connection to {lost[0]}{others} for {orders.plan.settings.patience:g} s (--patience)."
-        )
+        raise PipecrawlError(f"No connection to {lost[0]}{others} for {setup.plan.settings.patience:g} s (--patience).")
     child.tell(Ended(ending is Signal.DONE, storage.dispatcher.requests))
 
 
 class Storage:
-    def __init__(self, child: Child, orders: Orders, ledger: Ledger) -> None:
-        self._child, self._crawl, self._plan = child, orders.crawl, orders.plan
-        self.frontier = Frontier(self._plan.settings, self._crawl.pages, orders.suspects)
+    def __init__(self, child: Child, setup: StorageSetup, ledger: CrawlWriter) -> None:
+        self._child, self._crawl, self._plan = child, setup.crawl, setup.plan
+        self.frontier = Frontier(self._plan.settings, self._crawl.pages, setup.suspects)
         self._atlas = Atlas(self._plan, SiteRows(ledger))
-        self.dispatcher = Dispatcher(child, self._plan, self._atlas.scope, self.frontier, orders.doomed)
+        self.dispatcher = Dispatcher(child, self._plan, self._atlas.scope, self.frontier, setup.doomed)
         self._admission = Admission(self._plan.settings, ledger, self._atlas, self.frontier, self.dispatcher.lock)
         self.recorder = Recorder(child, self._admission, self.dispatcher)
 

@@ -3,38 +3,37 @@
 import time
 from pathlib import Path
 
-from pipecrawl.core import retry
-from pipecrawl.core.events import Note
-from pipecrawl.core.exchange import REDIRECTS, Fault, Reply
-from pipecrawl.core.hosts import Origin, Ticket
-from pipecrawl.core.links import Scan
-from pipecrawl.core.sitemaps import Sitemap
-from pipecrawl.core.states import State, Task
-from pipecrawl.core.text import printable, timestamp
-from pipecrawl.core.urls import normalize
-from pipecrawl.core.visit import Verdict, Visit
+from pipecrawl.model.events import Note
+from pipecrawl.model.exchange import REDIRECTS, Fault, Reply
+from pipecrawl.model.jobs import Job, Result
+from pipecrawl.model.parsed import Scan, Sitemap
+from pipecrawl.model.states import State, Task
+from pipecrawl.model.text import printable, timestamp
+from pipecrawl.model.visit import Verdict, Visit
 from pipecrawl.pipeline.child import Child
-from pipecrawl.pipeline.messages import Job, Result
 from pipecrawl.pipeline.storage.admission import Admission
 from pipecrawl.pipeline.storage.atlas import OUTAGE
 from pipecrawl.pipeline.storage.dispatcher import Dispatcher
 from pipecrawl.pipeline.storage.redirects import Redirects
 from pipecrawl.pipeline.storage.robots_reader import RobotsReader
 from pipecrawl.pipeline.storage.sitemap_reader import SitemapReader
-from pipecrawl.store.intake import Intake
+from pipecrawl.schedule import retry
+from pipecrawl.schedule.hosts import Origin, Reservation
+from pipecrawl.store.journal import CacheJournal
+from pipecrawl.web.urls import normalize
 
 
 class Recorder:
     def __init__(self, child: Child, admission: Admission, dispatcher: Dispatcher) -> None:
         self._child, self._admission, self._settings = child, admission, admission.settings
         self._ledger, self._atlas, self._frontier = admission.ledger, admission.atlas, admission.frontier
-        self._intake = Intake(child.folder)
+        self._intake = CacheJournal(child.folder)
         self.robots = RobotsReader(admission)
         self._redirects = Redirects(admission, dispatcher.cookie)
         self._sitemaps = SitemapReader(admission, child)
         self._lost: set[Origin] = set()
 
-    def record(self, ticket: Ticket, job: Job, result: Result) -> None:
+    def record(self, ticket: Reservation, job: Job, result: Result) -> None:
         reply = result.reply
         self._note_pause(ticket, reply)
         stored = False
@@ -78,7 +77,7 @@ class Recorder:
         self._ledger.commit()
         self._intake.committed()
 
-    def _record_visit(self, visit: Visit, ticket: Ticket, job: Job, result: Result) -> bool:
+    def _record_visit(self, visit: Visit, ticket: Reservation, job: Job, result: Result) -> bool:
         reply, settle = result.reply, self._admission.settle
         if (tries := retry.tries_for_another_go(ticket, reply, self._settings.retries)) is not None:
             visit.tries = tries
@@ -124,7 +123,7 @@ class Recorder:
         if visit.sitemap_of:
             self._sitemaps.read_cached(visit)
 
-    def _note_pause(self, ticket: Ticket, reply: Reply) -> None:
+    def _note_pause(self, ticket: Reservation, reply: Reply) -> None:
         origin, host = ticket.lane.origin, ticket.lane.origin.host
         if ticket.outage and origin not in self._lost:
             self._lost.add(origin)

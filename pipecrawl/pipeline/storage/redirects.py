@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Callable
 
-from pipecrawl.core.exchange import Reply
-from pipecrawl.core.hosts import Ticket
-from pipecrawl.core.states import State
-from pipecrawl.core.text import printable
-from pipecrawl.core.urls import normalize, resolve, without_login
-from pipecrawl.core.visit import FIRST, Verdict, Visit
+from pipecrawl.model.exchange import Reply
+from pipecrawl.model.states import State
+from pipecrawl.model.text import printable
+from pipecrawl.model.visit import FIRST, Verdict, Visit
 from pipecrawl.pipeline.storage.admission import Admission
+from pipecrawl.schedule.hosts import Reservation
+from pipecrawl.web.urls import normalize, resolve, without_login
 
 LONGEST_CHAIN = 20
 MOST_COOKIE_ROUNDS = 3
@@ -30,7 +30,7 @@ class Redirects:
         """For each URL that has redirected in this run: a hash of the cookies that it was requested with."""
         self._rounds: Counter[int] = Counter()
 
-    def record(self, visit: Visit, ticket: Ticket, reply: Reply) -> None:
+    def record(self, visit: Visit, ticket: Reservation, reply: Reply) -> None:
         admission = self._admission
         literal = destination(reply, ticket.entry.spelling)
         target = normalize(literal, strip=admission.settings.strip_param) if literal else None

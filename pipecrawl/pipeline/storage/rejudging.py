@@ -1,12 +1,12 @@
 """Applying a new or changed plan to all that the crawl knows. One transaction, so a kill just has it done again."""
 
-from pipecrawl.core.plan import Plan
-from pipecrawl.core.states import Kind, Role
-from pipecrawl.core.urls import normalize
-from pipecrawl.core.visit import FIRST
+from pipecrawl.model.states import Kind, Role
+from pipecrawl.model.visit import FIRST
+from pipecrawl.options.plan import Plan
 from pipecrawl.pipeline.storage.admission import Admission
 from pipecrawl.pipeline.storage.robots_reader import RobotsReader
 from pipecrawl.store import crawls, reopen
+from pipecrawl.web.urls import normalize
 
 
 def apply_plan(plan: Plan, admission: Admission, robots: RobotsReader) -> None:
@@ -39,7 +39,8 @@ def _find_assets(admission: Admission) -> None:
     """Pages that were crawled without --check-links are searched again, from the cache."""
     ledger, settings = admission.ledger, admission.settings
     for url_id, file, content_type in reopen.pages_without_assets(ledger.db, ledger.crawl_id):
-        from pipecrawl.core import media, scan  # Storage needs the parser for nothing else.
+        from pipecrawl.extract import scan
+        from pipecrawl.web import media  # Storage needs the parser for nothing else.
 
         path, page = ledger.db.folder / file, ledger.visit(url_id)
         body = path.read_bytes() if path.exists() else b""

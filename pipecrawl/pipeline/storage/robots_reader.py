@@ -3,18 +3,19 @@
 import time
 from pathlib import Path
 
-from pipecrawl.core import retry, robots
-from pipecrawl.core.exchange import REDIRECTS, Fault, Reply
-from pipecrawl.core.frontier import robots_entry
-from pipecrawl.core.hosts import Host, Origin, Ticket
-from pipecrawl.core.states import State, Task
-from pipecrawl.core.text import printable, timestamp
-from pipecrawl.core.urls import host_of, origin_of
-from pipecrawl.core.visit import Verdict
-from pipecrawl.pipeline.messages import Job
+from pipecrawl.model.exchange import REDIRECTS, Fault, Reply
+from pipecrawl.model.jobs import Job
+from pipecrawl.model.states import State, Task
+from pipecrawl.model.text import printable, timestamp
+from pipecrawl.model.visit import Verdict
 from pipecrawl.pipeline.storage.admission import Admission
 from pipecrawl.pipeline.storage.redirects import destination
+from pipecrawl.schedule import retry
+from pipecrawl.schedule.frontier import robots_entry
+from pipecrawl.schedule.hosts import Host, Origin, Reservation
 from pipecrawl.store.sites import RobotsFile
+from pipecrawl.web import robots
+from pipecrawl.web.urls import host_of, origin_of
 
 MOST_REDIRECTS = 5
 
@@ -25,7 +26,7 @@ class RobotsReader:
         self._zones: dict[Origin, str] = {}
         """Of the seeds' origins: the zone of their first answer."""
 
-    def record(self, ticket: Ticket, job: Job, reply: Reply) -> Origin | None:
+    def record(self, ticket: Reservation, job: Job, reply: Reply) -> Origin | None:
         """Gives the origin whose rules are now settled, or None if another request is needed."""
         entry, settings = ticket.entry, self._admission.settings
         owner = self._atlas.origins[-entry.key]

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from pipecrawl.core import sitemaps
-from pipecrawl.core.events import Note
-from pipecrawl.core.hosts import Origin
-from pipecrawl.core.links import Link
-from pipecrawl.core.states import Kind, Role, State
-from pipecrawl.core.urls import Target, normalize
-from pipecrawl.core.visit import NO_SITEMAP, Verdict, Visit
+from pipecrawl.model.events import Note
+from pipecrawl.model.parsed import FoundLink, Sitemap
+from pipecrawl.model.states import Kind, Role, State
+from pipecrawl.model.visit import NO_SITEMAP, Verdict, Visit
 from pipecrawl.pipeline.child import Child
 from pipecrawl.pipeline.storage.admission import Admission
+from pipecrawl.schedule.hosts import Origin
 from pipecrawl.store import cache
+from pipecrawl.web import sitemaps
+from pipecrawl.web.urls import Target, normalize
 
 DEEPEST_INDEX = 5
 _ENTRIES_APART = 2**24
@@ -34,7 +34,7 @@ class SitemapReader:
         named = self._admission.atlas.rules(origin).sitemaps or ["/sitemap.xml"]
         self._queue(named, f"{origin.text}/", visit.url_id, depth=0)
 
-    def record(self, visit: Visit, sitemap: sitemaps.Sitemap) -> None:
+    def record(self, visit: Visit, sitemap: Sitemap) -> None:
         self._admission.settle(visit, Verdict(State.EXCLUDED, sitemaps.describe(sitemap)))
         if sitemap.problem:
             self._child.tell(Note(f"The sitemap {visit.url} cannot be read whole: {sitemap.problem}.", warning=True))
@@ -57,9 +57,9 @@ class SitemapReader:
                 self._admission.settle(visit, Verdict(State.CRAWLED, sitemaps.describe(sitemap)))
             self._admit(visit, sitemap)
 
-    def _admit(self, visit: Visit, sitemap: sitemaps.Sitemap) -> None:
+    def _admit(self, visit: Visit, sitemap: Sitemap) -> None:
         assert visit.sitemap_of
-        links = [Link(*target, Kind.SITEMAP.value, "", "") for target in self._targets(sitemap.urls, visit.url)]
+        links = [FoundLink(*target, Kind.SITEMAP.value, "", "") for target in self._targets(sitemap.urls, visit.url)]
         seed = self._admission.ledger.visit(visit.sitemap_of)
         self._admission.admit_links(seed, links, position=(visit.found + 1) * _ENTRIES_APART)
         depth = visit.hops + 1 if visit.role is Role.SITEMAP else 1

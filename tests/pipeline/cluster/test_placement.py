@@ -2,10 +2,10 @@
 
 from itertools import count
 
-from pipecrawl.core.exchange import Fault, Request
-from pipecrawl.core.states import Task
-from pipecrawl.pipeline.cluster.placement import BEHIND, HOME_SECONDS, Placement, Post
-from pipecrawl.pipeline.messages import Job
+from pipecrawl.model.exchange import Fault, Request
+from pipecrawl.model.jobs import Job
+from pipecrawl.model.states import Task
+from pipecrawl.pipeline.cluster.placement import BEHIND, HOME_SECONDS, Placement, Workload
 
 IDS = count(1)
 
@@ -15,73 +15,73 @@ def job(host, key=None):
     return Job(number, key or -number, Request(f"http://{host}/", Task.PAGE, (), frozenset()), "", None, False)
 
 
-def visit(placement, posts, host, now=0):
-    """Runs one job to its end, and gives the post that had it."""
+def visit(placement, workloads, host, now=0):
+    """Runs one job to its end, and gives the workload that had it."""
     placement.add(job(host))
-    [(placed, post)] = placement.assign(posts, now)
-    placement.finish(post, placed.id)
-    return post
+    [(placed, workload)] = placement.assign(workloads, now)
+    placement.finish(workload, placed.id)
+    return workload
 
 
-def faults(placement, post, suspicious=True):
-    return {each.key: reply.fault for each, reply in placement.lose(post, suspicious)}
+def faults(placement, workload, suspicious=True):
+    return {each.key: reply.fault for each, reply in placement.lose(workload, suspicious)}
 
 
 def test_a_joiner_gets_its_share_of_the_hosts_and_no_other_host_moves():
-    placement, posts = Placement(), [Post(), Post()]
-    before = [visit(placement, posts, host) for host in "abcdef"]
-    posts.append(Post())
-    after = [visit(placement, posts, host) for host in "abcdef"]
-    assert [after.count(post) for post in posts] == [2, 2, 2]
-    assert all(new in (old, posts[2]) for old, new in zip(before, after, strict=True))
-    assert [visit(placement, posts, host) for host in "abcdef"] == after
+    placement, workloads = Placement(), [Workload(), Workload()]
+    before = [visit(placement, workloads, host) for host in "abcdef"]
+    workloads.append(Workload())
+    after = [visit(placement, workloads, host) for host in "abcdef"]
+    assert [after.count(workload) for workload in workloads] == [2, 2, 2]
+    assert all(new in (old, workloads[2]) for old, new in zip(before, after, strict=True))
+    assert [visit(placement, workloads, host) for host in "abcdef"] == after
 
 
 def test_idle_hosts_are_forgotten():
-    placement, post = Placement(), Post()
+    placement, workload = Placement(), Workload()
     for host in "abc":
-        visit(placement, [post], host)
-    visit(placement, [post], "d", now=HOME_SECONDS + 1)
-    assert post.hosts == 1
+        visit(placement, [workload], host)
+    visit(placement, [workload], "d", now=HOME_SECONDS + 1)
+    assert workload.hosts == 1
 
 
 def test_others_help_with_a_host_only_while_its_worker_is_behind():
-    placement, posts = Placement(), [Post(), Post()]
+    placement, workloads = Placement(), [Workload(), Workload()]
     for _ in range(BEHIND):
         placement.add(job("a"))
-    [home] = {post for _, post in placement.assign(posts, 0)}
-    assert visit(placement, posts, "a") is home
+    [home] = {workload for _, workload in placement.assign(workloads, 0)}
+    assert visit(placement, workloads, "a") is home
     home.arrived.update(home.jobs)
-    assert visit(placement, posts, "a") is not home
+    assert visit(placement, workloads, "a") is not home
     placement.finish(home, min(home.jobs))
-    assert visit(placement, posts, "a") is home
+    assert visit(placement, workloads, "a") is home
 
 
 def test_those_lost_twice_with_a_killer_are_tried_alone_and_spared():
     placement = Placement()
     for _ in range(2):
-        post = Post()
+        workload = Workload()
         placement.add(job("a", key=1))
         placement.add(job("a", key=2))
-        assert len(placement.assign([post], 0)) == 2
-        assert faults(placement, post) == {1: Fault.EXCUSED, 2: Fault.EXCUSED}
-    post = Post()
+        assert len(placement.assign([workload], 0)) == 2
+        assert faults(placement, workload) == {1: Fault.EXCUSED, 2: Fault.EXCUSED}
+    workload = Workload()
     for key in (1, 2, 3):
         placement.add(job("a", key))
-    [(innocent, _)] = placement.assign([post], 0)
-    assert placement.assign([post], 0) == []
-    placement.finish(post, innocent.id)
-    assert len(placement.assign([post], 0)) == 1
-    assert placement.assign([post], 0) == []
-    assert faults(placement, post) == {2: Fault.FINAL}
-    assert [each.key for each, _ in placement.assign([Post()], 0)] == [3]
+    [(innocent, _)] = placement.assign([workload], 0)
+    assert placement.assign([workload], 0) == []
+    placement.finish(workload, innocent.id)
+    assert len(placement.assign([workload], 0)) == 1
+    assert placement.assign([workload], 0) == []
+    assert faults(placement, workload) == {2: Fault.FINAL}
+    assert [each.key for each, _ in placement.assign([Workload()], 0)] == [3]
 
 
 def test_a_loss_that_no_url_can_have_caused_counts_for_nothing():
     placement = Placement()
     for _ in range(5):
-        post = Post()
+        workload = Workload()
         placement.add(job("a", key=1))
-        placement.assign([post], 0)
-        assert faults(placement, post, suspicious=False) == {1: Fault.EXCUSED}
-    assert post.trial is None
+        placement.assign([workload], 0)
+        assert faults(placement, workload, suspicious=False) == {1: Fault.EXCUSED}
+    assert workload.trial is None

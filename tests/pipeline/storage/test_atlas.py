@@ -1,7 +1,7 @@
 from unittest.mock import Mock
 
-from pipecrawl.core.plan import Plan
-from pipecrawl.core.settings import Settings
+from pipecrawl.options.plan import Plan
+from pipecrawl.options.settings import Settings
 from pipecrawl.pipeline.storage import atlas as atlas_module
 from pipecrawl.pipeline.storage.atlas import Atlas
 from pipecrawl.store.sites import SiteRows

@@ -1,0 +1,117 @@
+"""A crawl's pages and links, as records. A page reads its body from the cache only when asked."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.store.cache import cache_file
+from pipecrawl.store.database import Database
+from pipecrawl.store.lookups import select
+from pipecrawl.web import media
+
+if TYPE_CHECKING:
+    from bs4 import BeautifulSoup
+
+_PLAIN_TEXT = ("text/plain", "text/markdown")
+
+
+class NoCopyError(PipecrawlError):
+    """The cache does not hold the body that the crawl downloaded."""
+
+
+@dataclass(frozen=True)
+class Page:
+    """A URL that answered with a whole body.
+
+    `body`, `is_html`, `soup` and `markdown` read the cached copy. They raise PipecrawlError if it is
+    missing, or is no longer what this crawl downloaded.
+    """
+
+    url: str
+    title: str | None
+    content_type: str | None
+    sha256: str
+    fetched_at: str
+    """ISO 8601, UTC."""
+    _folder: Path = field(repr=False, compare=False)
+    _replaced: bool = field(repr=False, compare=False)
+
+    @property
+    def body(self) -> bytes:
+        """As the server sent it, with any content encoding undone."""
+        name = cache_file(self.url)
+        try:
+            body = (self._folder / name).read_bytes()
+        except OSError as error:
+            raise NoCopyError(f"The copy of {self.url} cannot be read ({name}: {error.strerror}).") from None
+        if hashlib.sha256(body).hexdigest() != self.sha256:
+            fate = "was replaced by a later crawl" if self._replaced else "has changed since it was crawled"
+            raise NoCopyError(f"The copy of {self.url} {fate} ({name}).")
+        return body
+
+    @property
+    def is_html(self) -> bool:
+        return media.is_html(self.content_type, self.body)
+
+    @cached_property
+    def soup(self) -> "BeautifulSoup":
+        """The document; an empty one unless the page is HTML."""
+        from pipecrawl.extract.soup import make_soup  # Slow to import, and most readers never need it.
+
+        body = self.body
+        return make_soup(body if media.is_html(self.content_type, body) else b"", self.content_type)
+
+    @property
+    def markdown(self) -> str | None:
+        """The main content of HTML, or the whole of plain text. None for any other type."""
+        from pipecrawl.extract import html
+
+        body = self.body
+        if media.is_html(self.content_type, body):
+            return html.markdown(body, self.content_type, self.url)
+        return _plain_text(body, self.content_type or "")
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    source: str
+    target: str
+    text: str
+    rel: str
+    kind: str
+    """link, frame, refresh, asset or sitemap."""
+
+
+def pages(db: Database, crawl_id: int) -> Iterator[Page]:
+    """By URL, so that two exports of an unchanged site come in the same order."""
+    query = (
+        "SELECT u.text, r.title, r.content_type, r.sha256, p.fetched_at, r.cache_file IS NULL FROM page p"
+        " CROSS JOIN url u ON u.id = p.url_id CROSS JOIN response r ON r.id = p.response_id"
+        " WHERE p.crawl_id = ? ORDER BY u.text"
+    )
+    for url, title, content_type, sha256, fetched_at, replaced in select(db, query, crawl_id):
+        yield Page(url, title, content_type, sha256, fetched_at, db.folder, bool(replaced))
+
+
+def links(db: Database, crawl_id: int) -> Iterator[Link]:
+    """Page by page, and in page order."""
+    query = (
+        "SELECT s.text, t.text, l.text, l.rel, l.kind FROM link l"
+        " CROSS JOIN url s ON s.id = l.source_id CROSS JOIN url t ON t.id = l.target_id"
+        " WHERE l.crawl_id = ? ORDER BY l.source_id, l.position"
+    )
+    return (Link(*row) for row in select(db, query, crawl_id))
+
+
+def _plain_text(body: bytes, content_type: str) -> str | None:
+    if content_type.partition(";")[0].strip().lower() not in _PLAIN_TEXT:
+        return None
+    try:
+        text = body.decode(media.charset(content_type) or "utf-8", "replace")
+    except (LookupError, ValueError):
+        text = body.decode("utf-8", "replace")
+    return text.removeprefix("\ufeff")

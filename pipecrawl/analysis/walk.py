@@ -1,0 +1,170 @@
+"""The breadth-first walk that gives each URL its one place in the tree, for the report and for the console.
+
+The places depend on the seeds, links and redirects alone, never on ids or on the order of fetching.
+A line is known by the id of the URL that begins it. The walk holds only numbers, and goes a step at a time.
+"""
+
+import copy
+import json
+import time
+from array import array
+from collections import deque
+from collections.abc import Iterable, Sequence
+
+from pipecrawl.model.states import Kind, Role
+from pipecrawl.store import crawls
+from pipecrawl.store.database import Database
+from pipecrawl.store.lookups import chain_from, redirects_of, seeds_of, select
+
+MARGIN = 0
+"""The parent of the seeds. No URL has this id."""
+_LINES_A_STEP = 100
+_MOST_WAYS_BACK = 20_000
+"""Where more links than this lead towards a line, a shortcut saves little."""
+
+_SEEDS = """
+SELECT u.id FROM json_each(?) j CROSS JOIN url u ON u.text = j.value
+CROSS JOIN visit v ON v.crawl_id = ? AND v.url_id = u.id WHERE v.role < ? ORDER BY j.key
+"""
+# One row a source instead of one a link, which is several times faster.
+_LINKS = """
+SELECT source_id, json_group_array(position), json_group_array(target_id) FROM link
+WHERE crawl_id = ? AND source_id IN (SELECT value FROM json_each(?)) AND kind != ? GROUP BY source_id
+"""
+_TARGETS = """
+SELECT target_id FROM link WHERE crawl_id = ? AND source_id IN (SELECT value FROM json_each(?)) AND kind != ? LIMIT ?
+"""
+_REFERRERS = """
+SELECT source_id FROM link INDEXED BY link_by_target
+WHERE crawl_id = ? AND target_id IN (SELECT value FROM json_each(?)) AND kind != ? LIMIT ?
+"""
+
+
+class Walk:
+    """For one thread at a time. Each step may use another connection."""
+
+    def __init__(self, db: Database, crawl_id: int, repeats: bool = False) -> None:
+        self.crawl_id, self._repeats, self._redirects = crawl_id, repeats, redirects_of(db, crawl_id)
+        self.beneath: dict[int, Sequence[int]] = {}
+        """The lines under each line that has any. With `repeats`, one that stands elsewhere is a negative id."""
+        self._queue: deque[int] = deque()
+        self._sources: dict[int, list[int]] = {}
+        """For each chain in the queue: the members whose links it takes."""
+        # Flags by id, since sets of a million numbers would take more memory than all the rest.
+        self._has_links, self._placed, self._waiting = bytearray(), bytearray(), bytearray()
+        self.make_room(db)
+        seed_urls = json.dumps(seeds_of(crawls.find(db, crawl_id)))
+        seeds = [url_id for (url_id,) in select(db, _SEEDS, seed_urls, crawl_id, Role.SITEMAP)]
+        pages = db.run("SELECT json_group_array(url_id) FROM page WHERE crawl_id = ?", (crawl_id,)).scalar_one()
+        # Links come from pages, but a sitemap's entries hang under a seed even if that is none.
+        for url_id in json.loads(pages) + [member for seed in seeds for member in self.chain(seed)]:
+            self._has_links[url_id] = True
+        self._place(MARGIN, seeds)
+
+    @property
+    def finished(self) -> bool:
+        return not self._queue
+
+    def knows_beneath(self, line: int) -> bool:
+        if line == MARGIN or self.finished or (self._placed[line] and not self._waiting[line]):
+            return True
+        return not any(self._has_links[member] for member in self.chain(line))
+
+    def chain(self, line: int) -> list[int]:
+        return chain_from(line, self._redirects.get) if line in self._redirects else [line]
+
+    def loops(self, chain: list[int]) -> bool:
+        return chain[-1] in self._redirects
+
+    def make_room(self, db: Database) -> None:
+        """Call it with each new connection: a running crawl will have added URLs."""
+        size = 1 + (db.run("SELECT max(id) FROM url").scalar() or 0)
+        for flags in (self._has_links, self._placed, self._waiting):
+            flags.extend(bytes(max(size - len(flags), 0)))
+
+    def step(self, db: Database, most: int | None = None) -> None:
+        """Places the links of the next few lines."""
+        lines = [self._queue[index] for index in range(min(_LINES_A_STEP, most or len(self._queue)))]
+        sources = json.dumps([source for line in lines for source in self._sources.get(line, (line,))])
+        links = {source: columns for source, *columns in select(db, _LINKS, self.crawl_id, sources, Kind.ASSET)}
+        for line in lines:
+            self._waiting[self._queue.popleft()] = False
+            targets: list[int] = []
+            for source in self._sources.pop(line, (line,)):
+                pairs: Iterable[tuple[int, int]] = zip(*map(json.loads, links.get(source, ())), strict=True)
+                if not self._repeats:  # Most links are repeats, and need no sorting then.
+                    pairs = [pair for pair in pairs if not self._placed[pair[1]]]
+                targets += dict.fromkeys([target for _, target in sorted(pairs)])
+            self._place(line, targets)
+
+    def shortcut(self, db: Database, line: int, deadline: float) -> Sequence[int] | None:
+        """What the walk will put beneath a line, without going all the way. None if that is too much work.
+
+        It goes back from the line and its targets, a link at a time. After n links it knows every way to them that
+        is at most n links long, so for n levels a walk of those ways alone places them just as the whole walk does.
+        """
+        redirected_from: dict[int, list[int]] = {}
+        for source, target in self._redirects.items():
+            redirected_from.setdefault(target, []).append(source)
+        chain, left = self.chain(line), _MOST_WAYS_BACK
+        front = chain + self._ends(db, _TARGETS, chain, left)
+        left -= len(front)
+        referrers, on_the_way, levels = set(chain), set[int](), 0
+        while left > 0 and time.monotonic() < deadline:
+            layer = []
+            for url_id in front:  # It grows, since a redirect adds no level.
+                if not self._placed[url_id] and url_id not in on_the_way:
+                    on_the_way.add(url_id)
+                    layer.append(url_id)
+                    front += redirected_from.get(url_id, ())
+            front = self._ends(db, _REFERRERS, layer, left)
+            left -= len(front)
+            if left <= 0:
+                break
+            referrers.update(front)
+            levels += 1
+            narrow = self._narrowed(referrers, on_the_way)
+            for _ in range(levels):
+                for lines_left in range(len(narrow._queue), 0, -_LINES_A_STEP):
+                    if time.monotonic() > deadline:
+                        return None
+                    narrow.step(db, lines_left)
+            # A narrow walk that ends without the line proves nothing while there are longer ways to try.
+            if (narrow._placed[line] and not narrow._waiting[line]) or (narrow.finished and not layer):
+                return narrow.beneath.get(line, ())
+        return None
+
+    def _ends(self, db: Database, query: str, ids: list[int], most: int) -> list[int]:
+        return [url_id for (url_id,) in select(db, query, self.crawl_id, json.dumps(ids), Kind.ASSET, most)]
+
+    def _narrowed(self, referrers: set[int], unplaced: set[int]) -> "Walk":
+        """A copy that goes on only from the referrers, and takes all other URLs for placed already."""
+        narrow = copy.copy(self)
+        narrow.beneath, narrow._sources, narrow._waiting = {}, dict(self._sources), self._waiting.copy()
+        wanted = referrers.union(line for line, sources in self._sources.items() if not referrers.isdisjoint(sources))
+        narrow._queue = deque(filter(wanted.__contains__, self._queue))
+        narrow._placed = bytearray(b"\1") * len(self._placed)
+        for url_id in unplaced:
+            narrow._placed[url_id] = False
+        return narrow
+
+    def _place(self, parent: int, targets: Iterable[int]) -> None:
+        placed, children = self._placed, array("q")
+        for target in targets:
+            if placed[target]:
+                if self._repeats:
+                    children.append(-target)
+                continue
+            children.append(target)
+            sources = []
+            for member in self.chain(target):
+                if self._has_links[member] and not placed[member]:
+                    sources.append(member)
+                placed[member] = True
+            if sources:
+                self._queue.append(target)
+                self._waiting[target] = True
+                if sources != [target]:
+                    self._sources[target] = sources
+        if children:
+            self.beneath[parent] = children

@@ -1,1 +1,0 @@
-"""Decisions and parsing. Nothing here does I/O or reads a clock."""

@@ -1,0 +1,1 @@
+"""What a page holds: its links, its title and its main content."""

@@ -1,0 +1,180 @@
+"""Turns a page's elements into links. Both HTML scanners feed `collect`, so they cannot differ in rules."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from typing import Generic, NamedTuple, TypeVar
+
+from pipecrawl.model.parsed import FoundLink, Scan
+from pipecrawl.model.states import Kind
+from pipecrawl.web import robots, urls
+
+MAX_LINKS = 200_000
+MAX_TEXT = 200
+MAX_TITLE = 500
+
+LINK_TAGS = ("a", "area", "frame", "iframe", "meta")
+ASSET_TAGS = ("img", "script", "link", "source", "video", "audio", "track", "embed", "object", "input")
+
+_LINK, _FRAME, _REFRESH, _ASSET = Kind.LINK.value, Kind.FRAME.value, Kind.REFRESH.value, Kind.ASSET.value
+_ASSET_RELS = frozenset({"stylesheet", "icon", "apple-touch-icon", "mask-icon", "manifest", "preload", "modulepreload"})
+_ASSET_ATTRIBUTES = {"link": ("href",), "object": ("data",), "video": ("src", "poster")}
+_BREAKS = frozenset({"br", "p", "div", "li", "dt", "dd", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6", "figcaption"})
+# Anchors can nest, so reading each to its end would take quadratic time.
+_NODES_PER_TEXT = 100
+_URL_PADDING = "".join(map(chr, range(0x21)))
+_CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
+_REFRESH_URL = re.compile(r"\s*+[\d.]++(?=[\s;,])\s*+[;,]?\s*+(?:url\s*+=\s*+)?(.*)", re.I | re.S | re.A)
+_SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)", re.ASCII)
+_DIRECTIVES_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
+# A short relative path: pages of one folder share these, and resolve them alike.
+_NEEDS_ONLY_FOLDER = re.compile(r"[\w./-][^:]{0,200}\Z", re.ASCII)
+_normalize_again = lru_cache(maxsize=16384)(urls.normalize)
+
+Node = TypeVar("Node")
+Attributes = Callable[[str], str | None]
+
+
+class Outline(NamedTuple, Generic[Node]):
+    """What a scanner found in a page."""
+
+    encoding: str
+    title: str | None
+    base: str | None
+    elements: Iterable[tuple[str, Attributes, Node]]
+    """The wanted elements in page order, each with its tag name and a reader of its attributes."""
+    contents: Callable[[Node], Iterator[tuple[str, str]]]
+    """What an element holds: ("", text) for text, and (tag name, alt) for an element."""
+
+
+def collect(page: Outline[Node], url: str, *, strip: Sequence[str], robot: str) -> Scan:
+    """One link for each spelling and kind, in page order."""
+    base = urls.base_of(url, page.base)
+    itself = urls.normalize(url, None, strip)
+    targets: dict[str, urls.Target | None] = {}
+    links: dict[tuple[str, str], FoundLink] = {}
+    nofollow, note = False, None
+    settled: set[str] = set()
+    """References that no further anchor can add anything to. Most anchors are such repeats."""
+    folder, strip = urls.folder_of(base), tuple(strip)
+
+    def add(reference: str, kind: str, rel: str, node: Node, text: str | None) -> None:
+        nonlocal note
+        # The "#" stays, as it makes spaces before it part of the URL.
+        reference = reference[: reference.find("#") + 1] or reference
+        if reference not in targets:
+            if note:
+                return
+            encoded = urls.with_query_in(page.encoding, reference)
+            if _NEEDS_ONLY_FOLDER.match(encoded):
+                target = _normalize_again(encoded, folder, strip)
+            else:
+                target = urls.normalize(encoded, base, strip)
+            if target and itself and target.url == itself.url and reference.strip(_URL_PADDING) in ("", "#"):
+                target = None
+            targets[reference] = target
+        if (target := targets[reference]) is None:
+            settled.add(reference)
+            return
+        known = links.get(key := (target.spelling, kind))
+        if known is None and len(links) >= MAX_LINKS:
+            note = f"only the first {MAX_LINKS:,} links were kept"
+        elif known is None or not known.text or (known.rel and _is_nofollow(known.rel)):
+            label = (known and known.text) or (_label(page.contents(node)) if text is None else _tidy(text, MAX_TEXT))
+            rel = rel and _tidy_rel(rel)
+            if known and (_is_nofollow(rel) or not _is_nofollow(known.rel)):
+                rel = known.rel
+            links[key] = FoundLink(target.url, target.spelling, kind, label, rel)
+            if label and kind == _LINK and "nofollow" not in rel:
+                settled.add(reference)
+
+    for tag, attribute, node in page.elements:
+        if tag in ("a", "area"):
+            if (href := attribute("href")) is not None and (href[: href.find("#") + 1] or href) not in settled:
+                add(href, _LINK, attribute("rel") or "", node, None if tag == "a" else attribute("alt") or "")
+        elif tag == "meta" and (attribute("name") or "").strip().lower() in ("robots", robots.name_of(robot)):
+            nofollow = nofollow or _says_nofollow(attribute("content") or "")
+        else:
+            for reference, kind in _embedded(tag, attribute):
+                if reference and reference.strip(_URL_PADDING):
+                    add(reference, kind, attribute("rel") or "", node, attribute("alt") or attribute("title") or "")
+    return Scan(_tidy(page.title or "", MAX_TITLE) or None, list(links.values()), nofollow, note)
+
+
+def header_nofollow(value: str, robot: str) -> bool:
+    """Whether one X-Robots-Tag value says nofollow to this robot. A `name:` holds until the next one."""
+    ours = True
+    for directive in value.lower().split(","):
+        prefix, colon, rest = directive.partition(":")
+        if colon and len(prefix.split()) == 1 and prefix.strip() not in _DIRECTIVES_WITH_VALUES:
+            ours, directive = robots.name_of(prefix) in ("*", "robots", robots.name_of(robot)), rest
+        if ours and _says_nofollow(directive):
+            return True
+    return False
+
+
+def _says_nofollow(directives: str) -> bool:
+    # Colons bind their value, so that "max-image-preview: none" is not taken for "none".
+    words = re.split(r"[\s,;]+", re.sub(r":\s+", ":", directives.lower()))
+    return "nofollow" in words or "none" in words
+
+
+def _embedded(tag: str, attribute: Attributes) -> Iterator[tuple[str | None, str]]:
+    """The references of any element but an anchor, with their kinds."""
+    if tag in ("frame", "iframe"):
+        yield attribute("src"), _FRAME
+    elif tag == "meta":
+        if (attribute("http-equiv") or "").strip().lower() == "refresh":
+            yield _refresh_target(attribute("content") or ""), _REFRESH
+    elif _is_asset(tag, attribute):
+        for name in _ASSET_ATTRIBUTES.get(tag, ("src",)):
+            yield attribute(name), _ASSET
+        for candidate in _SRCSET_URL.finditer(attribute("srcset") or ""):
+            yield candidate[1], _ASSET
+
+
+def _is_asset(tag: str, attribute: Attributes) -> bool:
+    if tag == "link":
+        return not _ASSET_RELS.isdisjoint((attribute("rel") or "").lower().split())
+    return tag != "input" or (attribute("type") or "").lower() == "image"
+
+
+def _refresh_target(content: str) -> str | None:
+    match = _REFRESH_URL.match(content)
+    if match is None:
+        return None
+    target = match[1]
+    return target[1:].partition(target[0])[0] if target.startswith(("'", '"')) else target
+
+
+def _label(contents: Iterator[tuple[str, str]]) -> str:
+    """An anchor's text or, if it has none, that of its first described image."""
+    words = alt = ""
+    for tag, text in islice(contents, _NODES_PER_TEXT):
+        if not tag:
+            words += text[: 20 * MAX_TEXT]
+            if len(words) >= 20 * MAX_TEXT:
+                break
+        elif tag in _BREAKS:
+            words += " "
+        elif tag == "img":
+            alt = alt or _tidy(text, MAX_TEXT)
+    return _tidy(words, MAX_TEXT) or alt
+
+
+def _tidy(text: str, longest: int) -> str:
+    text = text[: 20 * longest]
+    if not text.isprintable():
+        text = _CONTROLS.sub("", text)
+    return " ".join(text.split())[:longest].rstrip()
+
+
+def _tidy_rel(rel: str) -> str:
+    rel = rel.lower()
+    short = _tidy(rel, MAX_TEXT)
+    return "nofollow" if _is_nofollow(rel) and not _is_nofollow(short) else short
+
+
+def _is_nofollow(rel: str) -> bool:
+    return "nofollow" in rel.split()

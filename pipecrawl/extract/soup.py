@@ -1,0 +1,53 @@
+"""BeautifulSoup's view of a page. It is slow to import, so callers import this module only when asked to."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
+from bs4.element import NavigableString, PreformattedString, Script, Stylesheet
+
+from pipecrawl.extract import html
+from pipecrawl.extract.links import Outline
+
+
+def make_soup(body: bytes, content_type: str | None) -> BeautifulSoup:
+    """The page parsed by lxml, from the same text as the fast scanner reads."""
+    return _parse(html.decode(body, content_type)[0])
+
+
+def outline(body: bytes, content_type: str | None, tags: Sequence[str]) -> Outline[Tag]:
+    text, encoding = html.decode(body, content_type)
+    soup = _parse(text)
+    for template in soup.find_all("template", shadowrootmode=False):
+        template.extract()
+    title = next((tag.get_text() for tag in soup.find_all("title", limit=100) if not tag.find_parent("svg")), None)
+    base = next((_attribute(tag, "href") for tag in soup.find_all("base", href=True)), None)
+    elements = ((tag.name, partial(_attribute, tag), tag) for tag in soup.find_all(list(tags)))
+    return Outline(encoding, title, base, elements, _contents)
+
+
+def _parse(text: str) -> BeautifulSoup:
+    with warnings.catch_warnings():
+        # Advice for programmers, set off by XHTML and by a page that holds only a URL.
+        warnings.simplefilter("ignore", UnusualUsageWarning)
+        return BeautifulSoup(text, "lxml")
+
+
+def _attribute(tag: Tag, name: str) -> str | None:
+    value = tag.get(name)
+    return " ".join(value) if isinstance(value, list) else value
+
+
+def _contents(tag: Tag) -> Iterator[tuple[str, str]]:
+    # Not `descendants`, which first walks down to the last of them: quadratic for nested anchors.
+    levels = [iter(tag.contents)]
+    while levels:
+        node = next(levels[-1], None)
+        if node is None:
+            levels.pop()
+        elif isinstance(node, Tag):
+            yield node.name, _attribute(node, "alt") or ""
+            levels.append(iter(node.contents))
+        elif isinstance(node, NavigableString):
+            yield "", "" if isinstance(node, PreformattedString | Script | Stylesheet) else node

@@ -1,0 +1,1 @@
+"""Records, states and reasons, which every other package shares."""

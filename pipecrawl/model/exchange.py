@@ -1,0 +1,100 @@
+"""One request and what came of it, as plain records. A remote failure is a value, not an exception."""
+
+from enum import Enum, auto
+from http import HTTPStatus
+from typing import NamedTuple
+from urllib.parse import quote
+
+from pipecrawl.model.states import Task
+from pipecrawl.model.zones import Zone
+
+REDIRECTS = (301, 302, 303, 307, 308)
+NOT_HTML = "not HTML"
+
+Headers = tuple[tuple[str, str], ...]
+_ASCII = bytes(range(128))
+
+
+class Fault(Enum):
+    UNREACHABLE = auto()
+    """No connection could be made."""
+    NO_SUCH_HOST = auto()
+    CUT_BY_OUTAGE = auto()
+    """A last try broke, and no new connection can be made."""
+    BROKEN = auto()
+    """The connection was lost, the time ran out, or the body was cut off."""
+    EXCUSED = auto()
+    """Not the URL's doing: a stale connection, a machine that slept, a lost worker."""
+    FINAL = auto()
+    """Asking again would not help: a bad certificate, a body over the cap."""
+    REFUSED = auto()
+    """The address guard refused the connection."""
+    UNWANTED = auto()
+    """Dropped by --html-only."""
+
+
+class Request(NamedTuple):
+    url: str
+    task: Task
+    headers: Headers
+    zones: frozenset[Zone]
+    """Where it may connect."""
+    repeat: bool = False
+    """It has failed before, so it gets a new connection and no further excuse."""
+    last_try: bool = False
+    """If it breaks, find out whether an outage did that."""
+
+
+class Reply(NamedTuple):
+    status: int | None = None
+    headers: Headers = ()
+    """As received, with one character for each byte."""
+    fault: Fault | None = None
+    detail: str = ""
+    zone: Zone | None = None
+    """Of the address connected to; None through a proxy."""
+    size: int = 0
+    sha256: str = ""
+    html: bool = False
+    unchanged: bool = False
+    """A 304 to a conditional request: the cached copy is the body."""
+
+    @property
+    def ok(self) -> bool:
+        return self.fault is None and self.status is not None and 200 <= self.status < 300
+
+    @property
+    def cause(self) -> str:
+        """Why it gave no page, in words."""
+        if self.fault or self.status is None:
+            return self.detail
+        try:
+            return f"HTTP {self.status} {HTTPStatus(self.status).phrase}"
+        except ValueError:
+            return f"HTTP {self.status}"
+
+    @property
+    def location(self) -> str | None:
+        """The first Location, with its bytes beyond ASCII escaped as they came."""
+        locations = header_values(self.headers, "location")
+        return quote(locations[0].encode("latin-1", "replace"), safe=_ASCII) if locations else None
+
+
+def header_values(headers: Headers, name: str) -> list[str]:
+    return [value for key, value in headers if key.lower() == name]
+
+
+def header(headers: Headers, name: str) -> str | None:
+    """All values of a header, joined by commas. `name` is in lower case."""
+    return ", ".join(header_values(headers, name)) or None
+
+
+class Copy(NamedTuple):
+    """What the cache should hold of a URL, from an earlier crawl."""
+
+    response_id: int
+    http_status: int
+    file: str
+    sha256: str
+    headers: str
+    """JSON pairs."""

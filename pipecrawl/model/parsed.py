@@ -1,0 +1,40 @@
+"""What a parser finds in a body."""
+
+from typing import Any, NamedTuple
+
+
+class FoundLink(NamedTuple):
+    url: str
+    spelling: str
+    kind: str
+    text: str
+    rel: str
+
+
+class Scan(NamedTuple):
+    title: str | None
+    links: list[FoundLink]
+    nofollow: bool
+    """Whether a robots meta tag asks us to follow none of the links."""
+    note: str | None
+    """Which limit left links unread, if any did."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Plain tuples cross between processes several times faster than named ones.
+        return _unpack_scan, (self.title, list(map(tuple, self.links)), self.nofollow, self.note)
+
+
+def _unpack_scan(title: str | None, links: list[tuple[str, ...]], nofollow: bool, note: str | None) -> Scan:
+    return Scan(title, list(map(FoundLink._make, links)), nofollow, note)
+
+
+class Sitemap(NamedTuple):
+    urls: list[str]
+    sitemaps: list[str]
+    problem: str | None
+    """Why some or all of it could not be read."""
+
+    @property
+    def is_unreadable(self) -> bool:
+        """Nothing of it could be read, so it may be no sitemap at all."""
+        return bool(self.problem) and not self.urls and not self.sitemaps

@@ -1,0 +1,101 @@
+"""What a crawl knows about one URL."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pipecrawl.model.states import Role, State, Task
+
+FIRST = 2**40
+"""A weight above any count of in-links: seeds have it."""
+MOST_SPELLINGS = 6
+NO_SITEMAP = 0
+
+
+class Verdict(NamedTuple):
+    state: State
+    detail: str | None = None
+    task: Task | None = None
+    dead: bool = False
+
+
+@dataclass(slots=True, eq=False)
+class Visit:
+    url: str
+    url_id: int
+    origin_id: int
+    found: int
+    """Counts up from 0 as the crawl finds URLs; the last tie-break of the order."""
+    state: State = State.QUEUED
+    task: Task | None = None
+    """The request that it is waiting for, if any."""
+    role: Role = Role.PAGE
+    hops: int = 0
+    via_id: int | None = None
+    """The page or redirect before it on a shortest way from a seed."""
+    own_inlinks: int = 0
+    inlinks: int = 0
+    """Its own, or those of a URL that redirects to it if they are more."""
+    weight: int = 0
+    """Its rank within its host: `inlinks`, or FIRST."""
+    spellings: str | None = None
+    """The ways to request it, separated by spaces; None if there is only the URL itself."""
+    turn: int = 0
+    """Which spelling is being tried."""
+    tries: int = 0
+    """Requests that ended in a passing failure."""
+    redirects: int = 0
+    """The length of the redirect chain that led to it."""
+    redirect_id: int | None = None
+    """Where it redirects to. The URL that closes a loop is `failed`, and has one too."""
+    gate: bool = False
+    """It is on a round of redirects that hands out a cookie and leads back."""
+    sitemap_of: int | None = None
+    """If it is a sitemap: the seed that its entries hang under. NO_SITEMAP if it was read as one in vain."""
+    http_status: int | None = None
+    detail: str | None = None
+    dead: bool = False
+    """It failed for good: 404, 410, a redirect loop, or a host name that does not exist."""
+
+    @property
+    def spelling(self) -> str:
+        return self.spellings.split(" ")[self.turn] if self.spellings else self.url
+
+    @property
+    def is_seed(self) -> bool:
+        """True also of the URLs that a seed redirects to."""
+        return self.hops == 0 and self.role is Role.PAGE
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict(self.state, self.detail, self.task, self.dead)
+
+    def take(self, verdict: Verdict) -> None:
+        self.state, self.detail, self.task, self.dead = verdict
+
+    def keep_only(self, spelling: str) -> None:
+        self.spellings, self.turn = spelling if spelling != self.url else None, 0
+
+    def add_spelling(self, spelling: str) -> bool:
+        """Keeps a spelling in reserve, unless it is known or there are enough."""
+        known = (self.spellings or self.url).split(" ")
+        if spelling in known or len(known) >= MOST_SPELLINGS:
+            return False
+        self.spellings = " ".join([*known, spelling])
+        return True
+
+    def next_spelling(self) -> bool:
+        if self.turn >= (self.spellings or "").count(" "):
+            return False
+        self.turn, self.tries, self.http_status = self.turn + 1, 0, None
+        return True
+
+    def switch_spelling(self, spelling: str) -> bool:
+        """Makes a spelling the current one, unless it has had its turn."""
+        self.add_spelling(spelling)
+        known = (self.spellings or self.url).split(" ")
+        if spelling not in known[self.turn + 1 :]:
+            return False
+        known.remove(spelling)
+        known.insert(self.turn + 1, spelling)
+        self.spellings = " ".join(known)
+        return self.next_spelling()

@@ -1,0 +1,78 @@
+"""What a crawl was asked to do, and its stored form, which holds no secret."""
+
+import json
+from dataclasses import dataclass, field, replace
+from typing import Any
+from urllib.parse import urlsplit
+
+from pipecrawl.options.settings import OPTIONS, Settings
+
+# A change in any of these may change the state of a URL that is already known.
+_SCOPE_OPTIONS = (
+    "max_hops",
+    "same_host",
+    "include",
+    "exclude",
+    "html_only",
+    "obey_nofollow",
+    "no_trap_rules",
+    "sitemaps",
+    "check_links",
+    "user_agent",
+    "allow_private",
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    seeds: tuple[str, ...]
+    """Their spellings, in order."""
+    limits: dict[str, int | None] = field(default_factory=dict)
+    limits_file: str | None = None
+    """The file to compare on `resume`; None after --no-limits."""
+    defaults: tuple[str, ...] = ()
+    """The page limits that hold only because nobody named them."""
+    needs: tuple[str, ...] = ()
+    """What carried secrets, and must be given again: header, cookies, proxy or login."""
+    logins: dict[str, str] = field(default_factory=dict, repr=False)
+    """`user:password` by origin. Never stored."""
+    cookies: str = field(default="", repr=False)
+    """The text of --cookies. Never stored."""
+
+    def to_json(self) -> str:
+        stored = {name: getattr(self.settings, name) for name, option in OPTIONS.items() if option.stored}
+        if has_login(self.settings.proxy):
+            parts = urlsplit(stored["proxy"])
+            stored["proxy"] = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
+        private = {"_limits_file": self.limits_file, "_defaults": self.defaults, "_needs": self.needs}
+        return json.dumps({"seeds": self.seeds, "limits": self.limits, **stored, **private})
+
+    @classmethod
+    def from_json(cls, text: str) -> "Plan":
+        stored: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(text).items()}
+        settings = Settings(**{k: stored[k] for k, option in OPTIONS.items() if option.stored and k in stored})
+        return cls(
+            settings, stored["seeds"], stored["limits"], stored["_limits_file"], stored["_defaults"], stored["_needs"]
+        )
+
+    def is_listed(self, host: str) -> bool:
+        return not self.limits or self.listing(host) is not None
+
+    def listing(self, host: str) -> str | None:
+        """The entry of the limits that covers the host: its own, or the nearest wildcard."""
+        if host in self.limits:
+            return host
+        while host and self.limits:
+            if f"*.{host}" in self.limits:
+                return f"*.{host}"
+            host = host.partition(".")[2]
+        return None
+
+    def same_scope(self, other: "Plan") -> bool:
+        mine = replace(other.settings, **{name: getattr(self.settings, name) for name in _SCOPE_OPTIONS})
+        return mine == other.settings and self.seeds == other.seeds and self.limits.keys() == other.limits.keys()
+
+
+def has_login(proxy: str | None) -> bool:
+    return "@" in (proxy or "")

@@ -1,0 +1,126 @@
+"""The options of `start` and `resume`, each defined once for the command line, the API and the console."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar
+
+from pipecrawl.errors import InputError
+from pipecrawl.options import values
+from pipecrawl.version import VERSION
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Option:
+    read: Callable[[Any], Any]
+    """Checks typed text or a Python value, and raises ValueError with the cause."""
+    metavar: str | None
+    """None for a flag."""
+    help: str
+    repeatable: bool
+    stored: bool
+    """Whether `resume` remembers it."""
+    resume_only: bool
+
+
+def _option(
+    default: T,
+    read: Callable[[Any], Any],
+    metavar: str | None,
+    help: str,
+    stored: bool = True,
+    resume_only: bool = False,
+) -> T:
+    option = Option(read, metavar, help, isinstance(default, tuple), stored, resume_only)
+    return field(default=default, metadata={"option": option})
+
+
+def _flag(help: str, stored: bool = True, resume_only: bool = False) -> bool:
+    return _option(False, values.flag, None, help, stored, resume_only)
+
+
+@dataclass(frozen=True)
+class Settings:
+    # How far
+    max_pages: int | None = _option(100, values.limit(1), "N|none", "Pages in the whole crawl.")
+    max_per_host: int | None = _option(5, values.limit(1), "N|none", "Pages per host.")
+    max_hops: int | None = _option(None, values.limit(0), "N|none", "Depth: the most links between a seed and a page.")
+    same_host: bool = _flag("Crawl only the seeds' hosts.")
+    seeds: str | None = _option(None, values.path, "FILE", "A URL a line, in place of seeds.dat.", stored=False)
+    limits: str | None = _option(
+        None, values.path, "FILE", "A host and its pages a line, in place of limits.dat.", False
+    )
+    no_limits: bool = _flag("Ignore limits.dat.", stored=False)
+    # Which URLs
+    include: tuple[str, ...] = _option(
+        (), values.text, "GLOB", "Crawl only URLs that match as a whole, as in '*/docs/*'."
+    )
+    exclude: tuple[str, ...] = _option((), values.text, "GLOB", "Skip URLs that match; wins over --include.")
+    strip_param: tuple[str, ...] = _option((), values.text, "NAME", "Drop this query parameter, as in 'utm_*'.")
+    html_only: bool = _flag("Drop anything that is not HTML.")
+    obey_nofollow: bool = _flag("Follow no link that a page marks nofollow.")
+    no_trap_rules: bool = _flag("Also crawl very long, very deep and repetitive URLs.")
+    sitemaps: bool = _flag("Also take URLs from the seeds' sitemaps.")
+    check_links: bool = _flag("Also check outside links, images, scripts and styles.")
+    refetch: bool = _flag("Download pages again even where the cached copy is current.")
+    retry_failed: bool = _flag("Queue the failed URLs again.", stored=False, resume_only=True)
+    # How fast
+    threads: int = _option(10, values.count(1, 1000), "N", "Requests in flight, in all.")
+    connections: int = _option(1, values.count(1, 1000), "N", "Requests in flight to one host.")
+    delay: float | None = _option(
+        None, values.seconds, "SECONDS", "Between requests to one host; 1 unless set, 0 on loopback."
+    )
+    timeout: float = _option(60.0, values.timeout, "SECONDS", "Time for a whole request.")
+    retries: int = _option(2, values.count(0, 100), "N", "After a network error, 429, 502, 503 or 504.")
+    patience: float = _option(300.0, values.seconds, "SECONDS", "How long to wait out an outage.")
+    max_size: int = _option(64 * 2**20, values.size, "SIZE", "Largest body, decompressed.")
+    # How to connect
+    user_agent: str = _option(
+        f"pipecrawl/{VERSION}", values.user_agent, "TEXT", "The User-Agent; robots.txt goes by its first word."
+    )
+    header: tuple[str, ...] = _option(
+        (), values.header, "'NAME: VALUE'", "A header for the seeds' origins.", stored=False
+    )
+    cookies: str | None = _option(None, values.path, "FILE", "A cookies.txt for the seeds' origins.", stored=False)
+    proxy: str | None = _option(None, values.proxy, "URL|none", "Use this proxy instead of the environment's.")
+    ca_file: str | None = _option(None, values.path, "FILE", "Trust the certificate authorities in this file.")
+    insecure: bool = _flag("Accept any certificate.")
+    allow_private: bool = _flag("Follow links to loopback, private and link-local addresses.")
+    # Who does the work
+    parser: str = _option("fast", values.choice("fast", "soup"), "fast|soup", "Link scanner; soup is BeautifulSoup.")
+    fetchers: int | None = _option(None, values.count(1, 24), "N", "Fetcher processes; by default from the CPU count.")
+    parsers: int | None = _option(None, values.count(1, 24), "N", "Parser processes; by default from the CPU count.")
+    cluster: str | None = _option(None, values.text, "ADDRESS", "Fetch and parse on this Dask cluster.", stored=False)
+
+
+def hang_limit(settings: Settings) -> float:
+    """Seconds for which a worker may be silent, or parse one page."""
+    return max(10, min(settings.timeout, 30)) * (4 if settings.parser == "soup" else 1)
+
+
+OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Settings)}
+
+
+def flag_of(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def read_options(given: Mapping[str, object]) -> dict[str, Any]:
+    """Checks options by their Python names, whether the values were typed or passed by a program."""
+    return {name: _read_option(name, value) for name, value in given.items()}
+
+
+def _read_option(name: str, value: object) -> Any:
+    option = OPTIONS.get(name)
+    if option is None:
+        raise InputError(f"There is no option named {name}. The options are {', '.join(OPTIONS)}.")
+    if value is None and getattr(Settings, name) is None:
+        return None
+    try:
+        if not option.repeatable:
+            return option.read(value)
+        several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
+        return tuple(map(option.read, value if several else [value]))  # type: ignore[call-overload]
+    except ValueError as error:
+        raise InputError(f"{flag_of(name)} {error}.", name) from None

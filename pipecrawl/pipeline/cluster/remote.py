@@ -1,0 +1,102 @@
+"""The coordinator's line to one worker's actor: jobs go out and reports come back, each without waiting for the other.
+
+Whatever has gathered during one call travels in the next, so batches grow with the load and nothing waits for a timer.
+"""
+
+import asyncio
+import operator
+import pickle
+import pkgutil
+import time
+from collections.abc import Callable
+from typing import Any, NoReturn, Self
+
+import distributed
+
+from pipecrawl.model.jobs import Job
+from pipecrawl.pipeline.cluster.actor import Actor
+from pipecrawl.pipeline.cluster.client import cause_of, within
+from pipecrawl.pipeline.cluster.placement import Workload
+from pipecrawl.pipeline.cluster.wire import LEASE, TICK, Event, Report, WorkerSetup, for_worker, hang_ticks
+
+
+class Lost(Exception):
+    def __init__(self, cause: str, suspicious: bool = True) -> None:
+        super().__init__(cause)
+        self.suspicious = suspicious
+        """Whether a URL could have done it."""
+
+
+class RemoteWorker:
+    def __init__(self, address: str, future: Any, actor: Any, first: Report, timeout_ticks: int) -> None:
+        self.address, self.workload = address, Workload()
+        self.resting_until = 0.0
+        """After trouble of its own, such as a full disk."""
+        self._future, self._actor, self._timeout_ticks = future, actor, timeout_ticks
+        self._stamp, self._heard = first.stamp, time.monotonic()
+        self._unsent: list[Job] = []
+        self._has_unsent = asyncio.Event()
+
+    @classmethod
+    async def open(cls, client: Any, address: str, worker_setup: WorkerSetup) -> Self:
+        """Waits for as long as the worker is busy with other people's tasks."""
+        # The scheduler unpickles tasks. Made by name and briefed directly, the actor needs no pipecrawl there.
+        maker = client.submit(pkgutil.resolve_name, f"{Actor.__module__}:Actor", workers=[address], pure=False)
+        future = client.submit(operator.call, maker, workers=[address], actor=True)
+        timeout_ticks = hang_ticks(worker_setup.settings)
+        try:
+            await distributed.wait(future)
+            if future.status != "finished":
+                await future  # Raises the cause.
+            # Not gathered: Dask gathers several results together, so one silent worker would hold up others.
+            actor = distributed.Actor(Actor, address, future.key)
+            first = await within(timeout_ticks, actor.open(pickle.dumps(worker_setup)))
+        except BaseException:
+            await future.cancel()
+            raise
+        return cls(address, future, actor, pickle.loads(first), timeout_ticks)
+
+    def is_ready(self, now: float) -> bool:
+        """A worker that has gone quiet keeps its jobs for a while, but gets no more."""
+        return now >= self.resting_until and now - self._heard < LEASE
+
+    def give(self, job: Job) -> None:
+        self._unsent.append(for_worker(job))
+        self._has_unsent.set()
+
+    async def serve(self, relay: Callable[[Self, list[Event]], None], left: asyncio.Event) -> NoReturn:
+        """Raises Lost in the end. Nothing is relayed after that, and the worker's lease is not renewed."""
+        tasks = [asyncio.create_task(work) for work in (self._send(), self._receive(relay), left.wait())]
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        for task in tasks:
+            task.cancel()
+        for task in done:
+            task.result()
+        raise Lost("it left the cluster")
+
+    async def close(self) -> None:
+        """Returns when the worker can send no more requests, even if it is only cut off and not dead."""
+        await self._future.cancel()
+        await asyncio.sleep(self._heard + LEASE + TICK - time.monotonic())
+
+    async def _send(self) -> NoReturn:
+        while True:
+            await self._has_unsent.wait()
+            self._has_unsent.clear()
+            jobs, self._unsent = self._unsent, []
+            await self._call("add", pickle.dumps(jobs))
+
+    async def _receive(self, relay: Callable[[Self, list[Event]], None]) -> NoReturn:
+        while answer := await self._call("report", *self._stamp):
+            self._stamp, events = pickle.loads(answer)
+            self._heard = time.monotonic()
+            relay(self, events)
+        raise Lost("it heard nothing from here for too long", suspicious=False)
+
+    async def _call(self, method: str, *arguments: object) -> Any:
+        try:
+            return await within(self._timeout_ticks, getattr(self._actor, method)(*arguments))
+        except TimeoutError as error:
+            raise Lost(cause_of(error)) from None
+        except Exception:
+            raise Lost("the connection broke") from None

@@ -1,0 +1,130 @@
+"""One set of child processes with their queues. After any death the whole set is replaced.
+
+A killed process can leave a shared queue's lock held for ever, so the supervisor never touches a queue.
+It has a private pipe to each child, and reads shared numbers that need no lock.
+"""
+
+import multiprocessing
+import os
+import signal
+import sys
+import types
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from multiprocessing.connection import wait
+from pathlib import Path
+from typing import Any, Self
+
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.options.settings import Settings
+from pipecrawl.pipeline.child import SIGNALS, Child
+from pipecrawl.pipeline.messages import Queues, StorageSetup
+
+_CONTEXT = multiprocessing.get_context("spawn")
+_MODULES = {"storage": "storage.process", "fetcher": "fetcher", "parser": "parser", "cluster bridge": "cluster.bridge"}
+
+
+class Worker:
+    """The supervisor's view of one child."""
+
+    def __init__(self, role: str, number: int, threads: int, folder: Path, queues: Queues) -> None:
+        self.role = role
+        self.pipe, far_end = _CONTEXT.Pipe()
+        self._pulse: Any = _CONTEXT.RawArray("q", 1)
+        self._slots: Any = _CONTEXT.RawArray("q", threads)
+        child = Child(f"pipecrawl.pipeline.{_MODULES[role]}", number, folder, queues, far_end, self._pulse, self._slots)
+        self.process = _CONTEXT.Process(target=Child.main, args=(child,), name=f"pipecrawl {role}", daemon=True)
+        with _quiet_start():
+            self.process.start()
+        far_end.close()
+        self._sign_of_life, self._stuck_for = (0, 0), 0.0
+
+    @property
+    def keys(self) -> list[int]:
+        """The URLs that it has in hand."""
+        return [key for key in self._slots if key]
+
+    def send(self, message: object) -> None:
+        with suppress(OSError):  # Its death is noticed elsewhere.
+            self.pipe.send(message)
+
+    def stuck_for(self, tick: float) -> float:
+        """Seconds without a pulse or, for a parser, on one page. Counted in ticks, so a laptop's sleep is not."""
+        page = self._slots[0] if self.role == "parser" else 0
+        sign = (page, 0 if page else self._pulse[0])
+        self._stuck_for = self._stuck_for + min(tick, 1) if sign == self._sign_of_life else 0
+        self._sign_of_life = sign
+        return self._stuck_for
+
+
+class WorkerGroup:
+    """The children import their libraries as soon as they exist, and begin work on `send_setup`."""
+
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        if multiprocessing.current_process().daemon:
+            raise PipecrawlError("A crawl starts processes, which a daemon process such as a Pool's worker may not do.")
+        cores = os.cpu_count() or 1
+        fetchers = 1 if settings.cluster else settings.fetchers or max(1, min(4, cores // 3, settings.threads // 4))
+        parsers = settings.parsers or max(1, min(4, cores // 2))
+        jobs = [_CONTEXT.SimpleQueue() for _ in range(fetchers)]
+        self._queues = Queues(jobs, _CONTEXT.SimpleQueue(), _CONTEXT.SimpleQueue())
+        self.children: list[Worker] = []
+        roles = [("storage", 0, 1), *(("parser", number, 1) for number in range(parsers))]
+        roles += [("cluster bridge" if settings.cluster else "fetcher", n, settings.threads) for n in range(fetchers)]
+        try:
+            for role in roles:
+                self.children.append(Worker(*role, folder, self._queues))
+        except BaseException:
+            self.end()
+            raise
+
+    def send_setup(self, setup: StorageSetup) -> None:
+        for worker in reversed(self.children):
+            worker.send(setup if worker.role == "storage" else setup.plan.settings)
+
+    def ask_to_stop(self) -> None:
+        self.children[0].send("stop")
+
+    def listen(self, timeout: float) -> tuple[list[object], Worker | None]:
+        """Messages from the children, and one that has died, if any. A child's last words come first."""
+        messages, dead = [], None
+        wait([worker.pipe for worker in self.children], timeout)
+        for worker in self.children:
+            try:
+                while worker.pipe.poll():
+                    messages.append(worker.pipe.recv())
+            except (EOFError, OSError):
+                dead = dead or worker
+        return messages, dead
+
+    def end(self) -> None:
+        for worker in self.children:
+            worker.process.kill()
+        for worker in self.children:
+            worker.process.join()
+            worker.pipe.close()
+        for jobs in self._queues.jobs:
+            jobs.close()
+        self._queues.fetched.close()
+        self._queues.inbox.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.end()
+
+
+@contextmanager
+def _quiet_start() -> Iterator[None]:
+    """Children inherit blocked signals, so a Ctrl-C during their imports prints no traceback. And they do not
+    import the caller's main module, so a script needs no `if __name__ == "__main__"` guard."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
+    if sys.platform != "win32":
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+        if sys.platform != "win32":
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)

@@ -1,0 +1,200 @@
+"""Running `start` and `resume` as processes of their own, which outlive the console."""
+
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
+
+from pipecrawl.errors import InputError, PipecrawlError
+from pipecrawl.options import datfiles
+from pipecrawl.options.plan import Plan
+from pipecrawl.options.planning import LIMITS_FILE, SEEDS_FILE, Planner
+from pipecrawl.options.settings import flag_of
+from pipecrawl.pipeline.messages import GRACE
+from pipecrawl.store import crawls, database, lock
+
+_TYPED_LIMITS = "limits-console.dat"
+"""Outlives the start, since `resume` compares a crawl's limits with the file that they came from."""
+_LOG = ".pipecrawl-console.log"
+
+_NO_FAULT = (0, 130, 143)
+_LONGEST_START = 60
+_MOST_LINES_SHOWN = 20
+
+if sys.platform == "win32":
+    _DETACHED: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW}
+else:
+    _DETACHED: dict[str, Any] = {"start_new_session": True}
+
+Limits = Mapping[str, int | None]
+Options = Mapping[str, str | bool]
+
+
+class Output(NamedTuple):
+    """What a crawl that was launched here has to say: its warnings or, if it failed, its last words."""
+
+    crawl_id: int | None
+    failed: bool
+    lines: list[str]
+
+
+def saved_text(folder: Path, field: str) -> str:
+    """The text of seeds.dat or limits.dat, to fill the field `seeds` or `limits` with."""
+    path = folder / (SEEDS_FILE if field == "seeds" else LIMITS_FILE)
+    try:
+        return datfiles.decode(path.read_bytes()).removeprefix("\ufeff")
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise InputError(f"Cannot read {path.name}: {error.strerror}.", field) from None
+
+
+def limits_text(limits: Limits) -> str:
+    return "".join(f"{host} {'none' if pages is None else pages}\n" for host, pages in limits.items())
+
+
+def read_seeds(text: str) -> list[datfiles.Seed]:
+    try:
+        seeds = datfiles.read_seeds(text.encode(), "In")[0]
+    except InputError as error:
+        raise InputError(f"{error}.", "seeds") from None
+    if not seeds:
+        raise InputError("Give at least one URL to start from, such as https://example.org/", "seeds")
+    return seeds
+
+
+def read_limits(text: str) -> Limits:
+    try:
+        return datfiles.read_limits(text.encode(), "In")[0]
+    except InputError as error:
+        raise InputError(f"{error}.", "limits") from None
+
+
+class Launcher:
+    """`start` and `resume` raise for any mistake before they write to the folder, and return once the crawl runs."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder.absolute()
+        self._turn = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._crawl_id: int | None = None
+        self._ended_with: list[crawls.Crawl] | None = None
+        self._stopping_until = 0.0
+
+    def start(self, seeds: str, limits: str, options: Options) -> None:
+        read_seeds(seeds)
+        typed = read_limits(limits)
+        try:
+            as_saved = typed == read_limits(saved_text(self._folder, "limits"))
+        except InputError:
+            as_saved = False
+        self._launch(None, seeds, None if as_saved else typed, options)
+
+    def resume(self, crawl_id: int, seeds: str, limits: str, options: Options) -> None:
+        """`seeds` may be empty: it is for giving passwords again."""
+        with database.open_reader(self._folder) as db:
+            crawl = crawls.find(db, crawl_id)
+        if seeds.strip():
+            read_seeds(seeds)
+        typed = read_limits(limits)
+        self._launch(crawl, seeds, None if typed == Plan.from_json(crawl.settings).limits else typed, options)
+
+    def stop(self) -> None:
+        """Also stops a crawl that was begun in a terminal."""
+        if lock.is_busy(self._folder):
+            lock.request_stop(self._folder)
+            self._stopping_until = time.monotonic() + GRACE + 1
+
+    @property
+    def stopping(self) -> bool:
+        return time.monotonic() < self._stopping_until
+
+    def output(self) -> Output | None:
+        """None once another command has changed the crawls, which makes it old news."""
+        process, ended_with = self._process, self._ended_with
+        if process is None or (ended_with is not None and ended_with != self._crawls()):
+            return None
+        failed = ended_with is not None and process.returncode not in _NO_FAULT
+        lines = [line for line in self._log() if failed or line.startswith("Warning")][-_MOST_LINES_SHOWN:]
+        if failed:
+            lines.append(f"Its process ended with status {process.returncode}.")
+        return Output(self._crawl_id, failed, lines) if lines else None
+
+    def _launch(self, crawl: crawls.Crawl | None, seeds: str, limits: Limits | None, options: Options) -> None:
+        """`limits` is None where the command would pick the right ones by itself."""
+        # Seeds may carry passwords, so they go neither on the command line nor into the folder.
+        with self._turn, TemporaryDirectory(prefix="pipecrawl-", ignore_cleanup_errors=True) as scratch:
+            if lock.is_busy(self._folder):
+                raise PipecrawlError("A crawl is running in this folder. Stop it, or let it end.")
+            given, trial_limits = dict(options), Path(scratch, _TYPED_LIMITS)
+            if seeds.strip():
+                given["seeds"] = str(Path(scratch, SEEDS_FILE))
+                Path(scratch, SEEDS_FILE).write_bytes(seeds.encode())
+            if limits:
+                given["limits"] = str(trial_limits)
+                trial_limits.write_bytes(limits_text(limits).encode())
+            elif limits is not None:
+                given["no_limits"] = True
+            self._check(crawl, given)
+            try:
+                self._folder.mkdir(parents=True, exist_ok=True)
+                if limits:
+                    (self._folder / _TYPED_LIMITS).write_bytes(trial_limits.read_bytes())
+                    given["limits"] = _TYPED_LIMITS
+                flags = [flag_of(name) + ("" if value is True else f"={value}") for name, value in given.items()]
+                self._run(["resume", f"--crawl={crawl.id}", *flags] if crawl else ["start", *flags], crawl)
+            except OSError as error:
+                raise PipecrawlError(f"Cannot begin in {self._folder}: {error.strerror}.") from None
+
+    def _check(self, crawl: crawls.Crawl | None, given: Options) -> None:
+        if database.exists(self._folder):
+            database.check(self._folder)
+        planner = Planner(self._folder, given)
+        try:
+            planner.continued(Plan.from_json(crawl.settings)) if crawl else planner.new(())
+        except InputError as error:
+            if error.option != "limits":
+                raise
+            # The text is known to be sound, and the planner's own words would name a temporary file.
+            raise InputError("No seed's host is listed here. Add one, or empty this box.", "limits") from None
+
+    def _run(self, arguments: Sequence[str], crawl: crawls.Crawl | None) -> None:
+        before, self._process, self._stopping_until = self._crawls(), None, 0.0
+        with (self._folder / _LOG).open("wb") as log:
+            # -P keeps the folder's own files off the import path.
+            command = [sys.executable, "-P", "-m", "pipecrawl", *arguments]
+            process = subprocess.Popen(
+                command, cwd=self._folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **_DETACHED
+            )
+        # It first speaks once it has read its files and recorded the crawl.
+        give_up = time.monotonic() + _LONGEST_START
+        while process.poll() is None and time.monotonic() < give_up:
+            if self._log() and lock.is_busy(self._folder):
+                break
+            time.sleep(0.05)
+        begun = [crawl] if crawl else self._crawls()[len(before) :]
+        self._crawl_id, self._ended_with, self._process = begun[0].id if begun else None, None, process
+        threading.Thread(target=self._reap, args=(process,), daemon=True).start()
+
+    def _reap(self, process: "subprocess.Popen[bytes]") -> None:
+        process.wait()
+        ended_with = self._crawls()
+        if process is self._process:
+            self._ended_with = ended_with
+
+    def _crawls(self) -> list[crawls.Crawl]:
+        try:
+            with database.open_reader(self._folder) as db:
+                return crawls.all_crawls(db)
+        except PipecrawlError:
+            return []
+
+    def _log(self) -> list[str]:
+        try:
+            return (self._folder / _LOG).read_text("utf-8", "replace").splitlines()
+        except OSError:
+            return []

@@ -1,0 +1,1 @@
+"""The web's standards: URLs, robots.txt, sitemaps, cookies, addresses and media types."""

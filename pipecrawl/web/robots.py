@@ -1,0 +1,201 @@
+"""robots.txt by RFC 9309: which rules are ours, and which of them decides a path."""
+
+import codecs
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+from urllib.parse import quote
+
+from pipecrawl.model.text import printable
+from pipecrawl.web.urls import glob_matches
+
+MAX_BYTES = 512 * 1024
+
+_SHOWN = 200
+_MARK = re.compile(rb"(?:\xef\xbb\xbf)++|\xef\xbb?(?=[\x00-\x7f])")
+_UNSTORABLE = re.compile("[\0\udc80-\udcff]+")
+_LINE_END = re.compile(r"\r\n?|\n")
+_WEB_PAGE = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(?:!doctype\s+html|html)[\s>]", re.IGNORECASE)
+_TAG = re.compile(r"<(/?(?:br|p|div|pre|li|td|h[1-6]|title|body)\b)?[^<>\r\n]*+>", re.IGNORECASE)
+_BREAK = "\0"
+"""Stands for a tag that breaks the line in a browser. `decode` leaves no such character."""
+# Common slips are forgiven, since their author meant to keep robots out: a missing colon, a doubled letter.
+_RECORD = re.compile(
+    r"\s*+(?:(?P<agent>user[-_ ]?agent)|(?P<allow>allow)|(?P<disallow>diss?all?ow)"
+    r"|(?P<delay>crawl[-_ ]?delay)|(?P<sitemap>site-?map))(?:\s*+:|\s(?=\s*+\S++\s*+$))",
+    re.IGNORECASE,
+)
+_NAME = re.compile(r"\*(?!\S)|[\w.-]*")
+_TOKEN = re.compile(r"[a-z_-]*")
+_PERHAPS = "?"
+"""Stands for names such as `mybot2`. RFC 9309 has no digits in a name, so Google reads that as `mybot`. It may as
+well be another robot, so its group can forbid us something, but never frees us from the group for `*`."""
+_RESPELLED = re.compile(r"%[0-9A-Fa-f]{2}|[^!-~]+|[*$]")
+# Escaping one of these changes what a URL or a pattern means, so their escapes stay.
+_DELIMITERS = "/?#&=;+%*$"
+
+
+class _Rule(NamedTuple):
+    """Of two rules that match, the greater decides: the longer, then Allow, then the earlier."""
+
+    length: int
+    allows: bool
+    minus_line: int
+    written: str
+
+
+_NO_RULE = _Rule(0, True, 0, "")
+
+
+class Rules:
+    """What one robots.txt asks of one robot."""
+
+    __slots__ = ("_also", "_globs", "_lengths", "_prefixes", "crawl_delay", "sitemaps")
+
+    def __init__(
+        self,
+        lines: Iterable[tuple[int, bool, str]] = (),
+        crawl_delay: float | None = None,
+        sitemaps: tuple[str, ...] = (),
+        also: "Rules | None" = None,
+    ) -> None:
+        """`lines` holds each rule's line number, whether it allows, and its pattern. `also` can only forbid more."""
+        self._also = also
+        self.crawl_delay = crawl_delay
+        self.sitemaps = sitemaps
+        # Most rules are plain prefixes. Those are looked up, so a long file costs no more than a short one.
+        self._prefixes: dict[str, _Rule] = {}
+        globs: dict[str, _Rule] = {}
+        for line, allows, written in lines:
+            anchored = written.endswith("$")
+            pattern = _loosened("*".join(map(_respelled, written.removesuffix("$").split("*"))))
+            rule = _Rule(len(pattern) + anchored, allows, -line, written[:_SHOWN])
+            if anchored:
+                table, key = globs, pattern
+            else:
+                key = pattern.rstrip("*")
+                table, key = (globs, key + "*") if "*" in key else (self._prefixes, key)
+            table[key] = max(rule, table.get(key, _NO_RULE))
+        self._lengths = sorted({len(prefix) for prefix in self._prefixes})
+        self._globs = sorted(
+            ((rule, glob, max(glob.split("*"), key=len)) for glob, rule in globs.items()), reverse=True
+        )
+
+    def forbids(self, path_and_query: str) -> str | None:
+        """The line that forbids a request, worded for people; None if it is allowed."""
+        return self._own_ban(path_and_query) or (self._also.forbids(path_and_query) if self._also else None)
+
+    def _own_ban(self, path_and_query: str) -> str | None:
+        if not (self._prefixes or self._globs) or path_and_query == "/robots.txt":
+            return None
+        strict = _respelled(path_and_query)
+        loose = _loosened(strict)
+        best = _NO_RULE
+        for length in self._lengths:
+            if length > len(loose):
+                break
+            if rule := self._prefixes.get(loose[:length]):
+                best = max(best, rule)
+        for rule, glob, longest_piece in self._globs:
+            if rule < best:
+                break
+            subject = loose if "?" in glob else strict
+            if longest_piece in subject and glob_matches(glob, subject):
+                best = rule
+        if best.allows:
+            return None
+        shown = printable(best.written)
+        shown = shown if len(shown) < _SHOWN else shown[: _SHOWN - 3] + "..."
+        return f"robots.txt line {-best.minus_line}: Disallow: {shown}"
+
+
+def decode(body: bytes) -> str:
+    """The file as text that SQLite can hold and that `parse` reads to the same rules."""
+    head = body[: MAX_BYTES + 1]
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = head.decode("utf-16", "replace").lstrip("\ufeff")
+    else:
+        mark = _MARK.match(head)
+        text = head[mark.end() if mark else 0 :].decode("utf-8", "surrogateescape")
+    if len(body) > MAX_BYTES:
+        # Half a pattern would match more than the whole one does.
+        text = text[: max(text.rfind("\n"), text.rfind("\r")) + 1]
+    return _UNSTORABLE.sub(lambda match: quote(match[0], errors="surrogateescape"), text)
+
+
+def name_of(user_agent: str) -> str:
+    """The name that a robot goes by: `mybot` for `MyBot/1.0 (+https://example.org)`."""
+    match = _NAME.match(user_agent.strip())
+    return match[0].lower() if match else ""
+
+
+def parse(text: str, user_agent: str) -> Rules:
+    """The rules of all groups that name this robot or, if none does, of all groups for `*`."""
+    if in_page := _WEB_PAGE.match(text):
+        text = _TAG.sub(lambda tag: _BREAK if tag[1] else "", text)
+    name = name_of(user_agent)
+    rules: dict[str, list[tuple[int, bool, str]]] = {}
+    delays: dict[str, float] = {}
+    sitemaps: dict[str, None] = {}
+    group: set[str] = set()
+    group_has_rules = False
+    for line, field, value in _records(text):
+        if field == "agent":
+            if group_has_rules:
+                group, group_has_rules = set(), False
+            agent = name_of(value)
+            if name and agent not in (name, "*") and _TOKEN.findall(agent)[0] == name:
+                agent = _PERHAPS
+            if agent and agent in (name, _PERHAPS, "*"):
+                group.add(agent)
+                rules.setdefault(agent, [])
+        elif field == "sitemap":
+            if not in_page or value.lower().startswith(("http://", "https://")):  # A menu may say "Sitemap" too.
+                sitemaps[value] = None
+        elif field == "delay":
+            if (seconds := _seconds(value)) is not None:
+                delays.update({agent: max(seconds, delays.get(agent, 0)) for agent in group})
+        else:
+            group_has_rules = True
+            for agent in group if value else ():
+                rules[agent].append((line, field == "allow", value))
+    named = tuple(filter(None, sitemaps))
+    if name in rules:
+        return Rules(rules[name], delays.get(name), named)
+    also = Rules(rules[_PERHAPS]) if _PERHAPS in rules else None
+    return Rules(rules.get("*", ()), max(delays.values(), default=None), named, also)
+
+
+def _records(text: str) -> Iterator[tuple[int, str | None, str]]:
+    for number, line in enumerate(_LINE_END.split(text), 1):
+        for piece in line.split(_BREAK):
+            record = piece.partition("#")[0]
+            if match := _RECORD.match(record):
+                yield number, match.lastgroup, record[match.end() :].strip()
+
+
+def _seconds(value: str) -> float | None:
+    try:
+        seconds = float(value)
+    except ValueError:
+        return None
+    return seconds if 0 <= seconds < math.inf else None
+
+
+def _respelled(text: str) -> str:
+    """One spelling for all that mean the same octets."""
+    return _RESPELLED.sub(_respell, text)
+
+
+def _respell(match: re.Match[str]) -> str:
+    if match[0][0] != "%":
+        return quote(match[0], errors="surrogatepass")
+    character = chr(int(match[0][1:], 16))
+    return character if "!" <= character <= "~" and character not in _DELIMITERS else match[0].upper()
+
+
+def _loosened(text: str) -> str:
+    """Inside a query, `/` and `?` delimit nothing, so they equal their escapes."""
+    path, mark, query = text.partition("?")
+    return path + mark + query.replace("%2F", "/").replace("%3F", "?") if "%" in query else text

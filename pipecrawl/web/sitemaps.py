@@ -1,0 +1,162 @@
+"""Reads a sitemap: an XML urlset or index, an RSS or Atom feed, or a list of URLs, gzipped or not."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from contextlib import suppress
+from xml.parsers import expat
+
+from pipecrawl.model.parsed import Sitemap
+from pipecrawl.model.text import counted, printable
+
+MAX_BYTES = 50 * 1024 * 1024
+MAX_URLS = 500_000
+
+_CHUNK = 64 * 1024
+_LONGEST_URL = 8192
+_LONGEST_TAG = 1024 * 1024
+_DEEPEST = 50
+_RSS_LINK, _ATOM_LINK = ["rss", "channel", "item", "link"], ["feed", "entry", "link"]
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""")
+_ROOT = re.compile(rb"<!--.*?(?:-->|\Z)|(<(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed)[\s/>])", re.DOTALL)
+_BARE_AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#?\w{1,32};)", re.DOTALL)
+_WHOLE = re.compile(r"a sitemap of [\d,]+ URLs? and [\d,]+ sitemaps?")
+_LISTED = re.compile(rb"(?<![^\r\n])[ \t]*+(https?://[^\r\n]+)", re.IGNORECASE)
+
+
+class _Unreadable(Exception):
+    """Ends the reading, and gives the cause."""
+
+
+def parse(body: bytes) -> Sitemap:
+    """The URLs as written. A broken sitemap gives those that stand before the fault."""
+    content, problem = _inflated(body) if body.startswith(b"\x1f\x8b") else (body, None)
+    if len(content) > MAX_BYTES:
+        content, problem = content[:MAX_BYTES], f"only the first {MAX_BYTES >> 20} MB were read"
+    content = _as_utf8(content)
+    reader = _Reader()
+    try:
+        root = next((match for match in _ROOT.finditer(content, 0, _CHUNK) if match[1]), None)
+        if root:
+            reader.read_xml(content, root.start())
+        else:
+            reader.read_list(content, whole=problem is None)
+    except _Unreadable as error:
+        reader.problem = str(error)
+    return Sitemap(reader.urls, reader.sitemaps, problem or reader.problem)
+
+
+def describe(sitemap: Sitemap) -> str:
+    """The `detail` of a sitemap that was read. `was_whole` reads it back, also from older crawls."""
+    listed = f"{counted(len(sitemap.urls), 'URL')} and {counted(len(sitemap.sitemaps), 'sitemap')}"
+    return printable(f"a sitemap of {listed}" + (f"; {sitemap.problem}" if sitemap.problem else ""))
+
+
+def was_whole(detail: str | None) -> bool:
+    """True only of what `describe` says of a faultless sitemap, so no other wording can pass for proof."""
+    return bool(_WHOLE.fullmatch(detail or ""))
+
+
+def _inflated(body: bytes) -> tuple[bytes, str | None]:
+    content = io.BytesIO()
+    try:
+        with gzip.GzipFile(fileobj=io.BytesIO(body)) as stream:
+            while content.tell() <= MAX_BYTES and (chunk := stream.read1(_CHUNK)):
+                content.write(chunk)
+    except (OSError, EOFError, zlib.error):
+        return content.getvalue(), "its gzip data is damaged or cut off"
+    return content.getvalue(), None
+
+
+def _as_utf8(content: bytes) -> bytes:
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return content.decode("utf-16", "replace").encode()
+    declared = _DECLARED.match(content[:1024])
+    if declared and not content.isascii():
+        # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+        with suppress(LookupError, ValueError):
+            encoding = codecs.lookup(declared[1].decode()).name
+            if encoding.startswith(("iso8859", "cp", "koi8", "shift_jis", "euc", "gb", "big5")):
+                return content.decode(encoding, "replace").encode()
+    return content.removeprefix(codecs.BOM_UTF8)
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.urls: list[str] = []
+        self.sitemaps: list[str] = []
+        self.problem: str | None = None
+        self._open: list[str] = []
+        self._text = ""
+        self._has_entity = False
+
+    def read_list(self, content: bytes, *, whole: bool) -> None:
+        if content[:_CHUNK].lstrip().startswith(b"<"):
+            raise _Unreadable("it is HTML or XML without a urlset or sitemapindex")
+        for line in _LISTED.finditer(content):
+            if whole or line.end() < len(content):
+                self._keep(self.urls, line[1].decode(errors="replace"))
+        if not self.urls:
+            raise _Unreadable("it is neither an XML sitemap nor a list of URLs" if content.strip() else "it is empty")
+
+    def read_xml(self, content: bytes, root: int) -> None:
+        # The parser starts at the root, so it never sees an entity's definition. Told that there
+        # is a DTD elsewhere, it reports a use of one as skipped instead of failing.
+        parser = expat.ParserCreate("utf-8")
+        parser.UseForeignDTD(True)
+        parser.buffer_text = True
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.CharacterDataHandler = self._characters
+        parser.SkippedEntityHandler = self._entity
+        # Unescaped query strings are the commonest fault of hand-made sitemaps.
+        xml = _BARE_AMPERSAND.sub(lambda m: b"&amp;" if m[0] == b"&" else m[0], content[root:], 4 * MAX_URLS)
+        try:
+            for start in range(0, len(xml), _CHUNK):
+                parser.Parse(xml[start : start + _CHUNK])
+                if start - parser.CurrentByteIndex > _LONGEST_TAG:
+                    raise _Unreadable("it has a tag or comment of over 1 MB")
+            parser.Parse(b"", True)
+        except expat.ExpatError as error:
+            # What follows the root's end, often a cache's signature, costs nothing.
+            if self._open or not (self.urls or self.sitemaps):
+                line = error.lineno + content.count(b"\n", 0, root)
+                raise _Unreadable(f"its XML breaks off in line {line}: {expat.ErrorString(error.code)}") from None
+
+    def _start(self, name: str, attributes: dict[str, str]) -> None:
+        self._open.append(name)
+        self._text, self._has_entity = "", False
+        if len(self._open) > _DEEPEST:
+            raise _Unreadable(f"its XML is nested over {_DEEPEST} deep")
+        if self._open == _ATOM_LINK and attributes.get("rel", "alternate") == "alternate":
+            self._keep(self.urls, attributes.get("href", ""))
+
+    def _characters(self, text: str) -> None:
+        if len(self._text) <= _LONGEST_URL:
+            self._text += text if self._text else text.lstrip()
+
+    def _entity(self, _name: str, _is_parameter: bool) -> None:
+        self._has_entity = True
+
+    def _end(self, name: str) -> None:
+        depth, text = len(self._open), self._text
+        prefix, colon, entry = self._open[min(1, depth - 1)].rpartition(":")
+        # An entry's own loc shares its prefix, unlike image:loc. Some indexes leave the loc tags out.
+        is_location = name == f"{prefix}{colon}loc" if depth == 3 else depth == 2 and "://" in text
+        if (is_location and entry in ("url", "sitemap")) or self._open == _RSS_LINK:
+            if self._has_entity:
+                self.problem = "URLs that use XML entities were left out"
+            else:
+                self._keep(self.sitemaps if entry == "sitemap" else self.urls, text)
+        self._open.pop()
+        self._text = ""
+
+    def _keep(self, found: list[str], text: str) -> None:
+        if len(self.urls) + len(self.sitemaps) >= MAX_URLS:
+            raise _Unreadable(f"only the first {MAX_URLS:,} URLs were read")
+        if len(text) > _LONGEST_URL:
+            self.problem = f"URLs of over {_LONGEST_URL:,} characters were left out"
+        elif url := text.strip():
+            found.append(url.replace("\0", "%00"))

@@ -1,0 +1,22 @@
+import pytest
+
+from pipecrawl.extract.links import header_nofollow
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"),
+    [
+        ("NoIndex, NOFOLLOW", True),
+        ("none", True),
+        ("noindex", False),
+        ("PipeCrawl: noindex, nofollow", True),
+        ("otherbot: noindex, nofollow", False),
+        ("otherbot: noindex, pipecrawl: none", True),
+        ("max-image-preview: none", False),
+        ("max-snippet: 20, nofollow", True),
+        ("unavailable_after: Friday, 25 Jun 2030 15:00:00 GMT, nofollow", True),
+        ("", False),
+    ],
+)
+def test_x_robots_tag(value, expected):
+    assert header_nofollow(value, "pipecrawl/1.0") is expected

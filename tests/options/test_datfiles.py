@@ -1,0 +1,174 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pipecrawl.errors import InputError
+from pipecrawl.model.text import printable
+from pipecrawl.options.datfiles import parse_seed, read_limits, read_seeds
+
+
+def limits(text):
+    return read_limits(text.encode(), "limits.dat")
+
+
+def seeds(text):
+    found, warnings = read_seeds(text.encode(), "seeds.dat")
+    return [seed.url for seed in found], warnings
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_ends(encoding, mark, end):
+    def saved(*lines):
+        return (mark + end.join(["# mine", "", *lines])).encode(encoding)
+
+    assert read_limits(saved("\xa0a.example\xa03 # few", "b.example 4"), "f") == ({"a.example": 3, "b.example": 4}, [])
+    assert read_seeds(saved(" a.example/é\xa0"), "f") == ([("https://a.example/%C3%A9", None)], [])
+
+
+def test_a_legacy_encoding_matters_only_outside_comments():
+    assert read_limits(b"a.example 3 # gr\xfc\xdfe", "f")[0] == {"a.example": 3}
+    with pytest.raises(InputError, match=r"f line 2: .*UTF-8"):
+        read_limits(b"a.example 3\nb\xfccher.example 3", "f")
+
+
+@pytest.mark.parametrize(
+    ("text", "url"),
+    [
+        ("Example.org", "https://example.org/"),
+        ("example.org:8443/a#top", "https://example.org:8443/a"),
+        ("//example.org/index.html", "https://example.org/index.html"),
+        ("localhost:8000", "http://localhost:8000/"),
+        ("127.0.0.1:443", "http://127.0.0.1:443/"),
+        ("[::1]:81/a", "http://[::1]:81/a"),
+        ("https://localhost", "https://localhost/"),
+        ("\u201chttp://example.org/a,b\u201d\u200b", "http://example.org/a,b"),
+        ("<http://example.org/>", "http://example.org/"),
+        ("example.org/?to=http://b.example/", "https://example.org/?to=http://b.example/"),
+    ],
+)
+def test_seeds_as_typed(text, url):
+    assert parse_seed(text) == (url, None)
+
+
+def test_a_login_is_split_off():
+    assert parse_seed("http://ann:p%40ss:w@example.org/@x") == ("http://example.org/@x", "ann:p@ss:w")
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("ftp://a.example/", "only http"),
+        ("mailto:ann@a.example", "not a web address"),
+        ("http://a.example/ http://b.example/", "more than one"),
+        ("http://a.example/,http://b.example/", "more than one"),
+        ("a.example,b.example", "host name"),
+        ("http//a.example", "host name"),
+        ("http://a.example:x/", "port"),
+        ("/docs/index.html", "host name"),
+        ("*.a.example", "host name"),
+        ("1.000", "host name"),
+    ],
+)
+def test_a_bad_seed_names_its_line_and_cause(line, cause):
+    with pytest.raises(InputError, match=f"seeds.dat line 3: .*{cause}"):
+        seeds(f"a.example\n\n{line}")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "ftp://ann:hunter2@a.example",
+        "ann:hunter2@a.example",
+        "http://ann:hunter2@[bad",
+        "http://ann:x/hunter2@a.example",
+        "http://ann:hunter2 #1@a.example",
+        "http://ann:hunter2%ff@a.example",
+        "http://a.example http://ann:hunter2@b.example",
+    ],
+)
+@pytest.mark.parametrize("read", [seeds, limits])
+def test_no_message_shows_a_password(read, line):
+    with pytest.raises(InputError) as caught:
+        read(line)
+    assert "hunter2" not in str(caught.value)
+
+
+def test_a_second_column_does_not_become_part_of_a_seed():
+    assert seeds('URL,Name\n"http://a.example/a,b",')[0] == ["http://a.example/a,b"]
+    with pytest.raises(InputError, match=r"line 2: .*columns"):
+        seeds("URL,Name\nhttp://a.example/,Home")
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("A.Example\t3", {"a.example": 3}),
+        ('"a.example","1,500",,', {"a.example": 1500}),
+        ("a.example,1,000", {"a.example": 1000}),
+        ("a.example ; 1,500", {"a.example": 1500}),
+        ("https://a.example:8443/ 3.0", {"a.example": 3}),
+        ("*.Faß.example NONE", {"*.xn--fa-hia.example": None}),
+        ("[::1]:80 0", {"[::1]": 0}),
+        ("intranet none", {"intranet": None}),
+        ("sep=;\n;;\na.example;3\na.example:81;3", {"a.example": 3}),
+        ("# none yet\n", {}),
+    ],
+)
+def test_limits_as_typed(line, expected):
+    assert limits(line) == (expected, [])
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("b.example", "no number"),
+        ("b.example:5", "no number"),
+        ("b.example -1", "negative"),
+        ("a.example 4", "line 1"),
+        *[(f"b.example {amount}", "not clearly") for amount in ("ten", "1.000", "1,5", "3 4", "1 000", "c.example 3")],
+        ("b.example,5,100", "not clearly"),
+        ("Host Pages", "not clearly"),
+        ("5 b.example", "host name"),
+        ("* 5", "host name"),
+        (".b.example 5", "host name"),
+    ],
+)
+def test_an_ambiguous_limit_names_its_line_and_cause(line, cause):
+    with pytest.raises(InputError, match=f"limits.dat line 2: .*{cause}"):
+        limits(f"a.example 3\n{line}")
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "warning"),
+    [
+        (limits, "# mine\nHost;Pages\na.example;3", "line 2: 'Host;Pages' was skipped"),
+        (limits, "a.example/docs 3", "all of a.example"),
+        (limits, "a.example 3\nTotal 3", "--max-pages"),
+        (seeds, "URL\na.example", "line 1: 'URL' was skipped"),
+        (seeds, "a.example/x,", "final ','"),
+    ],
+)
+def test_what_may_surprise_draws_a_warning(read, text, warning):
+    found, (only,) = read(text)
+    assert found
+    assert warning in only
+
+
+@pytest.mark.parametrize("text", ["intranet", "intranet ten", "Host,Pages"])
+def test_a_lone_header_does_not_open_the_crawl_to_every_host(text):
+    with pytest.raises(InputError, match="line 1"):
+        limits(text)
+
+
+@given(st.text(st.sampled_from([*"a1.,;:/*@[%\"' \t\0é", "\n"]), max_size=12) | st.text())
+def test_a_line_that_says_something_is_read_or_refused(text):
+    for read in (seeds, limits):
+        try:
+            found, warnings = read(f"a.example{text}")
+        except InputError as error:
+            assert " line " in str(error)
+            assert printable(str(error)) == str(error)
+        else:
+            assert found, warnings

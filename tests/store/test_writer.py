@@ -1,0 +1,42 @@
+"""No statement that runs for each page may scan a table or sort."""
+
+import pytest
+
+from pipecrawl.store import database, sites, writer
+
+HOT = {
+    "BY_URL": (writer.BY_URL + "(?, ?)", "sqlite_autoindex_url_1"),
+    "BY_ID": (writer.BY_ID, "PRIMARY KEY (crawl_id=? AND url_id=?)"),
+    "BEST": (writer.BEST, "visit_queue (crawl_id=? AND origin_id=? AND state=? AND task=?)"),
+    "UNSETTLED": (writer.UNSETTLED + "(?, ?)", "COVERING INDEX visit_queue (crawl_id=? AND origin_id=? AND state=?)"),
+    "LINKS_FROM": (writer.LINKS_FROM, "PRIMARY KEY (crawl_id=? AND source_id=?)"),
+    "REDIRECTS_TO": (writer.REDIRECTS_TO, "visit_by_redirect (crawl_id=? AND redirect_id=?)"),
+    "COPY": (writer.COPY, "response_by_url"),
+    "SUPERSEDE": (writer.SUPERSEDE, "response_by_url"),
+    "COUNT": (writer.COUNT, "INTEGER PRIMARY KEY"),
+    "ORIGIN_ID": (sites.ORIGIN_ID, "sqlite_autoindex_origin_1"),
+    "ROBOTS_BODY": (sites.ROBOTS_BODY, "(crawl_id=? AND origin_id=?)"),
+    "QUEUES": (sites.QUEUES, "COVERING INDEX visit_queue"),
+}
+
+
+@pytest.fixture(scope="module")
+def db(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("plans")
+    database.prepare(folder)
+    with database.open_reader(folder) as opened:
+        yield opened
+
+
+@pytest.mark.parametrize("name", HOT)
+def test_each_statement_uses_its_index(db, name):
+    statement, index = HOT[name]
+    steps = [row.detail for row in db.run(f"EXPLAIN QUERY PLAN {statement}", (1,) * statement.count("?"))]
+    assert all(step.startswith("SEARCH") for step in steps), steps
+    assert any(index in step for step in steps), steps
+
+
+def test_no_statement_is_left_out():
+    texts = {name: value for module in (writer, sites) for name, value in vars(module).items() if name[0].isupper()}
+    queries = {name for name, value in texts.items() if str(value).startswith(("SELECT", "UPDATE", "DELETE"))}
+    assert queries == set(HOT)
