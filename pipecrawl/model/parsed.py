@@ -2,6 +2,9 @@
 
 from typing import Any, NamedTuple
 
+Record = tuple[int, str, str]
+"""A line of robots.txt: its number, its field (agent, allow, disallow, delay or sitemap) and its value."""
+
 
 class FoundLink(NamedTuple):
     url: str

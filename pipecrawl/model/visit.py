@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import Role, State, Task
 
 FIRST = 2**40
@@ -55,6 +56,7 @@ class Visit:
     detail: str | None = None
     dead: bool = False
     """It failed for good: 404, 410, a redirect loop, or a host name that does not exist."""
+    reason: Reason = Reason.WAITING
 
     @property
     def spelling(self) -> str:

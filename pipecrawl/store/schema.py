@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Column, Float, Index, Integer, MetaData, Table, Text, UniqueConstraint, desc, text
 
 APPLICATION_ID = int.from_bytes(b"pcrl")
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData()
 
@@ -74,6 +74,7 @@ visit = Table(
     Column("http_status", Integer),
     Column("detail", Text),
     _required("dead"),
+    Column("reason", Text, nullable=False, server_default="waiting"),
     # Each origin's queue in priority order. It also covers counting by state.
     Index("visit_queue", "crawl_id", "origin_id", "state", "task", desc("weight"), "hops", "found", "role"),
     Index("visit_by_redirect", "crawl_id", "redirect_id", sqlite_where=text("redirect_id IS NOT NULL")),
@@ -135,6 +136,7 @@ crawl_host = Table(
     Column("given_up", Text),  # Why, if it asked for too long a wait.
     Column("waiting", Text),  # Why it was last paused: Retry-After, a back-off or an outage.
     Column("waiting_until", Text),
+    Column("outage", Integer, nullable=False, server_default="0"),  # The pause was an outage's, not the host's wish.
     sqlite_with_rowid=False,
 )
 
@@ -152,6 +154,8 @@ robots_file = Table(
     Column("state", Text),
     Column("detail", Text),
     _required("dead"),
+    Column("reason", Text),
+    Column("records", Text),  # JSON: the body's records, as web.robots.read_records gives them.
 )
 
 # What `diff` knew after a crawl that has since been forgotten: see analysis.history.

@@ -25,6 +25,8 @@ class RobotsFile(NamedTuple):
     state: State | None = None
     detail: str | None = None
     dead: bool = False
+    reason: str | None = None
+    records: str | None = None
 
 
 class SiteRows:
@@ -65,4 +67,4 @@ class SiteRows:
 
     def save_host(self, host: Host) -> None:
         row = (host.name, host.pages, host.limit, host.joined, host.given_up, host.waiting, host.waiting_until)
-        self._ledger.write(PUT_HOST, [(self._crawl_id, *row)])
+        self._ledger.write(PUT_HOST, [(self._crawl_id, *row, False)])

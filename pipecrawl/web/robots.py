@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 from urllib.parse import quote
 
+from pipecrawl.model.parsed import Record
 from pipecrawl.model.text import printable
 from pipecrawl.web.urls import glob_matches
 
@@ -111,7 +112,7 @@ class Rules:
 
 
 def decode(body: bytes) -> str:
-    """The file as text that SQLite can hold and that `parse` reads to the same rules."""
+    """The file as text that SQLite can hold and that `read_records` reads to the same rules."""
     head = body[: MAX_BYTES + 1]
     if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         text = head.decode("utf-16", "replace").lstrip("\ufeff")
@@ -130,17 +131,27 @@ def name_of(user_agent: str) -> str:
     return match[0].lower() if match else ""
 
 
-def parse(text: str, user_agent: str) -> Rules:
-    """The rules of all groups that name this robot or, if none does, of all groups for `*`."""
+def read_records(text: str) -> list[Record]:
+    """The lines that say something to any robot. A file that is a web page is read without its tags."""
     if in_page := _WEB_PAGE.match(text):
         text = _TAG.sub(lambda tag: _BREAK if tag[1] else "", text)
+    return [
+        (line, field, value)
+        for line, field, value in _records(text)
+        # A page's menu may say "Sitemap" too.
+        if not (in_page and field == "sitemap") or value.lower().startswith(("http://", "https://"))
+    ]
+
+
+def rules_for(records: Iterable[Record], user_agent: str) -> Rules:
+    """The rules of all groups that name this robot or, if none does, of all groups for `*`."""
     name = name_of(user_agent)
     rules: dict[str, list[tuple[int, bool, str]]] = {}
     delays: dict[str, float] = {}
     sitemaps: dict[str, None] = {}
     group: set[str] = set()
     group_has_rules = False
-    for line, field, value in _records(text):
+    for line, field, value in records:
         if field == "agent":
             if group_has_rules:
                 group, group_has_rules = set(), False
@@ -151,8 +162,7 @@ def parse(text: str, user_agent: str) -> Rules:
                 group.add(agent)
                 rules.setdefault(agent, [])
         elif field == "sitemap":
-            if not in_page or value.lower().startswith(("http://", "https://")):  # A menu may say "Sitemap" too.
-                sitemaps[value] = None
+            sitemaps[value] = None
         elif field == "delay":
             if (seconds := _seconds(value)) is not None:
                 delays.update({agent: max(seconds, delays.get(agent, 0)) for agent in group})
@@ -167,12 +177,12 @@ def parse(text: str, user_agent: str) -> Rules:
     return Rules(rules.get("*", ()), max(delays.values(), default=None), named, also)
 
 
-def _records(text: str) -> Iterator[tuple[int, str | None, str]]:
+def _records(text: str) -> Iterator[Record]:
     for number, line in enumerate(_LINE_END.split(text), 1):
         for piece in line.split(_BREAK):
             record = piece.partition("#")[0]
             if match := _RECORD.match(record):
-                yield number, match.lastgroup, record[match.end() :].strip()
+                yield number, str(match.lastgroup), record[match.end() :].strip()
 
 
 def _seconds(value: str) -> float | None:

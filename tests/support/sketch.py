@@ -11,6 +11,7 @@ from pipecrawl.web.urls import host_of, origin_of
 
 HOME = "http://site.example"
 NOW = "2026-01-01T00:00:00.000Z"
+REASONS = {"crawled": "fetched", "redirected": "redirected", "failed": "http_error"}
 
 
 @dataclass
@@ -86,7 +87,8 @@ class Sketch:
         url, url_id = full(path), self.ids[path]
         origin_id = self._id("origin", origin_of(url), host_of(url))
         self.db.run(
-            "INSERT OR IGNORE INTO crawl_host VALUES (?, ?, 0, NULL, 0, NULL, NULL, NULL)", (self.number, host_of(url))
+            "INSERT OR IGNORE INTO crawl_host VALUES (?, ?, 0, NULL, 0, NULL, NULL, NULL, 0)",
+            (self.number, host_of(url)),
         )
         state, http_status, redirect_id = answer, None, None
         if isinstance(answer, Doc):
@@ -98,8 +100,9 @@ class Sketch:
             state, http_status = "failed", answer
         row = (self.number, url_id, origin_id, url_id, state, hops, self.ids.get(via), redirect_id, http_status)
         self.db.run(
-            "INSERT INTO visit VALUES (?, ?, ?, ?, ?, NULL, 0, ?, ?, 0, 0, 0, NULL, 0, 0, 0, ?, 0, NULL, ?, NULL, ?)",
-            (*row, http_status in (404, 410)),
+            "INSERT INTO visit"
+            " VALUES (?, ?, ?, ?, ?, NULL, 0, ?, ?, 0, 0, 0, NULL, 0, 0, 0, ?, 0, NULL, ?, NULL, ?, ?)",
+            (*row, http_status in (404, 410), REASONS.get(state, "waiting")),
         )
 
     def _store(self, url, url_id, doc):

@@ -12,7 +12,9 @@ AGENT = "pipecrawl/1.0 (+https://example.org/bot)"
 
 
 def read(body, agent=AGENT):
-    return robots.parse(robots.decode(body if isinstance(body, bytes) else body.encode()), agent)
+    return robots.rules_for(
+        robots.read_records(robots.decode(body if isinstance(body, bytes) else body.encode())), agent
+    )
 
 
 @pytest.mark.parametrize(
@@ -126,7 +128,7 @@ def test_a_long_file_is_cut_between_lines():
 def test_any_bytes_can_be_stored_and_spoil_no_earlier_rule(noise):
     text = robots.decode(b"User-agent: *\nDisallow: /no\n" + noise)
     assert b"\0" not in text.encode()
-    assert robots.parse(text, AGENT).forbids("/no")
+    assert robots.rules_for(robots.read_records(text), AGENT).forbids("/no")
 
 
 @given(

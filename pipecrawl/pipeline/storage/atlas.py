@@ -87,7 +87,7 @@ class Atlas:
         return self._rules[origin][0]
 
     def read_rules(self, origin: Origin, body: str) -> robots.Rules:
-        rules, size = robots.parse(body, self._settings.user_agent), _EMPTY_RULES + len(body)
+        rules, size = robots.rules_for(robots.read_records(body), self._settings.user_agent), _EMPTY_RULES + len(body)
         self._rules_size += size - self._rules.pop(origin, (None, 0))[1]
         origin.has_rules, self._rules[origin] = True, (rules, size)
         while self._rules_size > _MOST_RULES:
