@@ -1,9 +1,9 @@
 """What the command line and the console ask of a folder. Unlike `Folder`, this may change in any release.
 
-Each call has a connection of its own, so any thread may call, and all but `forget` work while a crawl runs.
+Each call has a connection of its own, so any thread may call. All but `forget_crawls` work while a crawl runs.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from pipecrawl.reports.diff import Change
 from pipecrawl.reports.status import CrawlRow, HostRow, Overview
 from pipecrawl.reports.why import Story
 from pipecrawl.store import crawls, forget, query
-from pipecrawl.store.database import open_reader
+from pipecrawl.store.database import open_reader, upgrade_if_possible
 from pipecrawl.store.query import Parameters, Rows
 
 __all__ = ["BrokenLink", "Change", "CrawlRow", "HostRow", "Overview", "Rows", "Story"]
@@ -28,6 +28,15 @@ class Audit(NamedTuple):
     shortfall: str | None
     """Why there may be more broken links than these, with the next step."""
     checked_outside: bool
+
+
+def upgrade(folder: Path, tell: Callable[[str], object]) -> None:
+    """Upgrades a folder of an older format, and gives `tell` lines of progress.
+
+    It does nothing, silently, unless the file is old, writable and not locked. If the upgrade itself fails,
+    as on a full disk, `tell` gets the error. In every case the folder can be read afterwards as it could before.
+    """
+    upgrade_if_possible(folder, tell)
 
 
 def history(folder: Path) -> list[CrawlRow]:
@@ -77,7 +86,7 @@ def audit(folder: Path, crawl: int | None = None) -> Iterator[Audit]:
 
 
 def changes(folder: Path, old: int | None = None, new: int | None = None) -> list[Change]:
-    """By default, the latest crawl against all before it."""
+    """What changed between two crawls. By default it compares the latest crawl with all before it."""
     with open_reader(folder) as db:
         new = crawls.find(db, new).id
         if old is not None and crawls.find(db, old).id >= new:
@@ -86,7 +95,7 @@ def changes(folder: Path, old: int | None = None, new: int | None = None) -> lis
 
 
 def forget_crawls(folder: Path, numbers: Collection[int] = (), keep: int | None = None) -> list[int]:
-    """Deletes the numbered crawls, or all but the latest `keep`. Gives the numbers of those that went."""
+    """Deletes the numbered crawls, or all but the latest `keep`. Gives the numbers of the deleted crawls."""
     with forget.transaction(folder) as db:
         present = [crawl.id for crawl in crawls.all_crawls(db)]
         if keep is not None:

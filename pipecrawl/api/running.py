@@ -67,7 +67,7 @@ def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], wa
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.", "dir") from None
     with writer_lock(folder), WorkerGroup(folder.absolute(), plan.settings) as workers:
-        database.prepare(folder)
+        database.prepare(folder, lambda line: watch(Note(line)))
         with database.open_writer(folder) as db:
             crawls.mark_killed(db)
             unfinished = [crawl.id for crawl in crawls.all_crawls(db) if crawl.status != Status.FINISHED]
@@ -82,6 +82,8 @@ def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], wa
 @_naming_disk_errors()
 def run_again(folder: Path, number: int | None, options: Mapping[str, object], watch: Watcher) -> Summary:
     planner = Planner(folder, options)
+    # Look before locking, so that a folder without this crawl gets no lock file. The file is upgraded only
+    # once the lock is held and the options have been accepted.
     with database.open_reader(folder) as db:
         crawls.find(db, number)
     with writer_lock(folder):
@@ -91,7 +93,7 @@ def run_again(folder: Path, number: int | None, options: Mapping[str, object], w
         plan = planner.continued(stored)
         _check_cluster(plan)
         with WorkerGroup(folder.absolute(), plan.settings) as workers:
-            database.prepare(folder)
+            database.prepare(folder, lambda line: watch(Note(line)))
             if lost := _reopen(folder, crawl, plan, same_scope=plan.same_scope(stored)):
                 planner.notes.append(
                     Note(f"Fetching {counted(lost, 'page')} again: damaged in the cache.", warning=True)
@@ -132,7 +134,7 @@ def _supervise(
     watch: Watcher,
     number: int | None = None,
 ) -> Summary:
-    """`number` is the crawl's, if the user had to name it."""
+    """Runs the crawl until it stops. `number` is the crawl number that the user gave, if any."""
     began, supervisor = time.monotonic(), Supervisor(folder.absolute(), crawl_id, plan, watch)
     with supervisor.catching_signals():
         for note in notes:
@@ -146,7 +148,7 @@ def _supervise(
             summary = summarize(db, crawl_id, plan, supervisor.finished, seconds)
         watch(summary)
     if supervisor.signals:
-        # The crawl is safe, so the caller's own handler now gets its turn: by default, KeyboardInterrupt.
+        # The crawl is saved, so the signal is passed to the caller's handler. By default that raises KeyboardInterrupt.
         signal.raise_signal(supervisor.signals[0])
     return summary
 

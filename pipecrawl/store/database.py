@@ -1,19 +1,28 @@
-"""Opening crawl.db: checked before it is touched, created and upgraded by the migrations."""
+"""Opening, creating and upgrading crawl.db.
+
+A file is checked before anything is written to it. Only the holder of the folder's lock creates or upgrades one.
+Readers never write: they see an old file in the current format through temporary views.
+"""
 
 import os
 import sqlite3
-from collections.abc import Mapping, Sequence
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack, closing
 from importlib import resources
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import quote
 
-from sqlalchemy import CursorResult, Executable, NullPool, create_engine, event
-from sqlalchemy.engine import ExceptionContext
+from sqlalchemy import CursorResult, Executable, NullPool, create_engine, event, insert
 
 from pipecrawl.errors import InputError, PipecrawlError
-from pipecrawl.store.lock import writer_lock
+from pipecrawl.store import cache, schema, views
+from pipecrawl.store.lock import is_busy, writer_lock
 from pipecrawl.store.schema import APPLICATION_ID, REVISION
+
+Tell = Callable[[str], object]
+"""Takes a line of text for the user."""
 
 FILE_NAME = "crawl.db"
 # Checking every page of a larger file would delay `resume` by seconds.
@@ -21,6 +30,8 @@ LARGEST_CHECKED = 64 * 2**20
 
 _WRITER_PRAGMAS = ("synchronous = NORMAL", "cache_size = -65536", "wal_autocheckpoint = 8000")
 _START_AFRESH = "It was left untouched. Move it away, or choose another folder with --dir."
+# Alembic keeps the running migration in global variables, so a process can run only one at a time.
+_ONE_MIGRATION = threading.Lock()
 
 
 class Database:
@@ -30,8 +41,9 @@ class Database:
         self.path, self.folder = path, path.parent
         engine = create_engine("sqlite://", creator=lambda: _connect(path, write), poolclass=NullPool)
         # A read that turns into a write fails at once, whatever the busy timeout, so writers lock up front.
-        event.listen(engine, "begin", lambda _: self.driver.execute("BEGIN IMMEDIATE" if write else "BEGIN"))
-        event.listen(engine, "handle_error", self._explain)
+        begin = "BEGIN IMMEDIATE" if write else "BEGIN"
+        event.listen(engine, "begin", lambda _: self._directly(self.driver.execute, begin, ()))
+        event.listen(engine, "handle_error", lambda context: self._raise_if_file_fault(context.original_exception))
         self.connection = engine.connect()
         self.driver: sqlite3.Connection = self.connection.connection.driver_connection  # type: ignore[assignment]
 
@@ -44,15 +56,14 @@ class Database:
         return self.connection.execute(statement)
 
     def rows(self, query: str, values: Sequence[Any]) -> list[tuple[Any, ...]]:
-        """For queries that run for each page. `run` would take longer to describe the columns than to read them."""
-        if not self.connection.in_transaction():
-            self.connection.begin()
-        try:
-            return self.driver.execute(query, values).fetchall()
-        except sqlite3.Error as error:
-            if cause := explain(error, self.path):
-                raise PipecrawlError(cause) from error
-            raise
+        """Like `run`, but without SQLAlchemy's overhead. Use it for queries that run for each page."""
+        self._begin()
+        return self._directly(self.driver.execute, query, values)
+
+    def write_many(self, statement: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Runs the statement once for each row, without SQLAlchemy's overhead."""
+        self._begin()
+        self._directly(self.driver.executemany, statement, rows)
 
     def commit(self) -> None:
         self.connection.commit()
@@ -67,14 +78,24 @@ class Database:
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _explain(self, context: ExceptionContext) -> PipecrawlError | None:
-        error = context.original_exception
-        cause = explain(error, self.path) if isinstance(error, sqlite3.Error) else None
-        return PipecrawlError(cause) if cause else None
+    def _begin(self) -> None:
+        if not self.connection.in_transaction():
+            self.connection.begin()
+
+    def _directly(self, execute: Callable[[str, Any], sqlite3.Cursor], statement: str, values: Any) -> list[Any]:
+        try:
+            return execute(statement, values).fetchall()
+        except sqlite3.Error as error:
+            self._raise_if_file_fault(error)
+            raise
+
+    def _raise_if_file_fault(self, error: BaseException) -> None:
+        if isinstance(error, sqlite3.Error) and (cause := explain(error, self.path)):
+            raise PipecrawlError(cause) from error
 
 
 def explain(error: sqlite3.Error, path: Path) -> str | None:
-    """Words for a fault of the file or the disk; None for a fault of the statement."""
+    """The message for a fault of the file or the disk, or None if the statement itself is at fault."""
     match getattr(error, "sqlite_errorcode", 0) & 0xFF:
         case sqlite3.SQLITE_NOTADB:
             return f"{path} is not a pipecrawl database. {_START_AFRESH}"
@@ -97,12 +118,19 @@ def no_crawl(folder: Path) -> InputError:
 
 
 def open_reader(folder: Path) -> Database:
+    """A connection that cannot write. It shows a file of an older format as if that had been upgraded."""
     if not exists(folder):
         raise no_crawl(folder)
-    if check(folder) < REVISION:
-        with writer_lock(folder):
-            prepare(folder)
-    return Database(folder / FILE_NAME, write=False)
+    with ExitStack() as on_error:
+        db = on_error.enter_context(Database(folder / FILE_NAME, write=False))
+        if _revision(db) < REVISION:
+            from pipecrawl.store.upgrade import shadows  # Only old files need it.
+
+            for statement in ("PRAGMA query_only = OFF", *shadows(), "PRAGMA query_only = ON"):
+                db.run(statement)
+        db.commit()
+        on_error.pop_all()
+    return db
 
 
 def open_writer(folder: Path) -> Database:
@@ -110,27 +138,49 @@ def open_writer(folder: Path) -> Database:
     return Database(folder / FILE_NAME, write=True)
 
 
-def prepare(folder: Path) -> None:
-    """Creates, or checks and upgrades, the database. For the holder of the folder's lock."""
+def prepare(folder: Path, tell: Tell = lambda line: None) -> None:
+    """Creates the database, or checks and upgrades it. The caller must hold the folder's lock."""
     path = folder / FILE_NAME
     if not exists(folder):
         _create(path)
     elif check(folder, every_page=path.stat().st_size <= LARGEST_CHECKED) < REVISION:
-        _migrate(path)
+        _migrate(path, tell)
+
+
+def upgrade_if_possible(folder: Path, tell: Tell) -> None:
+    """Upgrades a file that is old, writable and not locked. It never raises, since an old file can still be read."""
+    path = folder / FILE_NAME
+    with ExitStack() as held:
+        try:
+            if not exists(folder) or check(folder) == REVISION or not _is_writable(path) or is_busy(folder):
+                return
+            held.enter_context(writer_lock(folder))
+            with closing(_connect(path, write=True)) as probe:  # Fails at once if another program is writing.
+                probe.executescript("PRAGMA busy_timeout = 0; BEGIN IMMEDIATE; ROLLBACK")
+        except (PipecrawlError, OSError, sqlite3.Error):
+            return  # If the fault also prevents reading, the reader reports it.
+        try:
+            prepare(folder, tell)
+        except PipecrawlError as error:
+            tell(f"The folder was not upgraded, and is read as it is. {error}")
 
 
 def check(folder: Path, every_page: bool = False) -> str:
     """Gives the file's revision, or refuses a foreign, damaged or newer file without writing to it."""
-    path = folder / FILE_NAME
-    with Database(path, write=False) as db:
-        ours = db.run("PRAGMA application_id").scalar() == APPLICATION_ID
-        if not ours or not db.run("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").first():
-            raise PipecrawlError(f"{path} is not a pipecrawl database. {_START_AFRESH}")
-        revision = str(db.run("SELECT max(version_num) FROM alembic_version").scalar())
-        if not (revision.isdigit() and len(revision) == len(REVISION) and "0001" <= revision <= REVISION):
-            raise PipecrawlError(f"{path} was written by a newer pipecrawl, and was left untouched. Upgrade pipecrawl.")
+    with Database(folder / FILE_NAME, write=False) as db:
+        revision = _revision(db)
         if every_page and db.run("PRAGMA quick_check(1)").scalar() != "ok":
-            raise PipecrawlError(f"{path} is damaged (it fails SQLite's own check). {_START_AFRESH}")
+            raise PipecrawlError(f"{db.path} is damaged (it fails SQLite's own check). {_START_AFRESH}")
+    return revision
+
+
+def _revision(db: Database) -> str:
+    ours = db.run("PRAGMA application_id").scalar() == APPLICATION_ID
+    if not ours or not db.run("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").first():
+        raise PipecrawlError(f"{db.path} is not a pipecrawl database. {_START_AFRESH}")
+    revision = str(db.run("SELECT max(version_num) FROM alembic_version").scalar())
+    if not (revision.isdigit() and len(revision) == len(REVISION) and "0001" <= revision <= REVISION):
+        raise PipecrawlError(f"{db.path} was written by a newer pipecrawl, and was left untouched. Upgrade pipecrawl.")
     return revision
 
 
@@ -140,37 +190,61 @@ def _create(path: Path) -> None:
     for stale in (draft, *(Path(f"{file}-{end}") for file in (draft, path) for end in ("journal", "wal", "shm"))):
         stale.unlink(missing_ok=True)
     draft.touch()
-    _migrate(draft)
-    draft.replace(path)
-
-
-def _migrate(path: Path) -> None:
-    from alembic import command, config  # Slow to import, and seldom needed.
-
-    with Database(path, write=True) as db:
+    with Database(draft, write=True) as db:
         db.run(f"PRAGMA application_id = {APPLICATION_ID}")
-        setup = config.Config(attributes={"connection": db.connection})
+        schema.metadata.create_all(db.connection, checkfirst=False)
+        for statement in (*views.definitions().values(), *views.statistics()):
+            db.run(statement)
+        db.run(insert(schema.alembic_version).values(version_num=REVISION))
+        db.commit()
+        # Closing does this too, but it would hide a full disk and leave the tables behind in the draft's log.
+        db._directly(db.driver.execute, "PRAGMA wal_checkpoint", ())
+    cache.replace(draft, path)
+
+
+def _migrate(path: Path, tell: Tell) -> None:
+    """Runs the migrations in one transaction, so that a kill or a full disk leaves the old file as it was."""
+
+    def progress(done: int, steps: int) -> None:
+        """Reports each tenth of the work, unless the file is so small that it takes only a few steps."""
+        if steps > 10 and done and (tenths := done * 10 // steps) > (done - 1) * 10 // steps:
+            tell(f"Upgrading: {tenths * 10}%")
+
+    tell(f"Upgrading {path} to format {REVISION}. Older versions of pipecrawl will no longer open it.")
+    with _ONE_MIGRATION, Database(path, write=True) as db, db.connection.begin():
+        from alembic import command, config  # Slow to import, and seldom needed.
+
+        setup = config.Config(attributes={"connection": db.connection, "progress": progress})
         setup.set_main_option("script_location", str(resources.files("pipecrawl.migrations")).replace("%", "%%"))
         command.upgrade(setup, "head")
-        db.commit()
 
 
 def _connect(path: Path, write: bool) -> sqlite3.Connection:
-    mode = "mode=rw" if write else _reading_mode(path)
+    mode, pragmas = ("mode=rw", ("journal_mode = WAL", *_WRITER_PRAGMAS)) if write else _reading_mode(path)
     where = path.absolute().as_posix()
     # Not `as_uri`: SQLite refuses the host name that it gives a Windows share.
     uri = "file://" + quote(os.fsencode(where if where.startswith("/") else f"/{where}"), safe="/:")
     try:
         connection = sqlite3.connect(f"{uri}?{mode}", uri=True, isolation_level=None, timeout=10)
-        for pragma in ("journal_mode = WAL", *_WRITER_PRAGMAS) if write else ("query_only = ON",):
+        for pragma in (*pragmas, f"query_only = {not write}"):
             connection.execute(f"PRAGMA {pragma}")
     except sqlite3.Error as error:
         raise PipecrawlError(explain(error, path) or f"Cannot open {path}: {error}.") from None
     return connection
 
 
-def _reading_mode(path: Path) -> str:
-    if Path(f"{path}-wal").exists():
-        return "mode=ro"  # Never folds a log into a file that may be foreign or damaged.
-    # A read-only connection would leave its -wal and -shm files behind, or fail where it cannot make them.
-    return "mode=rw" if os.access(path.parent, os.W_OK) else "immutable=1"
+def _reading_mode(path: Path) -> tuple[str, tuple[str, ...]]:
+    """The URI parameters and pragmas with which a reader opens the file."""
+    if not Path(f"{path}-wal").exists():
+        # With mode=ro, SQLite would leave -wal and -shm files behind, or fail where it cannot make them.
+        return "mode=rw" if _is_writable(path) else "immutable=1", ()
+    # With mode=rw, closing would copy the write-ahead log into a file that may be foreign or damaged.
+    if Path(f"{path}-shm").exists() or os.access(path.parent, os.W_OK):
+        return "mode=ro", ()
+    # The log's index (-shm) is missing and cannot be made, as in a read-only copy of a killed crawl.
+    # SQLite builds that index in memory if it takes itself for the only user of the file.
+    return f"mode=ro&vfs={'win32' if os.name == 'nt' else 'unix'}-none", ("locking_mode = EXCLUSIVE",)
+
+
+def _is_writable(path: Path) -> bool:
+    return os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)

@@ -1,11 +1,13 @@
-"""The private tables of crawl.db. The public views over them are defined by the migrations.
+"""The private tables of crawl.db. The public views over them are in `views`.
+
+A new file is made from these declarations. A change to them must also be listed in `upgrade`, for existing files.
 
 `origin`, `url` and `response` are shared by all crawls; every other key begins with the crawl's id.
 """
 
 from typing import Any
 
-from sqlalchemy import Column, Float, Index, Integer, MetaData, Table, Text, UniqueConstraint, desc, text
+from sqlalchemy import Column, Float, Index, Integer, MetaData, String, Table, Text, UniqueConstraint, desc, text
 
 APPLICATION_ID = int.from_bytes(b"pcrl")
 REVISION = "0002"
@@ -21,6 +23,9 @@ def _required(name: str, kind: Any = Integer) -> Column[Any]:
     return Column(name, kind, nullable=False)
 
 
+# The file's format, in the table where Alembic looks for it.
+alembic_version = Table("alembic_version", metadata, _key("version_num", String(32)))
+
 crawl = Table(
     "crawl",
     metadata,
@@ -31,7 +36,7 @@ crawl = Table(
     _required("settings", Text),  # JSON: see options.plan.
     Column("max_pages", Integer),
     _required("pages"),
-    _required("seen"),  # How many visits it has: the next `visit.found`.
+    _required("seen"),  # How many visits it has, which is also the next value of `visit.found`.
     _required("unjudged"),  # The settings changed, and the visits have yet to be judged by them.
     sqlite_autoincrement=True,
 )
@@ -96,7 +101,7 @@ link = Table(
     sqlite_with_rowid=False,
 )
 
-# One download. Crawls that revalidate it share the row; a URL's latest describes its cache file.
+# One download. Crawls that revalidate it share the row. A URL's latest response describes its cache file.
 response = Table(
     "response",
     metadata,
@@ -133,10 +138,10 @@ crawl_host = Table(
     _required("pages"),
     Column("page_limit", Integer),
     _required("joined"),  # A seed redirected here, so --same-host includes it.
-    Column("given_up", Text),  # Why, if it asked for too long a wait.
+    Column("given_up", Text),  # Why the host was given up, if it asked for too long a wait.
     Column("waiting", Text),  # Why it was last paused: Retry-After, a back-off or an outage.
     Column("waiting_until", Text),
-    Column("outage", Integer, nullable=False, server_default="0"),  # The pause was an outage's, not the host's wish.
+    Column("outage", Integer, nullable=False, server_default="0"),  # 1 if an outage caused that pause.
     sqlite_with_rowid=False,
 )
 
@@ -149,8 +154,8 @@ robots_file = Table(
     _required("fetched_at", Text),
     Column("body", Text),
     Column("crawl_delay", Float),
-    Column("zone", Text),  # Where the origin's address lies.
-    # If nothing may be fetched from the origin: what its URLs become, as in `visit`.
+    Column("zone", Text),  # The network zone of the origin's address: see web.addresses.
+    # If nothing may be fetched from the origin, its URLs get this state, detail, dead and reason. See `visit`.
     Column("state", Text),
     Column("detail", Text),
     _required("dead"),

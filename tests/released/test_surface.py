@@ -4,6 +4,7 @@ import inspect
 
 import pipecrawl
 from pipecrawl.cli.app import COMMANDS
+from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import MARKS, Kind, State, Status
 from pipecrawl.store import database
 from pipecrawl.ui.app import create_app
@@ -50,7 +51,7 @@ def test_views_and_their_columns(tmp_path):
         columns = {view: " ".join(db.run(f"SELECT * FROM {view}").keys()) for view in views}
     assert columns == {
         "crawls": "id status started_at finished_at pages settings",
-        "urls": "crawl_id url host state hops inlinks http_status detail",
+        "urls": "crawl_id url host state hops inlinks http_status detail reason",
         "pages": "crawl_id url host hops http_status content_type bytes sha256 title fetched_at cache_file revalidated",
         "links": "crawl_id source target text rel kind position",
         "redirects": "crawl_id source target http_status",
@@ -76,6 +77,18 @@ def test_states_and_their_marks():
     }
     assert list(Kind) == ["link", "frame", "refresh", "asset", "sitemap"]
     assert list(Status) == ["running", "interrupted", "finished"]
+
+
+def test_reason_codes():
+    codes = """
+        fetched too_many_links too_long_to_scan redirected waiting retry hop_limit host_limit total_limit
+        private_address host_not_listed not_same_host asset_only check_forbidden exclude_match no_include_match
+        nofollow not_html is_robots_txt trap_long_url trap_deep_path trap_repeated_segment robots_rule
+        sitemap_waiting sitemap_read sitemap_incomplete no_such_host cannot_connect connection_lost timeout
+        bad_certificate tls_error proxy_error request_error http_error not_http headers_too_large body_too_large
+        body_cut_off partial_content bad_encoding redirect_loop too_many_redirects bad_redirect robots_unreadable
+        host_given_up parser_error worker_crashed worker_lost copy_vanished unknown"""
+    assert set(Reason) == set(codes.split())
 
 
 def test_the_python_api():

@@ -1,15 +1,12 @@
 import contextlib
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from alembic import command
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
 
 from pipecrawl.errors import InputError, PipecrawlError
-from pipecrawl.store import database, schema
+from pipecrawl.store import cache, database, schema, views
 
 
 def run_sql(folder, script):
@@ -21,43 +18,72 @@ def snapshot(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-def layout(connection):
-    """What SQLite itself says of the tables and their indexes."""
-    ask = lambda query: connection.exec_driver_sql(query).all()  # noqa: E731
-    tables = [row for row in ask("PRAGMA table_list") if row.type == "table" and row.name in schema.metadata.tables]
-    return {
-        table.name: (
-            table.wr,
-            ask(f"PRAGMA table_info({table.name})"),
-            {
-                index.name: (index.unique, index.partial, ask(f"PRAGMA index_xinfo({index.name})"))
-                for index in ask(f"PRAGMA index_list({table.name})")
-            },
-        )
-        for table in tables
-    }
+def layout(folder):
+    """What SQLite itself says of the tables, indexes, views and statistics."""
+    with contextlib.closing(sqlite3.connect(folder / "crawl.db")) as db:
+
+        def ask(query):
+            return db.execute(query).fetchall()
+
+        tables = {
+            name: (
+                without_rowid,
+                ask(f"PRAGMA table_info({name})"),
+                {
+                    index: (unique, partial, ask(f"PRAGMA index_xinfo({index})"))
+                    for _, index, unique, _, partial in ask(f"PRAGMA index_list({name})")
+                },
+            )
+            for _, name, _, _, without_rowid, _ in ask("PRAGMA main.table_list")
+        }
+        queries = ["SELECT sql FROM sqlite_master WHERE type = 'view' ORDER BY rowid", "SELECT * FROM sqlite_stat1"]
+        return tables, [ask(query) for query in (*queries, "SELECT * FROM alembic_version", "PRAGMA journal_mode")]
 
 
-def test_the_migrations_give_exactly_the_schema(tmp_path):
+def test_a_new_file_equals_one_that_the_migrations_made(tmp_path):
+    new, migrated = tmp_path / "new", tmp_path / "migrated"
+    new.mkdir(), migrated.mkdir()
+    database.prepare(new)
+    (migrated / "crawl.db").touch()
+    database._migrate(migrated / "crawl.db", print)
+    assert layout(new) == layout(migrated)
+    assert database.check(new) == schema.REVISION
+
+
+def test_making_and_reading_a_new_file_imports_no_alembic(work):
+    script = """
+import pathlib, sys
+from pipecrawl.api import answers
+from pipecrawl.store import database
+database.prepare(pathlib.Path())
+answers.upgrade(pathlib.Path(), print)
+answers.views(pathlib.Path())
+print("alembic" in sys.modules)"""
+    assert work.run(program=["-c", script]).stdout == "False\n"
+
+
+def test_threads_can_make_new_files_at_once(tmp_path):
+    folders = [tmp_path / str(number) for number in range(4)]
+    for folder in folders:
+        folder.mkdir()
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(database.prepare, folders))
+    assert {database.check(folder) for folder in folders} == {schema.REVISION}
+
+
+def test_a_new_file_is_put_in_place_by_the_rename_that_retries(tmp_path, monkeypatch):
+    renamed = []
+    monkeypatch.setattr(cache, "replace", lambda draft, path: renamed.append(path))
     database.prepare(tmp_path)
-    with database.open_reader(tmp_path) as db, create_engine("sqlite://").connect() as declared:
-        schema.metadata.create_all(declared)
-        assert layout(db.connection) == layout(declared)
-        differences = compare_metadata(MigrationContext.configure(db.connection), schema.metadata)
-        # Alembic cannot compare a descending index; `layout` has.
-        assert [each for each in differences if not each[0].endswith("_index")] == []
-    assert database.check(tmp_path) == schema.REVISION
+    assert renamed == [tmp_path / "crawl.db"]
 
 
 def test_a_stop_during_the_first_migration_leaves_no_database(tmp_path, monkeypatch):
-    upgrade = command.upgrade
-
-    def stopped(*arguments):
-        upgrade(*arguments)
+    def stopped():
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(command, "upgrade", stopped)
+        patch.setattr(views, "statistics", stopped)
         database.prepare(tmp_path)
     with pytest.raises(InputError, match="no crawl"):
         database.open_reader(tmp_path)
@@ -134,6 +160,21 @@ def test_plain_rows_come_from_one_snapshot_until_a_commit(tmp_path):
         assert db.rows("SELECT text FROM url", ()) == []
         db.commit()
         assert db.rows("SELECT text FROM url WHERE id = ?", (1,)) == [("http://a/",)]
+
+
+def test_many_rows_are_written_in_the_transaction(tmp_path):
+    database.prepare(tmp_path)
+    with database.open_writer(tmp_path) as db:
+        db.write_many("INSERT INTO url VALUES (?, ?)", ((number, str(number)) for number in (1, 2)))
+        db.commit()
+        db.write_many("INSERT INTO url VALUES (?, ?)", [(3, "never committed")])
+        with pytest.raises(sqlite3.IntegrityError):
+            db.write_many("INSERT INTO url VALUES (?, ?)", [(1, "a repeated id")])
+    with database.open_writer(tmp_path) as db:
+        assert db.rows("SELECT id FROM url ORDER BY id", ()) == [(1,), (2,)]
+        db.run("PRAGMA max_page_count = 1")
+        with pytest.raises(PipecrawlError, match="Check the free space"):
+            db.write_many("INSERT INTO url VALUES (?, ?)", [(3, "x" * 99_999)])
 
 
 def test_damage_that_a_plain_read_meets_is_named(tmp_path):

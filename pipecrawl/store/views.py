@@ -1,0 +1,53 @@
+"""The public views of crawl.db, and the statistics that make SQLite plan them well.
+
+Each view is written in one place: in migration 0001 if it has not changed since, and otherwise in `CHANGED`.
+"""
+
+import ast
+from functools import cache
+from importlib import resources
+
+# The views that are new or different since format 0001. Role 3 marks a URL that is known only as a sitemap.
+CHANGED = {
+    "urls": """
+SELECT v.crawl_id, u.text AS url, o.host,
+    CASE WHEN v.state != 'queued' THEN v.state
+        WHEN h.pages >= h.page_limit THEN 'host_limit'
+        WHEN c.pages >= c.max_pages THEN 'total_limit'
+        ELSE 'queued' END AS state,
+    v.hops, v.inlinks, v.http_status,
+    CASE WHEN v.state != 'queued' THEN v.detail
+        WHEN h.pages >= h.page_limit THEN 'the host has reached its page limit of ' || h.page_limit
+        WHEN c.pages >= c.max_pages THEN 'the crawl has reached its page limit of ' || c.max_pages
+        ELSE coalesce(v.detail, 'waiting for its turn') END AS detail,
+    CASE WHEN v.state != 'queued' THEN v.reason
+        WHEN h.pages >= h.page_limit THEN 'host_limit'
+        WHEN c.pages >= c.max_pages THEN 'total_limit'
+        ELSE v.reason END AS reason
+FROM visit v
+JOIN url u ON u.id = v.url_id
+JOIN origin o ON o.id = v.origin_id
+JOIN crawl_host h ON h.crawl_id = v.crawl_id AND h.host = o.host
+JOIN crawl c ON c.id = v.crawl_id
+WHERE v.role != 3""",
+}
+
+
+def definitions() -> dict[str, str]:
+    """The CREATE VIEW statement of every public view, in the order in which `pipecrawl sql` lists them."""
+    first = {statement.split()[2]: statement for statement in _first_format("VIEWS")}
+    return first | {name: f"CREATE VIEW {name} AS{query}" for name, query in CHANGED.items()}
+
+
+def statistics() -> list[str]:
+    """The statements that tell SQLite's planner the shape of a large folder."""
+    return _first_format("STATISTICS")
+
+
+@cache
+def _first_format(constant: str) -> list[str]:
+    """The SQL statements in a constant of migration 0001. Importing that file would import Alembic, which is slow."""
+    source = resources.files("pipecrawl.migrations").joinpath("versions/0001_first_format.py").read_bytes()
+    assignments = [node for node in ast.parse(source).body if isinstance(node, ast.Assign)]
+    [script] = [ast.literal_eval(node.value) for node in assignments if ast.unparse(node.targets[0]) == constant]
+    return [statement.strip() for statement in script.split(";")]
