@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pipecrawl.errors import PipecrawlError
+from pipecrawl.store import schema
 from pipecrawl.store.database import Database, explain
 
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -19,6 +20,7 @@ _CHECKING = {"integrity_check", "quick_check"}
 _ASKING = {"application_id", "compile_options", "freelist_count", "function_list", "journal_mode", "page_count"}
 _ASKING |= {"page_size", "user_version"}
 _STEPS_BETWEEN_LOOKS = 20_000
+_ADVICE = "Only reading is allowed here. To list the views and their columns, type: pipecrawl sql"
 
 
 class Rows(NamedTuple):
@@ -49,8 +51,13 @@ def run(db: Database, query: str, parameters: Parameters = (), seconds: float | 
 
 
 def views(db: Database) -> dict[str, list[str]]:
-    """The columns of each view, in the order of their definition."""
-    names = db.run("SELECT name FROM sqlite_master WHERE type = 'view' ORDER BY rowid").scalars().all()
+    """The columns of each public view, in the order of their definition."""
+    names = [
+        name
+        for catalogue in ("sqlite_master", "sqlite_temp_master")
+        for name in db.run(f"SELECT name FROM {catalogue} WHERE type = 'view' ORDER BY rowid").scalars()
+        if name not in schema.metadata.tables  # In an old file, temporary views stand in for private tables.
+    ]
     return {name: list(db.run("SELECT name FROM pragma_table_info(?)", (name,)).scalars()) for name in names}
 
 
@@ -58,7 +65,6 @@ class _Guard:
     def __init__(self, db: Database, seconds: float | None) -> None:
         self.path, self.seconds = db.path, seconds
         self.deadline = math.inf if seconds is None else time.monotonic() + seconds
-        self.refused = False
         self.signal: BaseException = KeyboardInterrupt()
 
     def authorize(self, action: int, first: str | None, second: str | None, *_: str | None) -> int:
@@ -66,16 +72,16 @@ class _Guard:
             name = (first or "").lower()
             allowed = name in _DESCRIBING or name in _CHECKING or (name in _ASKING and second is None)
         else:
-            # SQLite asks to update its catalogue on first use of json_each and its kin, but writes nothing.
+            # SQLite asks to update its catalogue on first use of json_each and similar functions, but writes nothing.
             allowed = action in _READING or (action == sqlite3.SQLITE_UPDATE and first == "sqlite_master")
-        self.refused |= not allowed
         return sqlite3.SQLITE_OK if allowed else sqlite3.SQLITE_DENY
 
     def watch(self) -> Generator[bool, None, None]:
         """Tells SQLite whether to stop.
 
-        Signal handlers get their turn here, and sqlite3 would swallow what they raise. A generator
-        resumes inside its `try`, where a function could be hit before reaching it.
+        Python runs signal handlers during this callback, and sqlite3 would swallow what they raise, so it is caught
+        and kept here. This is a generator because it resumes inside its `try`. A plain function could be
+        interrupted before it had entered the `try`.
         """
         try:
             yield False
@@ -104,10 +110,7 @@ class _Guard:
             if time.monotonic() <= self.deadline:
                 return self.signal
             return PipecrawlError(f"The query was stopped after {self.seconds:g} s. Narrow it, or add a LIMIT.")
-        if self.refused or "may not be modified" in str(error) or "because it is a view" in str(error):
-            return PipecrawlError(f"The query failed: {error}. Only reading is allowed here.")
-        advice = " To list the views and their columns, type: pipecrawl sql" if "no such" in str(error) else ""
-        return PipecrawlError(explain(error, self.path) or f"The query failed: {str(error).rstrip('.')}.{advice}")
+        return PipecrawlError(explain(error, self.path) or f"The query failed: {str(error).rstrip('.')}. {_ADVICE}")
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -48,6 +48,11 @@ def test_only_one_reading_statement_runs(ask, tmp_path, query):
     assert {path: path.read_bytes() for path in tmp_path.glob("*.db*")} == before
 
 
+def test_a_faulty_statement_gets_the_cause_and_the_next_step(ask):
+    with pytest.raises(PipecrawlError, match=r"nonsense.* type: pipecrawl sql$"):
+        ask("SELECT nonsense FROM urls")
+
+
 def test_all_kinds_of_reading_work(ask):
     assert ask("SELECT value FROM crawls, json_each(settings, '$.seeds');") == [("http://site.example/",)]
     assert ask("PRAGMA table_info(urls)")[1][1] == "url"
