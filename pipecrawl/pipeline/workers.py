@@ -21,7 +21,7 @@ from pipecrawl.pipeline.child import SIGNALS, Child
 from pipecrawl.pipeline.messages import Queues, StorageSetup
 
 _CONTEXT = multiprocessing.get_context("spawn")
-_MODULES = {"storage": "storage.process", "fetcher": "fetcher", "parser": "parser", "cluster bridge": "cluster.bridge"}
+_MODULES = {"storage": "storage", "fetcher": "fetcher", "parser": "parser", "cluster bridge": "cluster.bridge"}
 
 
 class Worker:

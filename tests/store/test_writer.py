@@ -2,7 +2,7 @@
 
 import pytest
 
-from pipecrawl.store import database, sites, writer
+from pipecrawl.store import database, reader, writer
 
 HOT = {
     "BY_URL": (writer.BY_URL + "(?, ?)", "sqlite_autoindex_url_1"),
@@ -14,9 +14,9 @@ HOT = {
     "COPY": (writer.COPY, "response_by_url"),
     "SUPERSEDE": (writer.SUPERSEDE, "response_by_url"),
     "COUNT": (writer.COUNT, "INTEGER PRIMARY KEY"),
-    "ORIGIN_ID": (sites.ORIGIN_ID, "sqlite_autoindex_origin_1"),
-    "ROBOTS_BODY": (sites.ROBOTS_BODY, "(crawl_id=? AND origin_id=?)"),
-    "QUEUES": (sites.QUEUES, "COVERING INDEX visit_queue"),
+    "ORIGIN_ID": (reader.ORIGIN_ID, "sqlite_autoindex_origin_1"),
+    "ROBOTS_BODY": (reader.ROBOTS_BODY, "(crawl_id=? AND origin_id=?)"),
+    "QUEUES": (reader.QUEUES, "COVERING INDEX visit_queue"),
 }
 
 
@@ -37,6 +37,6 @@ def test_each_statement_uses_its_index(db, name):
 
 
 def test_no_statement_is_left_out():
-    texts = {name: value for module in (writer, sites) for name, value in vars(module).items() if name[0].isupper()}
+    texts = {name: value for module in (writer, reader) for name, value in vars(module).items() if name[0].isupper()}
     queries = {name for name, value in texts.items() if str(value).startswith(("SELECT", "UPDATE", "DELETE"))}
     assert queries == set(HOT)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
+from pipecrawl.crawler.graph import Admission
 from pipecrawl.model.events import Note
 from pipecrawl.model.parsed import FoundLink, Sitemap
 from pipecrawl.model.states import Kind, Role, State
 from pipecrawl.model.visit import NO_SITEMAP, Verdict, Visit
 from pipecrawl.pipeline.child import Child
-from pipecrawl.pipeline.storage.admission import Admission
 from pipecrawl.schedule.hosts import Origin
 from pipecrawl.store import cache
 from pipecrawl.web import sitemaps

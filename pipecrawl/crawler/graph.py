@@ -4,12 +4,12 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Sequence
 
+from pipecrawl.crawler.judge import Atlas
 from pipecrawl.model.exchange import NOT_HTML
 from pipecrawl.model.parsed import FoundLink
 from pipecrawl.model.states import Kind, Role, State, Task
 from pipecrawl.model.visit import Verdict, Visit
 from pipecrawl.options.settings import Settings
-from pipecrawl.pipeline.storage.atlas import Atlas
 from pipecrawl.schedule.frontier import Frontier
 from pipecrawl.schedule.hosts import Entry, Origin
 from pipecrawl.store.writer import PUT_LINK, CrawlWriter

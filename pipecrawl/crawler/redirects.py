@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Callable
 
+from pipecrawl.crawler.graph import Admission
 from pipecrawl.model.exchange import Reply
 from pipecrawl.model.states import State
 from pipecrawl.model.text import printable
 from pipecrawl.model.visit import FIRST, Verdict, Visit
-from pipecrawl.pipeline.storage.admission import Admission
 from pipecrawl.schedule.hosts import Reservation
 from pipecrawl.web.urls import normalize, resolve, without_login
 

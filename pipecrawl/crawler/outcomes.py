@@ -3,6 +3,12 @@
 import time
 from pathlib import Path
 
+from pipecrawl.crawler.graph import Admission
+from pipecrawl.crawler.handlers.robots import RobotsReader
+from pipecrawl.crawler.judge import OUTAGE
+from pipecrawl.crawler.redirects import Redirects
+from pipecrawl.crawler.session import Dispatcher
+from pipecrawl.crawler.sitemaps import SitemapReader
 from pipecrawl.model.events import Note
 from pipecrawl.model.exchange import REDIRECTS, Fault, Reply
 from pipecrawl.model.jobs import Job, Result
@@ -11,12 +17,6 @@ from pipecrawl.model.states import State, Task
 from pipecrawl.model.text import printable, timestamp
 from pipecrawl.model.visit import Verdict, Visit
 from pipecrawl.pipeline.child import Child
-from pipecrawl.pipeline.storage.admission import Admission
-from pipecrawl.pipeline.storage.atlas import OUTAGE
-from pipecrawl.pipeline.storage.dispatcher import Dispatcher
-from pipecrawl.pipeline.storage.redirects import Redirects
-from pipecrawl.pipeline.storage.robots_reader import RobotsReader
-from pipecrawl.pipeline.storage.sitemap_reader import SitemapReader
 from pipecrawl.schedule import retry
 from pipecrawl.schedule.hosts import Origin, Reservation
 from pipecrawl.store.journal import CacheJournal

@@ -1,10 +1,10 @@
 """Applying a new or changed plan to all that the crawl knows. One transaction, so a kill just has it done again."""
 
+from pipecrawl.crawler.graph import Admission
+from pipecrawl.crawler.handlers.robots import RobotsReader
 from pipecrawl.model.states import Kind, Role
 from pipecrawl.model.visit import FIRST
 from pipecrawl.options.plan import Plan
-from pipecrawl.pipeline.storage.admission import Admission
-from pipecrawl.pipeline.storage.robots_reader import RobotsReader
 from pipecrawl.store import crawls, reopen
 from pipecrawl.web.urls import normalize
 

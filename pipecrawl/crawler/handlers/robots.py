@@ -3,17 +3,17 @@
 import time
 from pathlib import Path
 
+from pipecrawl.crawler.graph import Admission
+from pipecrawl.crawler.redirects import destination
 from pipecrawl.model.exchange import REDIRECTS, Fault, Reply
 from pipecrawl.model.jobs import Job
 from pipecrawl.model.states import State, Task
 from pipecrawl.model.text import printable, timestamp
 from pipecrawl.model.visit import Verdict
-from pipecrawl.pipeline.storage.admission import Admission
-from pipecrawl.pipeline.storage.redirects import destination
 from pipecrawl.schedule import retry
 from pipecrawl.schedule.frontier import robots_entry
 from pipecrawl.schedule.hosts import Host, Origin, Reservation
-from pipecrawl.store.sites import RobotsFile
+from pipecrawl.store.reader import RobotsFile
 from pipecrawl.web import robots
 from pipecrawl.web.urls import host_of, origin_of
 

@@ -12,7 +12,7 @@ from pipecrawl.options.plan import Plan
 from pipecrawl.schedule.frontier import Frontier
 from pipecrawl.schedule.hosts import Host, Origin
 from pipecrawl.store.crawls import Crawl
-from pipecrawl.store.sites import SiteRows
+from pipecrawl.store.reader import SiteRows
 from pipecrawl.web import robots
 from pipecrawl.web.urls import host_of, path_of
 

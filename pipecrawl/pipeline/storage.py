@@ -11,19 +11,19 @@ import queue
 import sys
 import time
 
+from pipecrawl.crawler.graph import Admission
+from pipecrawl.crawler.judge import Atlas
+from pipecrawl.crawler.outcomes import Recorder
+from pipecrawl.crawler.replan import apply_plan
+from pipecrawl.crawler.session import Dispatcher, Signal
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.model.events import Progress
 from pipecrawl.model.text import counted
 from pipecrawl.pipeline.child import Child
 from pipecrawl.pipeline.messages import GRACE, Ended, StorageSetup
-from pipecrawl.pipeline.storage.admission import Admission
-from pipecrawl.pipeline.storage.atlas import Atlas
-from pipecrawl.pipeline.storage.dispatcher import Dispatcher, Signal
-from pipecrawl.pipeline.storage.recorder import Recorder
-from pipecrawl.pipeline.storage.rejudging import apply_plan
 from pipecrawl.schedule.frontier import Frontier
 from pipecrawl.store.database import open_writer
-from pipecrawl.store.sites import SiteRows
+from pipecrawl.store.reader import SiteRows
 from pipecrawl.store.writer import CrawlWriter
 
 COMMIT_WITHIN = (0.015, 0.15)

@@ -1,10 +1,10 @@
 from unittest.mock import Mock
 
+from pipecrawl.crawler import judge as atlas_module
+from pipecrawl.crawler.judge import Atlas
 from pipecrawl.options.plan import Plan
 from pipecrawl.options.settings import Settings
-from pipecrawl.pipeline.storage import atlas as atlas_module
-from pipecrawl.pipeline.storage.atlas import Atlas
-from pipecrawl.store.sites import SiteRows
+from pipecrawl.store.reader import SiteRows
 
 RULES = "User-agent: *\nDisallow: /private\n"
 

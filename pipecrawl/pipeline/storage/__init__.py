@@ -1,1 +1,0 @@
-"""The storage process: the one scheduler and the one writer."""
