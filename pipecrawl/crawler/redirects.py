@@ -1,20 +1,29 @@
-"""Recording a redirect: its target takes the one way in, unless the chain is a loop or too long."""
+"""Records a redirect. Its target is admitted like a link's, unless the chain is a loop or too long.
+
+A chain that comes back to its start is not always a loop. It may name another spelling, or it may be a *gate*:
+a round of redirects that hands out a cookie, with which the first URL then answers.
+"""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Sequence
 
-from pipecrawl.crawler.graph import Admission
-from pipecrawl.model.exchange import Reply
+from pipecrawl.crawler.graph import LinkGraph
+from pipecrawl.crawler.records import Records
+from pipecrawl.crawler.session import Session
+from pipecrawl.model.exchange import Reply, Request
+from pipecrawl.model.moment import Moment
+from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import State
-from pipecrawl.model.text import printable
 from pipecrawl.model.visit import FIRST, Verdict, Visit
-from pipecrawl.schedule.hosts import Reservation
+from pipecrawl.model.wording import because
 from pipecrawl.web.urls import normalize, resolve, without_login
 
 LONGEST_CHAIN = 20
 MOST_COOKIE_ROUNDS = 3
 
-_LOOP = Verdict(State.FAILED, "redirect loop", dead=True)
+_REDIRECTED = Verdict(State.REDIRECTED, because(Reason.REDIRECTED))
+_LOOP = Verdict(State.FAILED, because(Reason.REDIRECT_LOOP), dead=True)
+_TOO_LONG = Verdict(State.FAILED, because(Reason.TOO_MANY_REDIRECTS, limit=LONGEST_CHAIN))
 
 
 def destination(reply: Reply, url: str) -> str | None:
@@ -24,57 +33,55 @@ def destination(reply: Reply, url: str) -> str | None:
 
 
 class Redirects:
-    def __init__(self, admission: Admission, cookie_for: Callable[[str], str]) -> None:
-        self._admission, self._ledger, self._cookie_for = admission, admission.ledger, cookie_for
+    def __init__(self, strip: Sequence[str], records: Records, graph: LinkGraph, session: Session) -> None:
+        self._strip, self._records, self._graph, self._session = strip, records, graph, session
         self._sent: dict[int, int] = {}
-        """For each URL that has redirected in this run: a hash of the cookies that it was requested with."""
+        """For each URL that has redirected in this run: a hash of the headers that it was requested with."""
         self._rounds: Counter[int] = Counter()
 
-    def record(self, visit: Visit, ticket: Reservation, reply: Reply) -> None:
-        admission = self._admission
-        literal = destination(reply, ticket.entry.spelling)
-        target = normalize(literal, strip=admission.settings.strip_param) if literal else None
+    def record(self, visit: Visit, request: Request, reply: Reply, now: Moment) -> None:
+        graph, literal = self._graph, destination(reply, request.url)
+        target = normalize(literal, strip=self._strip) if literal else None
         if literal is None or target is None:
-            where = (
-                f"to {reply.location[:200]}, which is no http or https URL" if reply.location else "without a Location"
-            )
-            admission.settle(visit, Verdict(State.FAILED, printable(f"a redirect {where}")))
+            cause = because(Reason.BAD_REDIRECT, location=reply.location or "an empty Location")
+            graph.settle(visit, Verdict(State.FAILED, cause))
             return
         if visit.redirects >= LONGEST_CHAIN and target.url != visit.url:
-            admission.settle(visit, Verdict(State.FAILED, f"more than {LONGEST_CHAIN} redirects in a row"))
+            graph.settle(visit, _TOO_LONG)
             return
-        self._sent[visit.url_id] = hash(ticket.cookie)
-        admission.settle(visit, Verdict(State.REDIRECTED))
-        facts = {"redirects": visit.redirects + 1, "sitemap_of": visit.sitemap_of or None}
-        end = admission.admit(target.url, target.spelling, admission.role_behind(visit), visit.hops, visit, **facts)
+        self._sent[visit.url_id] = hash(request.headers)
+        graph.settle(visit, _REDIRECTED)
+        end = graph.admit(
+            *target, graph.role_behind(visit), visit.hops, visit, visit.redirects + 1, visit.sitemap_of or None
+        )
         visit.redirect_id = end.url_id
-        admission.credit(end, visit.inlinks)
+        graph.credit(end, visit.inlinks)
 
         if end.gate and end is not visit and end.state is State.REDIRECTED and end.url_id not in self._sent:
             end.weight = FIRST  # Its cookie was lost with an earlier run, and every page here needs it.
             self._ask_again(end)
-        elif visit in (chain := self._ledger.chain(end)):
-            self._come_round(chain, literal)
+        elif visit in (chain := self._records.chain(end)):
+            self._come_round(chain, literal, now)
         elif end.gate:
-            self._try_with_new_cookies(visit, visit.spelling)
+            self._try_with_new_cookies(visit, visit.spelling, now)
         if visit.gate:
-            for turned_away in self._ledger.redirects_to(visit.url_id):
-                self._try_with_new_cookies(turned_away, turned_away.spelling)
+            for turned_away in self._records.redirects_to(visit.url_id):
+                self._try_with_new_cookies(turned_away, turned_away.spelling, now)
 
-    def _come_round(self, chain: list[Visit], spelling: str) -> None:
-        """The chain leads back to its first URL. That is a loop, unless it is spelled anew or has new cookies."""
+    def _come_round(self, chain: list[Visit], spelling: str, now: Moment) -> None:
+        """The chain leads back to its first URL, which it names by this spelling."""
         if chain[0].switch_spelling(spelling):
             self._ask_again(chain[0])
-        elif self._try_with_new_cookies(chain[0], spelling):
+        elif self._try_with_new_cookies(chain[0], spelling, now):
             for member in chain[1:]:
                 member.gate = True
-                self._ledger.save(member)
+                self._records.save(member)
         else:
-            self._admission.settle(chain[-1], _LOOP)
+            self._graph.settle(chain[-1], _LOOP)
 
-    def _try_with_new_cookies(self, visit: Visit, spelling: str) -> bool:
-        unchanged = hash(self._cookie_for(spelling)) == self._sent.get(visit.url_id, hash(""))
-        if unchanged or self._rounds[visit.url_id] >= MOST_COOKIE_ROUNDS:
+    def _try_with_new_cookies(self, visit: Visit, spelling: str, now: Moment) -> bool:
+        sent = self._sent.get(visit.url_id, hash(self._session.headers_without_cookies(spelling)))
+        if hash(self._session.headers(spelling, now)) == sent or self._rounds[visit.url_id] >= MOST_COOKIE_ROUNDS:
             return False
         self._rounds[visit.url_id] += 1
         visit.keep_only(spelling)
@@ -83,4 +90,4 @@ class Redirects:
 
     def _ask_again(self, visit: Visit) -> None:
         visit.redirect_id = visit.http_status = None
-        self._admission.settle(visit, self._admission.atlas.judge(visit))
+        self._graph.settle(visit, self._graph.judge(visit))

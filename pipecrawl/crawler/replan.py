@@ -1,52 +1,39 @@
-"""Applying a new or changed plan to all that the crawl knows. One transaction, so a kill just has it done again."""
+"""Applies a new or changed plan to the URLs that the crawl already knows, and admits its seeds."""
 
-from pipecrawl.crawler.graph import Admission
-from pipecrawl.crawler.handlers.robots import RobotsReader
-from pipecrawl.model.states import Kind, Role
+from collections.abc import Iterable, Iterator, Sequence
+
+from pipecrawl.crawler.graph import LinkGraph
+from pipecrawl.crawler.records import Records
+from pipecrawl.model.states import Role, Task
 from pipecrawl.model.visit import FIRST
 from pipecrawl.options.plan import Plan
-from pipecrawl.store import crawls, reopen
+from pipecrawl.store.reader import CrawlReader
 from pipecrawl.web.urls import normalize
 
 
-def apply_plan(plan: Plan, admission: Admission, robots: RobotsReader) -> None:
-    ledger, settings = admission.ledger, plan.settings
-    db, crawl_id = ledger.db, ledger.crawl_id
-    robots.reread_delays()
-    admission.sweep_soon(admission.atlas.origins.values())
-    admission.catch_up()
-    ledger.flush()
-    for source_id, target_id in [] if settings.obey_nofollow else reopen.follow_all_links(db, crawl_id):
-        source = ledger.visit(source_id)
-        admission.reach(ledger.visit(target_id), Role.PAGE, source.hops + 1, source)
-        ledger.trim()
-    for source_id, target_id in reopen.redirects(db, crawl_id):
-        source = ledger.visit(source_id)
-        admission.reach(ledger.visit(target_id), admission.role_behind(source), source.hops, source)
-        ledger.trim()
-    if settings.check_links:
-        _find_assets(admission)
+def replan(
+    plan: Plan, released: Iterable[Sequence[int]], reader: CrawlReader, records: Records, graph: LinkGraph
+) -> Iterator[None]:
+    """`released` holds the source and target of each link that --obey-nofollow no longer holds back.
+
+    It yields after each URL, when it holds no visit, so that the engine can have rows written in between.
+    """
+    settings = plan.settings
+    for source_id, target_id in released:
+        source = records.visit(source_id)
+        graph.reach(records.visit(target_id), Role.PAGE, source.hops + 1, source)
+        yield
+    for source_id, target_id in reader.redirects():
+        source = records.visit(source_id)
+        graph.reach(records.visit(target_id), graph.role_behind(source), source.hops, source)
+        yield
+    for url_id in reader.pages_without_assets() if settings.check_links else []:
+        page = records.visit(url_id)
+        graph.settle(page, page.verdict._replace(task=Task.CACHED_ASSETS))
+        yield
     for target in filter(None, (normalize(seed, strip=settings.strip_param) for seed in plan.seeds)):
-        seed = admission.admit(target.url, target.spelling, Role.PAGE, 0, None)
+        seed = graph.admit(*target, Role.PAGE, 0, None)
         seed.weight, seed.via_id = FIRST, None
-        for member in ledger.chain(seed):
-            admission.settle(member, member.verdict)
-        ledger.trim()
-    crawls.change(db, crawl_id, unjudged=False)
-
-
-def _find_assets(admission: Admission) -> None:
-    """Pages that were crawled without --check-links are searched again, from the cache."""
-    ledger, settings = admission.ledger, admission.settings
-    for url_id, file, content_type in reopen.pages_without_assets(ledger.db, ledger.crawl_id):
-        from pipecrawl.extract import scan
-        from pipecrawl.web import media  # Storage needs the parser for nothing else.
-
-        path, page = ledger.db.folder / file, ledger.visit(url_id)
-        body = path.read_bytes() if path.exists() else b""
-        if media.is_html(content_type, body):
-            found = scan.scan(
-                body, page.spelling, content_type, soup=False, assets=True, strip=settings.strip_param, robot=""
-            )
-            admission.admit_links(page, [link for link in found.links if link.kind == Kind.ASSET])
-        ledger.trim()
+        for member in records.chain(seed):
+            graph.settle(member, member.verdict)
+        yield

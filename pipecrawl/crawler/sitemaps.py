@@ -1,90 +1,82 @@
-"""Finding the seeds' sitemaps, and admitting their entries as one hop from the seed."""
+"""Finds the seeds' sitemaps, and admits their entries as links of the seed."""
 
 from collections.abc import Iterable
 
-from pipecrawl.crawler.graph import Admission
-from pipecrawl.model.events import Note
-from pipecrawl.model.parsed import FoundLink, Sitemap
-from pipecrawl.model.states import Kind, Role, State
-from pipecrawl.model.visit import NO_SITEMAP, Verdict, Visit
-from pipecrawl.pipeline.child import Child
+from pipecrawl.crawler.graph import LinkGraph
+from pipecrawl.crawler.judge import RulesCache
+from pipecrawl.crawler.records import Records
+from pipecrawl.model.parsed import SitemapEntries
+from pipecrawl.model.reasons import Cause, Reason
+from pipecrawl.model.states import Kind, Role, State, Task
+from pipecrawl.model.text import counted
+from pipecrawl.model.visit import Visit
+from pipecrawl.model.wording import because
+from pipecrawl.options.settings import Settings
 from pipecrawl.schedule.hosts import Origin
-from pipecrawl.store import cache
-from pipecrawl.web import sitemaps
-from pipecrawl.web.urls import Target, normalize
+from pipecrawl.web.urls import normalize
 
 DEEPEST_INDEX = 5
 _ENTRIES_APART = 2**24
+"""Each sitemap numbers its entries from its own multiple of this, so they sort after the seed's own links."""
 _SUFFIXES = (".xml", ".gz", ".txt")
+_READ = (Reason.SITEMAP_READ, Reason.SITEMAP_INCOMPLETE)
 
 
-class SitemapReader:
-    def __init__(self, admission: Admission, child: Child) -> None:
-        self._admission, self._child, self._settings = admission, child, admission.settings
+def cause_of(sitemap: SitemapEntries) -> Cause:
+    """`diff` takes SITEMAP_READ as proof that nothing else is listed."""
+    reason = Reason.SITEMAP_INCOMPLETE if sitemap.problem else Reason.SITEMAP_READ
+    urls, sitemaps = counted(len(sitemap.pages), "URL"), counted(len(sitemap.sitemaps), "sitemap")
+    return because(reason, urls=urls, sitemaps=sitemaps, problem=sitemap.problem)
+
+
+class Sitemaps:
+    def __init__(self, settings: Settings, rules: RulesCache, records: Records, graph: LinkGraph) -> None:
+        self._settings, self._rules, self._records, self._graph = settings, rules, records, graph
         self._sought: set[Origin] = set()
 
-    def seek(self, visit: Visit) -> None:
-        """Queues an origin's sitemaps once a seed there has given its final answer."""
-        if not self._settings.sitemaps or self._settings.max_hops == 0:
-            return
-        origin = self._admission.atlas.origins[visit.origin_id]
-        if not origin.has_rules or origin in self._sought:
-            return
-        self._sought.add(origin)
-        named = self._admission.atlas.rules(origin).sitemaps or ["/sitemap.xml"]
-        self._queue(named, f"{origin.text}/", visit.url_id, depth=0)
+    def seek(self, seed: Visit, origin: Origin) -> None:
+        """Queues an origin's sitemaps, once a seed there has its outcome."""
+        settings = self._settings
+        if settings.sitemaps and settings.max_hops != 0 and origin.has_rules and origin not in self._sought:
+            self._sought.add(origin)
+            named = self._rules.get(origin.id).sitemaps or ["/sitemap.xml"]
+            targets = (normalize(each, f"{origin.text}/", settings.strip_param) for each in named)
+            self._queue(filter(None, targets), seed.url_id, depth=0)
 
-    def record(self, visit: Visit, sitemap: Sitemap) -> None:
-        self._admission.settle(visit, Verdict(State.EXCLUDED, sitemaps.describe(sitemap)))
-        if sitemap.problem:
-            self._child.tell(Note(f"The sitemap {visit.url} cannot be read whole: {sitemap.problem}.", warning=True))
-        self._admit(visit, sitemap)
-        if sitemap.is_unreadable:
-            visit.sitemap_of = NO_SITEMAP  # It may be a page after all.
-            self._admission.reconsider(visit)
+    def admit(self, visit: Visit, sitemap: SitemapEntries) -> None:
+        assert visit.sitemap_of
+        links = [(url, spelling, Kind.SITEMAP.value, "", "") for url, spelling in sitemap.pages]
+        seed = self._records.visit(visit.sitemap_of)
+        self._graph.admit_links(seed, links, position=(visit.found + 1) * _ENTRIES_APART)
+        depth = visit.hops + 1 if visit.role is Role.SITEMAP else 1
+        if depth <= DEEPEST_INDEX:
+            self._queue(sitemap.sitemaps, visit.sitemap_of, depth)
 
-    def follow(self, visit: Visit) -> None:
-        """For a URL that has just redirected."""
+    def follow_redirect(self, visit: Visit) -> None:
+        """If a sitemap has just redirected, its target is a sitemap too."""
         if visit.sitemap_of:
             self._claim(self._moved_to(visit), visit.sitemap_of)
 
-    def read_cached(self, visit: Visit) -> None:
-        """For a sitemap that was crawled as a page first, such as a seed: no URL is requested twice."""
-        file = self._child.folder / cache.cache_file(visit.url)
-        if file.exists():
-            sitemap = sitemaps.parse(file.read_bytes())
-            if not sitemap.is_unreadable:  # Otherwise it is just a page.
-                self._admission.settle(visit, Verdict(State.CRAWLED, sitemaps.describe(sitemap)))
-            self._admit(visit, sitemap)
+    def read_from_cache(self, visit: Visit) -> None:
+        """A sitemap that was crawled as a page, such as a seed, is read from the cache and not requested again."""
+        if visit.sitemap_of and visit.state is State.CRAWLED and visit.task is None and visit.reason not in _READ:
+            self._graph.settle(visit, visit.verdict._replace(task=Task.CACHED_SITEMAP))
 
-    def _admit(self, visit: Visit, sitemap: Sitemap) -> None:
-        assert visit.sitemap_of
-        links = [FoundLink(*target, Kind.SITEMAP.value, "", "") for target in self._targets(sitemap.urls, visit.url)]
-        seed = self._admission.ledger.visit(visit.sitemap_of)
-        self._admission.admit_links(seed, links, position=(visit.found + 1) * _ENTRIES_APART)
-        depth = visit.hops + 1 if visit.role is Role.SITEMAP else 1
-        if depth <= DEEPEST_INDEX:
-            self._queue(sitemap.sitemaps, visit.url, visit.sitemap_of, depth)
-
-    def _queue(self, references: Iterable[str], base: str, seed_id: int, depth: int) -> None:
-        for target in self._targets(references, base):
-            self._claim(self._admission.admit(*target, Role.SITEMAP, depth, None, sitemap_of=seed_id), seed_id)
+    def _queue(self, targets: Iterable[tuple[str, str]], seed_id: int, depth: int) -> None:
+        for url, spelling in targets:
+            self._claim(self._graph.admit(url, spelling, Role.SITEMAP, depth, None, sitemap_of=seed_id), seed_id)
 
     def _claim(self, visit: Visit | None, seed_id: int) -> None:
         """Makes a sitemap of a URL that was found in some other way first."""
         while visit and visit.sitemap_of is None:
             visit.sitemap_of = seed_id
-            self._admission.reconsider(visit)
-            if visit.state is State.CRAWLED:
-                self.read_cached(visit)
+            self._graph.reconsider(visit)
+            self.read_from_cache(visit)
             visit = self._moved_to(visit)
 
     def _moved_to(self, sitemap: Visit) -> Visit | None:
-        """Its redirect's target, unless that looks like a page: many sites send whatever they lack to one."""
+        """Its redirect's target, unless that looks like a page: many sites redirect whatever they lack to one."""
         if sitemap.redirect_id is None:
             return None
-        end = self._admission.ledger.visit(sitemap.redirect_id)
+        end = self._records.visit(sitemap.redirect_id)
         return end if end.role is not Role.PAGE or end.url.partition("?")[0].lower().endswith(_SUFFIXES) else None
-
-    def _targets(self, references: Iterable[str], base: str) -> list[Target]:
-        return list(filter(None, (normalize(each, base, self._settings.strip_param) for each in references)))

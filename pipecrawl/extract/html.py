@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-import turbohtml.detect
+import turbohtml
 from turbohtml import Document, Element, Node, Text
 
 from pipecrawl.extract.links import Outline
-from pipecrawl.web import media, urls
+from pipecrawl.web import charsets, media, urls
 
 _INERT = "template:not([shadowrootmode])"
 
@@ -46,8 +46,7 @@ def parse(body: bytes, content_type: str | None) -> Document:
 def decode(body: bytes, content_type: str | None) -> tuple[str, str]:
     """The text that `parse` reads, and the WHATWG name of its encoding."""
     encoding = parse(body, content_type).encoding or "UTF-8"
-    # turbohtml.detect registers these codecs. Python's own, under the same names, map some bytes differently.
-    return body.decode(f"whatwg-{encoding}", "replace").removeprefix("\ufeff"), encoding
+    return charsets.decode(body, encoding), encoding
 
 
 def outline(body: bytes, content_type: str | None, tags: Sequence[str]) -> Outline[Element]:

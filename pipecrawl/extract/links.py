@@ -7,7 +7,9 @@ from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
 from pipecrawl.model.parsed import FoundLink, Scan
+from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import Kind
+from pipecrawl.model.wording import because
 from pipecrawl.web import robots, urls
 
 MAX_LINKS = 200_000
@@ -79,7 +81,7 @@ def collect(page: Outline[Node], url: str, *, strip: Sequence[str], robot: str) 
             return
         known = links.get(key := (target.spelling, kind))
         if known is None and len(links) >= MAX_LINKS:
-            note = f"only the first {MAX_LINKS:,} links were kept"
+            note = because(Reason.TOO_MANY_LINKS, limit=MAX_LINKS)
         elif known is None or not known.text or (known.rel and _is_nofollow(known.rel)):
             label = (known and known.text) or (_label(page.contents(node)) if text is None else _tidy(text, MAX_TEXT))
             rel = rel and _tidy_rel(rel)

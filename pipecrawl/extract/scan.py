@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 from pipecrawl.extract import html, links
 from pipecrawl.model.parsed import Scan
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.wording import because
 
 MAX_BYTES = 16 * 1024 * 1024
 
@@ -21,7 +23,7 @@ def scan(
     else:
         found = links.collect(html.outline(head, content_type, tags), url, strip=strip, robot=robot)
     if len(body) > MAX_BYTES and found.note is None:
-        return found._replace(note=f"only the first {MAX_BYTES >> 20} MB were searched for links")
+        return found._replace(note=because(Reason.TOO_LONG_TO_SCAN, megabytes=MAX_BYTES >> 20))
     return found
 
 

@@ -1,21 +1,25 @@
 """One request and what came of it, as plain records. A remote failure is a value, not an exception."""
 
 from enum import Enum, auto
-from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import quote
 
+from pipecrawl.model.reasons import Cause
 from pipecrawl.model.states import Task
+from pipecrawl.model.wording import because_of_status
 from pipecrawl.model.zones import Zone
 
 REDIRECTS = (301, 302, 303, 307, 308)
-NOT_HTML = "not HTML"
+TRANSIENT = (429, 502, 503, 504)
+"""The statuses after which another try may succeed."""
 
 Headers = tuple[tuple[str, str], ...]
 _ASCII = bytes(range(128))
 
 
 class Fault(Enum):
+    """What a failure means for the next try. Its `Reason` tells people what happened."""
+
     UNREACHABLE = auto()
     """No connection could be made."""
     NO_SUCH_HOST = auto()
@@ -40,7 +44,7 @@ class Request(NamedTuple):
     zones: frozenset[Zone]
     """Where it may connect."""
     repeat: bool = False
-    """It has failed before, so it gets a new connection and no further excuse."""
+    """It has failed before, so it gets a new connection, and another failure is not excused."""
     last_try: bool = False
     """If it breaks, find out whether an outage did that."""
 
@@ -50,28 +54,24 @@ class Reply(NamedTuple):
     headers: Headers = ()
     """As received, with one character for each byte."""
     fault: Fault | None = None
-    detail: str = ""
+    error: Cause | None = None
+    """Comes with every fault."""
     zone: Zone | None = None
     """Of the address connected to; None through a proxy."""
     size: int = 0
     sha256: str = ""
     html: bool = False
     unchanged: bool = False
-    """A 304 to a conditional request: the cached copy is the body."""
+    """The cached copy is the body: the server answered 304, or no request was needed."""
 
     @property
     def ok(self) -> bool:
         return self.fault is None and self.status is not None and 200 <= self.status < 300
 
     @property
-    def cause(self) -> str:
-        """Why it gave no page, in words."""
-        if self.fault or self.status is None:
-            return self.detail
-        try:
-            return f"HTTP {self.status} {HTTPStatus(self.status).phrase}"
-        except ValueError:
-            return f"HTTP {self.status}"
+    def cause(self) -> Cause:
+        """Why it gave no page."""
+        return self.error or because_of_status(self.status or 0)
 
     @property
     def location(self) -> str | None:
@@ -98,3 +98,4 @@ class Copy(NamedTuple):
     sha256: str
     headers: str
     """JSON pairs."""
+    size: int

@@ -1,9 +1,9 @@
-"""A request on its way through the workers, and what they report of it."""
+"""A request on its way through the workers, and what they report of it. Every Job gets exactly one Result."""
 
 from typing import NamedTuple
 
 from pipecrawl.model.exchange import Copy, Reply, Request
-from pipecrawl.model.parsed import Scan, Sitemap
+from pipecrawl.model.parsed import Parsed
 
 
 class Job(NamedTuple):
@@ -14,16 +14,20 @@ class Job(NamedTuple):
     file: str
     """Where the body goes."""
     copy: Copy | None
-    """Lets the request be conditional, if the file is intact."""
+    """The URL's cached copy. If its file is intact, the request is conditional."""
     timed: bool
-    """The host has a delay, so storage waits for `Started`."""
+    """The host has a delay, so the scheduler needs a `Started`."""
 
 
 class Started(NamedTuple):
+    """The request has gone out."""
+
     job_id: int
 
 
 class Arrived(NamedTuple):
+    """The reply is in and on its way to a parser, so the host is free for the next request."""
+
     job_id: int
     reply: Reply
     """Only what the host's next request depends on: the status and the cookies."""
@@ -32,4 +36,7 @@ class Arrived(NamedTuple):
 class Result(NamedTuple):
     job_id: int
     reply: Reply
-    found: Scan | Sitemap | None = None
+    found: Parsed | None = None
+
+
+Message = Started | Arrived | Result

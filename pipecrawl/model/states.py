@@ -56,12 +56,14 @@ class Role(IntEnum):
 
 
 class Task(IntEnum):
-    """What a request is for."""
+    """A kind of request. `tasks.TRAITS` has a row for each, and the engine a handler."""
 
     PAGE = 0
     SITEMAP = 1
     CHECK = 2
     ROBOTS = 3
+    CACHED_SITEMAP = 4
+    CACHED_ASSETS = 5
 
 
 class Kind(StrEnum):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pipecrawl.model.reasons import Reason
+from pipecrawl.model.reasons import Cause, Reason
 from pipecrawl.model.states import Role, State, Task
 
 FIRST = 2**40
@@ -14,8 +14,9 @@ NO_SITEMAP = 0
 
 class Verdict(NamedTuple):
     state: State
-    detail: str | None = None
+    cause: Cause
     task: Task | None = None
+    """The request to make, if any."""
     dead: bool = False
 
 
@@ -49,7 +50,7 @@ class Visit:
     redirect_id: int | None = None
     """Where it redirects to. The URL that closes a loop is `failed`, and has one too."""
     gate: bool = False
-    """It is on a round of redirects that hands out a cookie and leads back."""
+    """It is part of a round of redirects that hands out a cookie and leads back to where it began."""
     sitemap_of: int | None = None
     """If it is a sitemap: the seed that its entries hang under. NO_SITEMAP if it was read as one in vain."""
     http_status: int | None = None
@@ -69,10 +70,10 @@ class Visit:
 
     @property
     def verdict(self) -> Verdict:
-        return Verdict(self.state, self.detail, self.task, self.dead)
+        return Verdict(self.state, Cause(self.reason, self.detail), self.task, self.dead)
 
     def take(self, verdict: Verdict) -> None:
-        self.state, self.detail, self.task, self.dead = verdict
+        self.state, (self.reason, self.detail), self.task, self.dead = verdict
 
     def keep_only(self, spelling: str) -> None:
         self.spellings, self.turn = spelling if spelling != self.url else None, 0

@@ -6,15 +6,16 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from pipecrawl.model.exchange import Fault, Request
+from pipecrawl.model.reasons import Cause
 from pipecrawl.model.zones import Zone
 
 
 class Failure(Exception):
     """Ends a request with a named cause. requests and urllib3 let it through unwrapped."""
 
-    def __init__(self, fault: Fault, detail: str) -> None:
-        super().__init__(detail)
-        self.fault = fault
+    def __init__(self, fault: Fault, cause: Cause) -> None:
+        super().__init__(cause.detail)
+        self.fault, self.cause = fault, cause
 
 
 @dataclass(slots=True)

@@ -5,32 +5,31 @@ import ssl
 from collections.abc import Iterator
 
 from pipecrawl.model.exchange import Fault
+from pipecrawl.model.reasons import Cause, Reason
+from pipecrawl.model.wording import because
 from pipecrawl.net.attempt import Failure
 
 
-def name_cause(error: Exception, timeout: float) -> tuple[Fault, str]:
+def name_cause(error: Exception, timeout: float) -> tuple[Fault, Cause]:
     if isinstance(error, Failure):
-        return error.fault, str(error)
+        return error.fault, error.cause
     layers = list(_layers(error))
     for cause in layers:
         match cause:
             case ssl.SSLCertVerificationError():
-                return Fault.FINAL, f"bad certificate: {getattr(cause, 'verify_message', cause)}"
+                return Fault.FINAL, because(Reason.BAD_CERTIFICATE, message=getattr(cause, "verify_message", cause))
             case TimeoutError():
-                return Fault.BROKEN, f"timed out after {timeout:g} s (--timeout)"
+                return Fault.BROKEN, because(Reason.TIMEOUT, seconds=timeout)
             case http.client.IncompleteRead():
-                return Fault.BROKEN, "the body was cut off"
+                return Fault.BROKEN, because(Reason.BODY_CUT_OFF)
             case ssl.SSLEOFError() | ssl.SSLZeroReturnError() | ssl.SSLSyscallError():
-                return Fault.BROKEN, "the connection was lost during TLS"
+                return Fault.BROKEN, because(Reason.CONNECTION_LOST, message="TLS broke off")
             case ssl.SSLError():
-                return Fault.FINAL, f"TLS failed: {str(getattr(cause, 'reason', cause)).lower().replace('_', ' ')}"
+                message = str(getattr(cause, "reason", cause)).lower().replace("_", " ")
+                return Fault.FINAL, because(Reason.TLS_ERROR, message=message)
             case OSError(strerror=str(words)):
-                return Fault.BROKEN, f"the connection was lost: {words}"
-    words = str(layers[-1])[:200]
-    if words.startswith("Tunnel connection failed: "):
-        passing = words.split()[3] in ("429", "502", "503", "504")
-        return Fault.BROKEN if passing else Fault.FINAL, f"the proxy answered {words.partition(': ')[2]}"
-    return Fault.FINAL, f"the request failed: {type(layers[-1]).__name__}: {words}"
+                return Fault.BROKEN, because(Reason.CONNECTION_LOST, message=words)
+    return Fault.FINAL, because(Reason.REQUEST_ERROR, kind=type(layers[-1]).__name__, message=str(layers[-1]))
 
 
 def _layers(error: BaseException | None) -> Iterator[BaseException]:

@@ -14,14 +14,16 @@ from urllib3 import BaseHTTPResponse
 from urllib3.exceptions import InsecureRequestWarning
 
 from pipecrawl.errors import PipecrawlError
-from pipecrawl.model.exchange import NOT_HTML, Fault, Reply, Request, header
-from pipecrawl.model.states import Task
+from pipecrawl.model.exchange import Fault, Reply, Request, header
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.tasks import TRAITS, Traits
+from pipecrawl.model.wording import because
 from pipecrawl.net import decoding, sockets
 from pipecrawl.net.adapter import Adapter
 from pipecrawl.net.attempt import Attempt, Failure, current
 from pipecrawl.net.causes import name_cause
 from pipecrawl.options.settings import Settings
-from pipecrawl.web import media, robots, sitemaps
+from pipecrawl.web import media
 from pipecrawl.web.urls import origin_of
 
 _RESERVED_FILES = 48
@@ -53,13 +55,13 @@ class Client:
         began = time.time(), time.monotonic()
         attempt = Attempt(request, began[1] + self._settings.timeout, self._before_send, on_sent)
         current.set(attempt)
-        reply = Reply()
+        reply, traits = Reply(), TRAITS[request.task]
         try:
             with closing(self._send(request)) as response:
                 raw = response.raw
                 reply = Reply(raw.status, tuple(raw.headers.iteritems()), zone=attempt.zone)
-                if reply.ok and request.task is not Task.CHECK:
-                    return self._download(raw, reply, request.task, file)
+                if reply.ok and traits.format:
+                    return self._download(raw, reply, traits, file)
                 if not reply.ok:
                     _drain(raw, attempt)
                 return reply
@@ -68,8 +70,8 @@ class Client:
                 file.unlink()
             if isinstance(error, PipecrawlError):
                 raise
-            fault, detail = name_cause(error, self._settings.timeout)
-            return reply._replace(fault=self._blame(fault, attempt, began), detail=detail)
+            fault, cause = name_cause(error, self._settings.timeout)
+            return reply._replace(fault=self._blame(fault, attempt, began), error=cause)
 
     def close(self) -> None:
         self._adapter.close()
@@ -82,14 +84,14 @@ class Client:
         proxies = self._adapter.proxies_for(origin_of(request.url))
         return self._adapter.send(prepared, stream=True, timeout=self._settings.timeout, proxies=proxies)
 
-    def _download(self, raw: BaseHTTPResponse, reply: Reply, task: Task, file: Path) -> Reply:
+    def _download(self, raw: BaseHTTPResponse, reply: Reply, traits: Traits, file: Path) -> Reply:
         content_type = header(reply.headers, "content-type")
-        html_only = self._settings.html_only and task is Task.PAGE
+        html_only = self._settings.html_only and traits.is_page
         if html_only and not media.is_html(content_type, b"<html>"):
             raise _unwanted(content_type)
         digest, size, html = hashlib.sha256(), 0, False
         with _Writer(file) as writer:
-            for chunk in self._body(raw, reply, task):
+            for chunk in self._body(raw, reply, traits):
                 if not size:
                     html = media.is_html(content_type, chunk)
                     if html_only and not html:
@@ -97,21 +99,21 @@ class Client:
                 size += len(chunk)
                 digest.update(chunk)
                 writer.write(chunk)
-                if task is Task.ROBOTS and size > robots.MAX_BYTES:
+                if traits.enough_bytes and size > traits.enough_bytes:
                     break
         return reply._replace(size=size, sha256=digest.hexdigest(), html=html)
 
-    def _body(self, raw: BaseHTTPResponse, reply: Reply, task: Task) -> Iterator[bytes]:
+    def _body(self, raw: BaseHTTPResponse, reply: Reply, traits: Traits) -> Iterator[bytes]:
         if reply.status == 206:
             span = _WHOLE_RANGE.fullmatch(header(reply.headers, "content-range") or "")
             if not span or int(span[1]) + 1 != int(span[2]):
-                raise Failure(Fault.FINAL, "HTTP 206: the server sent only a part of the body")
-        cap = self._settings.max_size if task is Task.PAGE else sitemaps.MAX_BYTES
+                raise Failure(Fault.FINAL, because(Reason.PARTIAL_CONTENT))
+        cap = self._settings.max_size if traits.is_page else traits.max_bytes
         encoding = header(reply.headers, "content-encoding")
         chunks = _chunks(raw)
         if encoding:
             chunks = decoding.decode(chunks, encoding, cap)
-        elif task is not Task.ROBOTS and (raw.length_remaining or 0) > cap:
+        elif not traits.enough_bytes and (raw.length_remaining or 0) > cap:
             raise decoding.too_large(cap)
         return decoding.capped(chunks, cap)
 
@@ -167,7 +169,7 @@ def _chunks(raw: BaseHTTPResponse) -> Iterator[bytes]:
 
 
 def _unwanted(content_type: str | None) -> Failure:
-    return Failure(Fault.UNWANTED, f"{NOT_HTML} but {(content_type or 'untyped')[:60]} (--html-only)")
+    return Failure(Fault.UNWANTED, because(Reason.NOT_HTML, content_type=content_type or "untyped"))
 
 
 def _drain(raw: BaseHTTPResponse, attempt: Attempt) -> None:

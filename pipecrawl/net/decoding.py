@@ -7,6 +7,8 @@ from itertools import chain
 import brotli
 
 from pipecrawl.model.exchange import Fault
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.wording import because
 from pipecrawl.net.attempt import Failure
 
 ACCEPTED = "gzip, deflate, br"
@@ -19,7 +21,7 @@ def decode(chunks: Iterator[bytes], content_encoding: str, cap: int) -> Iterator
     """The body. Like a browser, it ignores labels that name no compression, such as `none` or `utf-8`."""
     names = [name.strip() for name in content_encoding.lower().split(",")]
     if len(names) > _MOST_LAYERS or any(name in _UNSUPPORTED for name in names):
-        raise Failure(Fault.FINAL, f"unsupported content encoding {content_encoding[:40]!a}")
+        raise _undecodable(content_encoding, "it is not supported")
     for layer, name in enumerate(name for name in reversed(names) if name in _DECODERS):
         chunks = _DECODERS[name](capped(chunks, cap) if layer else chunks)
     return chunks
@@ -35,7 +37,7 @@ def capped(chunks: Iterator[bytes], cap: int) -> Iterator[bytes]:
 
 
 def too_large(cap: int) -> Failure:
-    return Failure(Fault.FINAL, f"the body is over the size limit of {cap:,} bytes (for a page, --max-size)")
+    return Failure(Fault.FINAL, because(Reason.BODY_TOO_LARGE, limit=cap))
 
 
 def _inflate(chunks: Iterator[bytes]) -> Iterator[bytes]:
@@ -48,7 +50,7 @@ def _inflate(chunks: Iterator[bytes]) -> Iterator[bytes]:
             try:
                 piece = stream.decompress(data, CHUNK)
             except zlib.error as error:
-                raise _damaged(error) from None
+                raise _undecodable("gzip or deflate", error) from None
             data = stream.unconsumed_tail
             if piece:
                 yield piece
@@ -70,7 +72,7 @@ def _unbrotli(chunks: Iterator[bytes]) -> Iterator[bytes]:
                     yield piece
                 piece = b"" if stream.is_finished() else stream.process(b"", output_buffer_limit=CHUNK)
         except brotli.error as error:
-            raise _damaged(error) from None
+            raise _undecodable("br", error) from None
     if first and not stream.is_finished():
         raise _cut_off()
 
@@ -81,12 +83,12 @@ def _at_least_two(data: bytes, chunks: Iterator[bytes]) -> bytes:
     return data
 
 
-def _damaged(error: Exception) -> Failure:
-    return Failure(Fault.FINAL, f"the compressed body is damaged: {error}")
+def _undecodable(encoding: str, message: object) -> Failure:
+    return Failure(Fault.FINAL, because(Reason.BAD_ENCODING, encoding=encoding, message=message))
 
 
 def _cut_off() -> Failure:
-    return Failure(Fault.BROKEN, "the compressed body was cut off")
+    return Failure(Fault.BROKEN, because(Reason.BODY_CUT_OFF))
 
 
 _DECODERS = {"gzip": _inflate, "x-gzip": _inflate, "deflate": _inflate, "br": _unbrotli}

@@ -10,7 +10,9 @@ import re
 import socket
 from typing import Any
 
-from pipecrawl.model.exchange import Fault
+from pipecrawl.model.exchange import TRANSIENT, Fault
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.wording import because, because_of_status
 from pipecrawl.net.attempt import Failure, current
 
 LARGEST_HEAD = 256 * 1024
@@ -65,17 +67,27 @@ class Response(http.client.HTTPResponse):
         persistent = "close" not in connection if modern else "keep-alive" in connection
         self.will_close = not persistent or self.status == 101 or (self.length is None and not self.chunked)
 
+    def _read_status(self) -> tuple[str, int, str]:
+        """Only a proxy's answer to CONNECT is read by this method."""
+        version, status, phrase = super()._read_status()  # type: ignore[misc]
+        if status != 200:
+            fault = Fault.BROKEN if status in TRANSIENT else Fault.FINAL
+            raise Failure(fault, because_of_status(status, Reason.PROXY_ERROR))
+        return version, status, phrase
+
     def _read_next_chunk_size(self) -> int:
         size: int = super()._read_next_chunk_size()  # type: ignore[misc]
         if size < 0:  # http.client would read to the end, past any cap.
-            raise Failure(Fault.FINAL, "the body has a chunk of negative size")
+            raise Failure(
+                Fault.FINAL, because(Reason.BAD_ENCODING, encoding="chunked", message="a chunk has a negative size")
+            )
         return size
 
     def _read_status_line(self) -> bool:
         line = self._read_line() or self._read_line()
         match = _STATUS_LINE.fullmatch(line)
         if not match:
-            raise Failure(Fault.FINAL, f"the answer is not HTTP: it begins {line[:40]!a}")
+            raise Failure(Fault.FINAL, because(Reason.NOT_HTTP, start=line[:40]))
         current.get().unproven = False
         self.version = 10 if (match[1], match[2]) == ("1", "0") else 11
         self.code = self.status = int(match[3])
@@ -96,7 +108,8 @@ class Response(http.client.HTTPResponse):
         line = self.fp.readline(self._room + 1)
         self._room -= len(line)
         if self._room < 0:
-            raise Failure(Fault.FINAL, f"the headers are over {LARGEST_HEAD // 1024} KB")
+            raise Failure(Fault.FINAL, because(Reason.HEADERS_TOO_LARGE, kilobytes=LARGEST_HEAD // 1024))
         if not line.endswith(b"\n"):
-            raise Failure(Fault.BROKEN, "the server closed the connection without a whole answer")
+            message = "the server closed the connection without a whole answer"
+            raise Failure(Fault.BROKEN, because(Reason.CONNECTION_LOST, message=message))
         return line.rstrip(b"\r\n").decode("latin-1")

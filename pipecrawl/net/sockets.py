@@ -10,34 +10,37 @@ from typing import Any
 
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.model.exchange import Fault
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.wording import because
 from pipecrawl.model.zones import EVERY_ZONE, Zone
 from pipecrawl.net.attempt import Attempt, Failure
-from pipecrawl.web.addresses import refusal, zone_of
+from pipecrawl.web.addresses import zone_of
 
 _NO_SUCH_NAME = (socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME))
 
 
 def connect(host: str, port: int, attempt: Attempt, proxy: bool) -> tuple[socket.socket, Zone]:
     zones = EVERY_ZONE if proxy else attempt.request.zones
-    whom = f"the proxy {host}" if proxy else host
     try:
         places = [(zone_of(place[4][0]) or Zone.PRIVATE, place) for place in _look_up(host, port, attempt)]
         allowed = [(zone, place) for zone, place in places if zone in zones]
         if not allowed:
-            raise Failure(Fault.REFUSED, f"{host} resolves to {places[0][1][4][0]}: {refusal(places[0][0])}")
+            zone, place = places[0]
+            raise Failure(Fault.REFUSED, because(Reason.PRIVATE_ADDRESS, address=f"{host} ({place[4][0]})", zone=zone))
         for number, (zone, place) in enumerate(allowed[:-1]):
             with suppress(OSError):
                 return _open(place, attempt, share=len(allowed) - number), zone
         zone, place = allowed[-1]
         return _open(place, attempt, share=1), zone
     except UnicodeError:
-        raise Failure(Fault.NO_SUCH_HOST, f"{whom} is not a possible host name") from None
+        raise Failure(Fault.NO_SUCH_HOST, because(Reason.NO_SUCH_HOST, host=host)) from None
     except OSError as error:
         if error.errno in (errno.EMFILE, errno.ENFILE):
             raise PipecrawlError("Too many open files. Lower --threads, or raise the system's limit.") from None
         if isinstance(error, socket.gaierror) and error.errno in _NO_SUCH_NAME and not proxy:
-            raise Failure(Fault.NO_SUCH_HOST, f"the host name {host} does not exist") from None
-        raise Failure(Fault.UNREACHABLE, f"cannot connect to {whom}: {error.strerror or 'timed out'}") from None
+            raise Failure(Fault.NO_SUCH_HOST, because(Reason.NO_SUCH_HOST, host=host)) from None
+        peer, message = f"the proxy {host}" if proxy else host, error.strerror or "timed out"
+        raise Failure(Fault.UNREACHABLE, because(Reason.CANNOT_CONNECT, peer=peer, message=message)) from None
 
 
 def is_reachable(peer: tuple[str, int], timeout: float) -> bool:

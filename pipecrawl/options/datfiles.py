@@ -1,6 +1,5 @@
 """Reads seeds.dat and limits.dat as people save them. What could mean two things is an error."""
 
-import codecs
 import re
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -10,6 +9,7 @@ from pipecrawl.model.text import printable
 from pipecrawl.model.zones import Zone
 from pipecrawl.web import urls
 from pipecrawl.web.addresses import zone_of
+from pipecrawl.web.charsets import decode
 
 _QUOTES = "\"'\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb`"
 # Left by copying from web pages, by joining files, and by DOS.
@@ -106,23 +106,13 @@ def _rows(content: bytes, name: str) -> tuple[tuple[int, str] | None, list[tuple
         row = _COMMENT.split(_INVISIBLE.sub("", line), maxsplit=1)[0].strip()
         # A NUL even in a comment means a misjudged encoding, in which the comment may hide entries.
         if _NOT_TEXT.search(row) or "\0" in line:
-            raise InputError(f"{name} line {number}: this is not UTF-8 or UTF-16 text; save the file as plain UTF-8")
+            raise InputError(f"{name} line {number}: this is not text in a known encoding; save the file as UTF-8")
         # "sep=;" is Excel's note of the delimiter.
         if "".join(row.split()).strip(",;" + _QUOTES) not in ("", "sep="):
             rows.append((number, row))
     if rows and not _NOT_HEADER.search(rows[0][1]):
         return (rows[0][0], rows[0][1].strip(",;")), rows[1:]
     return None, rows
-
-
-def decode(content: bytes) -> str:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", "replace")
-    # UTF-16 without a mark: the high bytes, of ASCII characters mostly, are zero.
-    for encoding, high_bytes in ("utf-16-le", content[1::2]), ("utf-16-be", content[::2]):
-        if high_bytes.count(0) * 2 > len(high_bytes):
-            return content.decode(encoding, "replace")
-    return content.decode("utf-8", "replace")
 
 
 def _header_warnings(header: tuple[int, str] | None, name: str) -> list[str]:

@@ -13,6 +13,7 @@ from pipecrawl.model.text import counted
 from pipecrawl.options import datfiles
 from pipecrawl.options.plan import Plan, has_login
 from pipecrawl.options.settings import OPTIONS, Settings, flag_of, read_options
+from pipecrawl.web.charsets import unmarked
 from pipecrawl.web.cookies import read_cookie_file
 from pipecrawl.web.urls import host_of, normalize, origin_of
 
@@ -96,8 +97,8 @@ class Planner:
         if plan.settings.no_limits:
             return replace(plan, limits={}, limits_file=None)
         path = Path(name) if name else self._folder / LIMITS_FILE
-        content = _read(path, "limits") if name or path.exists() or path.is_symlink() else b""
-        limits, warnings = datfiles.read_limits(content, str(path))
+        present = name or path.exists() or path.is_symlink()
+        limits, warnings = datfiles.read_limits(_read(path, "limits"), str(path)) if present else ({}, [])
         self._warn(*warnings)
         path, folder = path.absolute(), self._folder.absolute()
         # Kept relative where it can be, so that a folder can be moved.
@@ -108,7 +109,7 @@ class Planner:
     def _limits_differ(self, stored: Plan) -> bool:
         path = self._folder / str(stored.limits_file)
         try:
-            return datfiles.read_limits(_read(path, "limits") if path.exists() else b"", str(path))[0] != stored.limits
+            return (datfiles.read_limits(_read(path, "limits"), str(path))[0] if path.exists() else {}) != stored.limits
         except InputError:
             return True
 
@@ -123,8 +124,8 @@ class Planner:
 
     def _checked(self, plan: Plan) -> Plan:
         settings = plan.settings
-        cookies = _read(Path(settings.cookies), "cookies") if settings.cookies else b""
-        text = cookies.removeprefix(b"\xef\xbb\xbf").decode("latin-1")
+        # A cookie is sent back byte for byte, and headers are written as Latin-1.
+        text = unmarked(_read(Path(settings.cookies), "cookies")).decode("latin-1") if settings.cookies else ""
         read_cookie_file(text, str(settings.cookies))
         if settings.ca_file:
             try:

@@ -6,8 +6,8 @@ import signal
 import sys
 import threading
 import traceback
-from collections.abc import Callable, MutableSequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, MutableSequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from multiprocessing import parent_process
@@ -33,12 +33,19 @@ class Child:
     pulse: MutableSequence[int]
     """One shared number that rises while the process is alive and not stuck."""
     slots: MutableSequence[int]
-    """Shared: for each thread, the key of the URL it is working on, or 0. Read after a death."""
+    """The keys of the URLs that it is working on, and zeros. The supervisor reads them after a death."""
     _sending: Any = field(default=None, init=False)
 
     def tell(self, message: object) -> None:
         with self._sending:
             self.supervisor.send(message)
+
+    @contextmanager
+    def working_on(self, keys: list[int]) -> Iterator[None]:
+        """After an exception the keys stay, since the process is about to die of it."""
+        self.slots[: len(keys)] = keys
+        yield
+        self.slots[: len(keys)] = [0] * len(keys)
 
     def spawn(self, work: Callable[..., object], *arguments: object) -> None:
         threading.Thread(target=self._guard, args=(work, *arguments), daemon=True).start()

@@ -1,15 +1,16 @@
 """A fetcher process: threads that each turn a job into a file and a reply."""
 
 import json
-import threading
 from collections.abc import Callable
 from pathlib import Path
+from queue import SimpleQueue
 
 from pipecrawl.model.exchange import Reply, header_values
-from pipecrawl.model.jobs import Arrived, Job, Result, Started
-from pipecrawl.model.states import Task
+from pipecrawl.model.jobs import Arrived, Job, Message, Result, Started
+from pipecrawl.model.tasks import TRAITS, Format
 from pipecrawl.net.client import Client
 from pipecrawl.options.settings import Settings
+from pipecrawl.pipeline.channel import Sender
 from pipecrawl.pipeline.child import Child
 from pipecrawl.store import cache
 
@@ -17,22 +18,24 @@ _VALIDATORS = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
 
 
 def run(child: Child, settings: Settings) -> None:
-    client = Client(settings)
+    client, jobs = Client(settings), SimpleQueue[Job]()
+    to_storage, to_parsers = Sender(child.queues.inbox, child.spawn), Sender(child.queues.fetched, child.spawn)
+
+    def serve(slot: int) -> None:
+        while True:
+            job = jobs.get()
+            child.slots[slot] = job.key
+            job = made_conditional(job, child.folder)
+            reply = fetch(client, job, child.folder, to_storage.send)
+            child.slots[slot] = 0
+            if reply is not None:
+                to_parsers.send((job, reply))
+
     for slot in range(client.threads):
-        child.spawn(_serve, child, client, slot)
-    threading.Event().wait()
-
-
-def _serve(child: Child, client: Client, slot: int) -> None:
-    jobs, fetched, inbox = child.queues.jobs[child.number], child.queues.fetched, child.queues.inbox
-    while True:
-        job = jobs.get()
-        child.slots[slot] = job.key
-        job = made_conditional(job, child.folder)
-        reply = fetch(client, job, inbox.put)
-        child.slots[slot] = 0
-        if reply is not None:
-            fetched.put((job, reply))
+        child.spawn(serve, slot)
+    while True:  # This thread does nothing else, so storage never has to wait to send.
+        for job in child.queues.jobs[child.number].get():
+            jobs.put(job)
 
 
 def made_conditional(job: Job, folder: Path) -> Job:
@@ -46,13 +49,14 @@ def made_conditional(job: Job, folder: Path) -> Job:
     return job._replace(request=job.request._replace(headers=job.request.headers + conditions))
 
 
-def fetch(client: Client, job: Job, tell: Callable[[Started | Arrived | Result], None]) -> Reply | None:
+def fetch(client: Client, job: Job, folder: Path, tell: Callable[[Message], None]) -> Reply | None:
     """Makes the request and tells storage. Gives the reply if it has yet to be parsed."""
-    reply = client.fetch(job.request, Path(job.file), lambda: tell(Started(job.id)) if job.timed else None)
+    reply = client.fetch(job.request, folder / job.file, lambda: tell(Started(job.id)) if job.timed else None)
     if reply.status == 304 and job.copy:
         reply = reply._replace(unchanged=True)
-    task = job.request.task
-    if not (reply.unchanged or (reply.ok and (task is Task.SITEMAP or (task is Task.PAGE and reply.html)))):
+    format = TRAITS[job.request.task].format
+    has_content = reply.ok and (reply.html if format is Format.PAGE else format is not None)
+    if not (has_content or reply.unchanged):
         tell(Result(job.id, reply))
         return None
     cookies = tuple(pair for pair in reply.headers if pair[0].lower() == "set-cookie")

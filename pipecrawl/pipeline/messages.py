@@ -1,7 +1,8 @@
-"""What travels between the processes. Every Job is answered by exactly one Result.
+"""What travels between the processes, besides the jobs and results of `model.jobs`.
 
 storage --Job--> fetcher --(Job, Reply)--> parser --Result--> storage
                  fetcher --Started, Arrived; Result if there is nothing to parse--> storage
+storage --(Job, Reply), to have a cached copy read--> parser
 """
 
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from multiprocessing.queues import SimpleQueue
 from typing import TYPE_CHECKING, NamedTuple
 
 from pipecrawl.model.exchange import Reply
-from pipecrawl.model.jobs import Arrived, Job, Result, Started
+from pipecrawl.model.jobs import Job, Message
+from pipecrawl.model.reasons import Cause
 from pipecrawl.options.plan import Plan
 
 if TYPE_CHECKING:
@@ -25,9 +27,9 @@ class StorageSetup(NamedTuple):
     crawl: "Crawl"
     plan: Plan
     suspects: frozenset[int]
-    """Keys of URLs that were in hand when a worker died."""
-    doomed: dict[int, str]
-    """Keys of URLs that killed a worker, and what to say of them."""
+    """The keys of the URLs that a worker was working on when it died."""
+    doomed: dict[int, Cause]
+    """The keys of the URLs that have killed a worker, each with the cause to fail it with."""
 
 
 class Halt(NamedTuple):
@@ -43,7 +45,9 @@ class Ended(NamedTuple):
 
 @dataclass(frozen=True)
 class Queues:
-    jobs: "list[SimpleQueue[Job]]"
+    """Each carries batches: see `channel`."""
+
+    jobs: "list[SimpleQueue[list[Job]]]"
     """One for each fetcher, so that a host keeps its connections."""
-    fetched: "SimpleQueue[tuple[Job, Reply]]"
-    inbox: "SimpleQueue[Started | Arrived | Result]"
+    fetched: "SimpleQueue[list[tuple[Job, Reply]]]"
+    inbox: "SimpleQueue[list[Message]]"

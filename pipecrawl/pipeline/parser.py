@@ -1,59 +1,95 @@
-"""A parser process: turns a fetched file into links."""
+"""A parser process: turns a fetched or cached file into links, sitemap entries or robots.txt records."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 
 from pipecrawl.extract import scan
 from pipecrawl.extract.links import header_nofollow
-from pipecrawl.model.exchange import NOT_HTML, Fault, Reply, header, header_values
+from pipecrawl.model.exchange import Fault, Headers, Reply, header, header_values
 from pipecrawl.model.jobs import Job, Result
-from pipecrawl.model.parsed import Scan
-from pipecrawl.model.states import Task
+from pipecrawl.model.parsed import Parsed, RobotsFile, Scan, SitemapEntries
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.tasks import TRAITS, Format
+from pipecrawl.model.wording import because
 from pipecrawl.options.settings import Settings
+from pipecrawl.pipeline.channel import Sender
 from pipecrawl.pipeline.child import Child
-from pipecrawl.web import media, sitemaps
+from pipecrawl.web import media, robots, sitemaps
+from pipecrawl.web.urls import normalize
+
+_VANISHED = Reply(fault=Fault.BROKEN, error=because(Reason.COPY_VANISHED))
 
 
 def run(child: Child, settings: Settings) -> None:
+    to_storage = Sender(child.queues.inbox, child.spawn)
     while True:
-        job, reply = child.queues.fetched.get()
-        child.slots[0] = job.key
-        result = parse(job, reply, settings, child.folder)
-        child.slots[0] = 0
-        child.queues.inbox.put(result)
+        for job, reply in child.queues.fetched.get():
+            child.slots[0] = job.key  # One page of the batch at a time, so that a death is blamed on that page alone.
+            result = parse(job, reply, settings, child.folder)
+            child.slots[0] = 0
+            to_storage.send(result)
 
 
 def parse(job: Job, reply: Reply, settings: Settings, folder: Path) -> Result:
-    """An unchanged page is read from the folder's cache, under the headers that it first came with."""
-    copy = job.copy if reply.unchanged else None
-    sitemap = job.request.task is Task.SITEMAP
+    """An unchanged body is read from the folder's cache, under the headers that it first came with."""
+    traits = TRAITS[job.request.task]
+    assert traits.format
+    read, most_bytes = _READERS[traits.format]
+    if not reply.unchanged:
+        body, headers = _start_of(folder / job.file, most_bytes), reply.headers
+    elif job.copy is None:
+        return Result(job.id, _VANISHED)
+    else:
+        try:
+            body, headers = _start_of(folder / job.copy.file, most_bytes), json.loads(job.copy.headers)
+        except FileNotFoundError:
+            return Result(job.id, _VANISHED)
     try:
-        with (folder / copy.file if copy else Path(job.file)).open("rb") as file:
-            size = file.seek(0, 2)
-            file.seek(0)
-            body = file.read(size if sitemap else min(size, scan.MAX_BYTES + 1))
-    except FileNotFoundError:
-        if not copy:
-            raise
-        return Result(job.id, Reply(fault=Fault.BROKEN, detail="the cached copy vanished while it was revalidated"))
-    headers = json.loads(copy.headers) if copy else reply.headers
-    content_type = header(headers, "content-type")
-    if copy and not media.is_html(content_type, body):
-        dropped = Reply(200, fault=Fault.UNWANTED, detail=f"{NOT_HTML} (--html-only)")
-        return Result(job.id, dropped if settings.html_only else reply)
-    try:
-        if sitemap:
-            return Result(job.id, reply, sitemaps.parse(body))
-        found = _scan(body, job.request.url, content_type, settings)
+        found = read(body, job.request.url, headers, settings)
     except Exception as error:  # One bad page never stops a crawl.
-        return Result(job.id, reply._replace(fault=Fault.FINAL, detail=f"the parser failed on it: {error!r:.200}"))
-    if any(header_nofollow(value, settings.user_agent) for value in header_values(headers, "x-robots-tag")):
-        found = found._replace(nofollow=True)
+        return Result(job.id, reply._replace(fault=Fault.FINAL, error=because(Reason.PARSER_ERROR, error=error)))
+    if found is None and traits.is_page and settings.html_only:
+        cause = because(Reason.NOT_HTML, content_type=header(headers, "content-type") or "untyped")
+        return Result(job.id, Reply(200, fault=Fault.UNWANTED, error=cause))
     return Result(job.id, reply, found)
 
 
-def _scan(body: bytes, url: str, content_type: str | None, settings: Settings) -> Scan:
+def _start_of(path: Path, most_bytes: int) -> bytes:
+    """One byte more than the most, so that a reader can tell that the file goes on."""
+    with path.open("rb") as file:
+        size = file.seek(0, 2)  # Asking for more than there is would allocate it all.
+        file.seek(0)
+        return file.read(min(size, most_bytes + 1))
+
+
+def _read_page(body: bytes, url: str, headers: Headers, settings: Settings) -> Scan | None:
+    content_type, robot = header(headers, "content-type"), settings.user_agent
+    if not media.is_html(content_type, body):
+        return None
     soup, assets = settings.parser == "soup", settings.check_links
-    return scan.scan(
-        body, url, content_type, soup=soup, assets=assets, strip=settings.strip_param, robot=settings.user_agent
-    )
+    found = scan.scan(body, url, content_type, soup=soup, assets=assets, strip=settings.strip_param, robot=robot)
+    if any(header_nofollow(value, robot) for value in header_values(headers, "x-robots-tag")):
+        return found._replace(nofollow=True)
+    return found
+
+
+def _read_sitemap(body: bytes, url: str, _headers: Headers, settings: Settings) -> SitemapEntries:
+    def targets(references: list[str]) -> list[tuple[str, str]]:
+        normalized = (normalize(reference, url, settings.strip_param) for reference in references)
+        return [(target.url, target.spelling) for target in normalized if target]
+
+    sitemap = sitemaps.parse(body)
+    return SitemapEntries(targets(sitemap.urls), targets(sitemap.sitemaps), sitemap.problem, sitemap.is_unreadable)
+
+
+def _read_robots(body: bytes, _url: str, _headers: Headers, _settings: Settings) -> RobotsFile:
+    text = robots.text_of(body)
+    return RobotsFile(text, robots.read_records(text))
+
+
+_READERS: dict[Format, tuple[Callable[[bytes, str, Headers, Settings], Parsed | None], int]] = {
+    Format.PAGE: (_read_page, scan.MAX_BYTES),
+    Format.SITEMAP: (_read_sitemap, sitemaps.MAX_BYTES),
+    Format.ROBOTS: (_read_robots, robots.MAX_BYTES),
+}

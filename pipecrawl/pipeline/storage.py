@@ -1,129 +1,131 @@
-"""The storage process's main thread, which alone touches the database.
+"""The storage process: one thread that feeds the engine, writes its rows and sends its jobs.
 
 Always true:
-- A page, its links and its counters are in one transaction, and its file is in place before that commits.
-- Nothing is saved at shutdown: whatever was not committed is simply still queued.
-- The crawl is finished only when no lane has work and every job has had its result.
+- A page's file is in the cache before the transaction that names it commits.
+- Nothing is saved at shutdown. Whatever was not committed is simply still queued.
 """
 
 import math
-import queue
-import sys
 import time
+import zlib
+from collections.abc import Iterable
 
-from pipecrawl.crawler.graph import Admission
-from pipecrawl.crawler.judge import Atlas
-from pipecrawl.crawler.outcomes import Recorder
-from pipecrawl.crawler.replan import apply_plan
-from pipecrawl.crawler.session import Dispatcher, Signal
+from pipecrawl.crawler.engine import Engine, Output
 from pipecrawl.errors import PipecrawlError
-from pipecrawl.model.events import Progress
+from pipecrawl.model.events import Note
+from pipecrawl.model.exchange import Fault, Reply
+from pipecrawl.model.jobs import Job, Message, Result
+from pipecrawl.model.moment import Moment
+from pipecrawl.model.rows import Rows
+from pipecrawl.model.tasks import TRAITS
 from pipecrawl.model.text import counted
+from pipecrawl.pipeline.channel import Sender, receive
 from pipecrawl.pipeline.child import Child
 from pipecrawl.pipeline.messages import GRACE, Ended, StorageSetup
-from pipecrawl.schedule.frontier import Frontier
-from pipecrawl.store.database import open_writer
-from pipecrawl.store.reader import SiteRows
+from pipecrawl.schedule.scheduler import Outlook
+from pipecrawl.store.database import Database, open_writer
+from pipecrawl.store.journal import CacheJournal
+from pipecrawl.store.reader import CrawlReader
 from pipecrawl.store.writer import CrawlWriter
+from pipecrawl.web.urls import origin_of
 
 COMMIT_WITHIN = (0.015, 0.15)
-"""The least and the most seconds for which results wait to share a commit."""
+"""The least and the most seconds for which rows wait to share a commit."""
 _COMMIT_SHARE = 0.05
-"""Of all time. Commits grow dear with the file, as each page's links then fall on more leaves of its indexes."""
+"""The largest share of the time that commits may take. They get slower as the database grows."""
 _PROGRESS_EVERY = 0.25
 
 
 def run(child: Child, setup: StorageSetup) -> None:
-    sys.setswitchinterval(0.001)  # The dispatcher's threads should not wait long for this one.
     with open_writer(child.folder) as db:
-        storage = Storage(child, setup, CrawlWriter(db, setup.crawl))
-        storage.begin()
-        ending = storage.record_until_the_end()
-        storage.recorder.commit()
-    if ending is Signal.OUT_OF_PATIENCE:
-        lost = sorted({lane.origin.text for lane in storage.frontier.stalled}) or ["the last origin"]
-        others = f" and {counted(len(lost) - 1, 'other origin')}" if len(lost) > 1 else ""
-        raise PipecrawlError(f"No connection to {lost[0]}{others} for {setup.plan.settings.patience:g} s (--patience).")
-    child.tell(Ended(ending is Signal.DONE, storage.dispatcher.requests))
+        engine = Engine(setup.crawl, setup.plan, CrawlReader(db, setup.crawl.id), setup.suspects)
+        _Storage(child, setup, db, engine).run()
+    if engine.outlook is Outlook.OUT_OF_PATIENCE:
+        first, *others = engine.lost_origins() or ["the last origin"]
+        more = f" and {counted(len(others), 'other origin')}" if others else ""
+        raise PipecrawlError(f"No connection to {first}{more} for {setup.plan.settings.patience:g} s (--patience).")
+    child.tell(Ended(engine.outlook is Outlook.DONE, engine.requests))
 
 
-class Storage:
-    def __init__(self, child: Child, setup: StorageSetup, ledger: CrawlWriter) -> None:
-        self._child, self._crawl, self._plan = child, setup.crawl, setup.plan
-        self.frontier = Frontier(self._plan.settings, self._crawl.pages, setup.suspects)
-        self._atlas = Atlas(self._plan, SiteRows(ledger))
-        self.dispatcher = Dispatcher(child, self._plan, self._atlas.scope, self.frontier, setup.doomed)
-        self._admission = Admission(self._plan.settings, ledger, self._atlas, self.frontier, self.dispatcher.lock)
-        self.recorder = Recorder(child, self._admission, self.dispatcher)
+class _Storage:
+    def __init__(self, child: Child, setup: StorageSetup, db: Database, engine: Engine) -> None:
+        self._child, self._db, self._engine, self._doomed = child, db, engine, setup.doomed
+        self._writer, self._journal = CrawlWriter(db, setup.crawl.id), CacheJournal(child.folder)
+        self._to_parsers = Sender(child.queues.fetched, child.spawn)
+        self._own_results: list[Message] = []
+        """Failures for the URLs that are known to kill a worker, and are therefore sent to none."""
+        self._commit_at, self._commit_within = math.inf, COMMIT_WITHIN[0]
+        self._progress_at, self._stop_at = 0.0, math.inf
 
-    def begin(self) -> None:
-        self._atlas.load(self._crawl, self.frontier)
-        if self._crawl.unjudged:
-            apply_plan(self._plan, self._admission, self.recorder.robots)
-        self.recorder.catch_up()
-        self.recorder.commit()
-        self.dispatcher.start()
-        self._child.spawn(self._await_stop)
+    def run(self) -> None:
+        engine = self._engine
+        self._carry_out(engine.start(_now()))
+        self._commit()
+        while engine.outlook in (Outlook.BUSY, Outlook.STALLED):
+            messages = self._receive()
+            now = _now()  # After receiving, so that no request is taken to have started earlier than it did.
+            with self._child.working_on([engine.jobs[each.job_id].key for each in messages if type(each) is Result]):
+                self._carry_out(engine.step(messages, now))
+            if self._stop_at < math.inf and (now.monotonic > self._stop_at or not engine.jobs):
+                break
+            if now.monotonic >= self._commit_at:
+                self._commit()
+            if now.monotonic >= self._progress_at:
+                self._progress_at = now.monotonic + _PROGRESS_EVERY
+                self._child.tell(engine.progress(now))
+        self._commit()
 
-    def record_until_the_end(self) -> Signal:
-        next_progress, commit_at, stop_at, commit_within = 0.0, math.inf, math.inf, COMMIT_WITHIN[0]
-        while True:
-            try:
-                item = self.dispatcher.outbox.get(timeout=max(0, min(next_progress, commit_at) - time.monotonic()))
-            except queue.Empty:
-                item = Signal.HUNGRY
-            if isinstance(item, tuple):
-                self._child.slots[0] = item[1].key
-                self.recorder.record(*item)
-                self._child.slots[0] = 0
-            elif item is Signal.HUNGRY:
-                self._feed()
-            elif item is Signal.STOP:
-                stop_at = time.monotonic() + GRACE
+    def _receive(self) -> list[Message]:
+        """Waits for messages, for the supervisor's request to stop, or for the next thing that is due."""
+        if self._own_results:
+            messages, self._own_results = self._own_results, []
+            return messages
+        due = min(self._engine.next_wake(), self._commit_at, self._progress_at)
+        messages, interrupted = receive(
+            self._child.queues.inbox, max(0, due - time.monotonic()), self._child.supervisor
+        )
+        if interrupted:
+            self._child.supervisor.recv()
+            self._engine.stop()
+            self._stop_at = time.monotonic() + GRACE
+        return messages
+
+    def _carry_out(self, outputs: Iterable[Output]) -> None:
+        for output in outputs:
+            match output:
+                case Rows():
+                    self._journal.move_files(output)
+                    self._writer.write(output)
+                    self._commit_at = min(self._commit_at, time.monotonic() + self._commit_within)
+                case Note():
+                    self._child.tell(output)
+                case _:
+                    self._send(output)
+
+    def _send(self, jobs: list[Job]) -> None:
+        fetchers = self._child.queues.jobs
+        batches: dict[int, list[Job]] = {}
+        for job in jobs:
+            if job.key in self._doomed:
+                self._own_results.append(Result(job.id, Reply(fault=Fault.FINAL, error=self._doomed[job.key])))
+            elif TRAITS[job.request.task].is_online:
+                # An origin always goes to the same fetcher, which holds its connections.
+                batches.setdefault(zlib.crc32(origin_of(job.request.url).encode()) % len(fetchers), []).append(job)
             else:
-                return item
-            now = time.monotonic()
-            if stop_at < math.inf and (now > stop_at or not self.frontier.tickets):
-                return Signal.STOP
-            if now >= commit_at:
-                commit_at, commit_within = math.inf, self._commit()
-            else:
-                commit_at = min(commit_at, now + commit_within)
-            if now >= next_progress:
-                next_progress = now + _PROGRESS_EVERY
-                self._child.tell(self._progress(now))
+                self._to_parsers.send((job, Reply(unchanged=True)))
+        for number, batch in batches.items():
+            fetchers[number].put(batch)
 
-    def _commit(self) -> float:
-        """Says how long the next results may wait for theirs."""
-        self._admission.ledger.flush()  # Costs by the row, so sharing it would save nothing.
+    def _commit(self) -> None:
         began = time.monotonic()
-        self.recorder.commit()
+        self._db.commit()
+        self._journal.committed()
         least, most = COMMIT_WITHIN
-        return max(least, min((time.monotonic() - began) / _COMMIT_SHARE, most))
+        self._commit_at, self._commit_within = (
+            math.inf,
+            max(least, min((time.monotonic() - began) / _COMMIT_SHARE, most)),
+        )
 
-    def _feed(self) -> None:
-        if self.frontier.hungry:
-            self._admission.catch_up()
-            with self.dispatcher.lock:
-                self.dispatcher.lock.notify()
 
-    def _await_stop(self) -> None:
-        self._child.supervisor.recv()
-        with self.dispatcher.lock:
-            self.dispatcher.stopping = True
-        self.dispatcher.outbox.put(Signal.STOP)
-
-    def _progress(self, now: float) -> Progress:
-        frontier = self.frontier
-        with self.dispatcher.lock:
-            queued = sum(lane.waiting for lanes in (frontier.active, frontier.stalled) for lane in lanes)
-            wake, sleeper = frontier.next_wake()
-            if frontier.in_flight:
-                waiting_for = counted(frontier.in_flight, "response")
-            elif sleeper and wake > now:
-                origin = sleeper.origin
-                why = "outage" if origin.probes else "back-off" if origin.host.paused_until > now else "delay"
-                waiting_for = f"{origin.host.name} ({why}, {math.ceil(wake - now)} s)"
-            else:
-                waiting_for = "the parser" if frontier.tickets else ""
-        return Progress(frontier.pages, self._plan.settings.max_pages, queued, self._atlas.errors, waiting_for)
+def _now() -> Moment:
+    return Moment(time.monotonic(), time.time())

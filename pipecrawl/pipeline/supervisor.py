@@ -10,8 +10,10 @@ from pathlib import Path
 
 from pipecrawl.errors import PipecrawlError, disk_trouble
 from pipecrawl.model.events import Note, Progress
+from pipecrawl.model.reasons import Cause, Reason
 from pipecrawl.model.states import Status
 from pipecrawl.model.text import timestamp
+from pipecrawl.model.wording import because
 from pipecrawl.options.plan import Plan
 from pipecrawl.options.settings import hang_limit
 from pipecrawl.pipeline.child import SIGNALS
@@ -38,7 +40,7 @@ class Supervisor:
         """Why the crawl could not go on, if it could not."""
         self._stop_at: float | None = None
         self._strikes: Counter[int] = Counter()
-        self._doomed: dict[int, str] = {}
+        self._doomed: dict[int, Cause] = {}
         self._restarts, self._vain_restarts, self._last_count = 0, 0, (0, 0)
         self._hang_limit = hang_limit(plan.settings)
 
@@ -117,10 +119,10 @@ class Supervisor:
         return self._stop_at is not None and (now > self._stop_at or len(self.signals) > 1)
 
     def _may_restart(self, worker: Worker, fate: str) -> bool:
-        """Blames a URL only if it was in hand at an earlier death too, and alone this time."""
+        """Blames a URL only if a worker has died over it before, and it was the only one this time."""
         keys = worker.keys
         if len(keys) == 1 and keys[0] in self._strikes:
-            self._doomed[keys[0]] = f"it {fate} the {worker.role} process twice"
+            self._doomed[keys[0]] = because(Reason.WORKER_CRASHED, fate=fate, victim=f"the {worker.role} process twice")
         self._strikes.update(keys)
         self._vain_restarts += 1
         if self._vain_restarts > MOST_VAIN_RESTARTS:

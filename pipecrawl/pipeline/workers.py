@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 import types
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,29 +20,31 @@ from pipecrawl.errors import PipecrawlError
 from pipecrawl.options.settings import Settings
 from pipecrawl.pipeline.child import SIGNALS, Child
 from pipecrawl.pipeline.messages import Queues, StorageSetup
+from pipecrawl.schedule.scheduler import BACKLOG
 
 _CONTEXT = multiprocessing.get_context("spawn")
+_STARTING = threading.Lock()
 _MODULES = {"storage": "storage", "fetcher": "fetcher", "parser": "parser", "cluster bridge": "cluster.bridge"}
 
 
 class Worker:
     """The supervisor's view of one child."""
 
-    def __init__(self, role: str, number: int, threads: int, folder: Path, queues: Queues) -> None:
+    def __init__(self, role: str, number: int, slots: int, folder: Path, queues: Queues) -> None:
         self.role = role
         self.pipe, far_end = _CONTEXT.Pipe()
         self._pulse: Any = _CONTEXT.RawArray("q", 1)
-        self._slots: Any = _CONTEXT.RawArray("q", threads)
+        self._slots: Any = _CONTEXT.RawArray("q", slots)
         child = Child(f"pipecrawl.pipeline.{_MODULES[role]}", number, folder, queues, far_end, self._pulse, self._slots)
         self.process = _CONTEXT.Process(target=Child.main, args=(child,), name=f"pipecrawl {role}", daemon=True)
-        with _quiet_start():
+        with _STARTING, _quiet_start():
             self.process.start()
         far_end.close()
         self._sign_of_life, self._stuck_for = (0, 0), 0.0
 
     @property
     def keys(self) -> list[int]:
-        """The URLs that it has in hand."""
+        """The keys of the URLs that it is working on."""
         return [key for key in self._slots if key]
 
     def send(self, message: object) -> None:
@@ -49,7 +52,7 @@ class Worker:
             self.pipe.send(message)
 
     def stuck_for(self, tick: float) -> float:
-        """Seconds without a pulse or, for a parser, on one page. Counted in ticks, so a laptop's sleep is not."""
+        """Seconds without a pulse or, for a parser, on one page. A tick counts as 1 s at most, for laptops sleep."""
         page = self._slots[0] if self.role == "parser" else 0
         sign = (page, 0 if page else self._pulse[0])
         self._stuck_for = self._stuck_for + min(tick, 1) if sign == self._sign_of_life else 0
@@ -69,7 +72,7 @@ class WorkerGroup:
         jobs = [_CONTEXT.SimpleQueue() for _ in range(fetchers)]
         self._queues = Queues(jobs, _CONTEXT.SimpleQueue(), _CONTEXT.SimpleQueue())
         self.children: list[Worker] = []
-        roles = [("storage", 0, 1), *(("parser", number, 1) for number in range(parsers))]
+        roles = [("storage", 0, settings.threads + BACKLOG), *(("parser", number, 1) for number in range(parsers))]
         roles += [("cluster bridge" if settings.cluster else "fetcher", n, settings.threads) for n in range(fetchers)]
         try:
             for role in roles:
@@ -118,7 +121,10 @@ class WorkerGroup:
 @contextmanager
 def _quiet_start() -> Iterator[None]:
     """Children inherit blocked signals, so a Ctrl-C during their imports prints no traceback. And they do not
-    import the caller's main module, so a script needs no `if __name__ == "__main__"` guard."""
+    import the caller's main module, so a script needs no `if __name__ == "__main__"` guard.
+
+    The caller holds `_STARTING`, since another thread's crawl would otherwise take the stand-in for the real module.
+    """
     main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
     if sys.platform != "win32":
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)

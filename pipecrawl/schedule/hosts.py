@@ -1,27 +1,23 @@
-"""What the frontier keeps in memory for each host, origin and queue."""
+"""The crawl's hosts and origins in memory. Anyone may read them, but only this package changes them."""
 
 import math
-from bisect import insort
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
-from pipecrawl.model.exchange import Copy
-from pipecrawl.model.states import Task
+from pipecrawl.model.moment import Moment
+from pipecrawl.model.reasons import Cause, Reason
+from pipecrawl.model.rows import HostRow, OriginRow, RobotsRow
+from pipecrawl.model.states import State
+from pipecrawl.model.text import timestamp, unix_time
 from pipecrawl.model.visit import Verdict
+from pipecrawl.model.zones import Zone
+from pipecrawl.options.plan import Plan
+from pipecrawl.web.addresses import zone_of
+from pipecrawl.web.urls import host_of
 
-
-class Entry(NamedTuple):
-    """A request that is owed. Entries of one host sort in the order they are due."""
-
-    rank: int
-    """The visit's weight, negated."""
-    hops: int
-    found: int
-    key: int
-    """The URL's id; for robots.txt, the negated id of the origin that it is read for."""
-    spelling: str
-    tries: int = 0
-    copy: Copy | None = None
+ROBOTS_LIFETIME = 24 * 3600
+LONGEST_WAIT = 300
+"""A host that asks for more seconds than this between requests is given up."""
 
 
 @dataclass(slots=True, eq=False)
@@ -31,11 +27,14 @@ class Host:
     delay: float
     pages: int = 0
     joined: bool = False
-    given_up: str | None = None
+    """A seed redirected here, so --same-host includes it."""
+    given_up: Cause | None = None
     waiting: str | None = None
     waiting_until: str | None = None
-    """These two tell readers of the database, and the next resume, about its last pause."""
+    outage: bool = False
+    """These three describe its last pause, for `status` and for the next `resume`."""
     reserved: int = 0
+    """Pages that are under way, and already count toward its limit."""
     busy: int = 0
     """Requests in flight."""
     starting: int = 0
@@ -50,21 +49,28 @@ class Host:
     def room(self) -> float:
         return math.inf if self.limit is None else self.limit - self.pages
 
+    @property
+    def row(self) -> HostRow:
+        given_up = self.given_up.detail if self.given_up else None
+        return HostRow(
+            self.name, self.pages, self.limit, self.joined, given_up, self.waiting, self.waiting_until, self.outage
+        )
+
 
 @dataclass(slots=True, eq=False)
 class Origin:
     id: int
     text: str
     host: Host
-    lanes: dict[Task, "OriginQueue"] = field(default_factory=dict)
     known: bool = False
-    """Its robots.txt has been read, and recently enough."""
-    has_rules: bool = False
+    """Its robots.txt has been asked for, and recently enough."""
     asking: bool = False
-    """Its robots.txt is being read."""
-    barrier: Verdict | None = None
-    """What its URLs become, if nothing may be fetched here."""
+    """The request for its robots.txt is under way."""
+    has_rules: bool = False
+    closed: Verdict | None = None
+    """If nothing may be fetched here: what becomes of its URLs."""
     answered: bool = False
+    """It has given an HTTP status at least once."""
     failing_since: float | None = None
     probes: int = 0
     """Failed connections in its outage; 0 when it is up."""
@@ -72,48 +78,69 @@ class Origin:
     probing: bool = False
 
 
-@dataclass(slots=True, eq=False)
-class OriginQueue:
-    """One origin's queue for one task. The queue is in the database, and `heads` is always a prefix of it."""
+class HostTable:
+    def __init__(self, plan: Plan, origin_id: Callable[[str], int]) -> None:
+        """`origin_id` gives the number of an origin that this crawl has not met before."""
+        self._plan, self._origin_id = plan, origin_id
+        self.origins: dict[int, Origin] = {}
+        self.unsaved: set[Host] = set()
+        """The hosts whose rows have changed."""
+        self._hosts: dict[str, Host] = {}
+        self._by_text: dict[str, Origin] = {}
 
-    origin: Origin
-    task: Task
-    waiting: int = 0
-    """The length of the whole queue, without what has been taken."""
-    taken: int = 0
-    heads: list[Entry] = field(default_factory=list)
-    stamp: int = 0
-    """Its heap items are void unless they carry this."""
+    def origin(self, text: str) -> Origin:
+        if text in self._by_text:
+            return self._by_text[text]
+        name = host_of(text)
+        if name not in self._hosts:
+            self.unsaved.add(self._add_host(name))
+        return self._add_origin(OriginRow(self._origin_id(text), text, name))
 
-    def add(self, entry: Entry, depth: int) -> None:
-        if self.waiting == len(self.heads) or (self.heads and entry < self.heads[-1]):
-            insort(self.heads, entry)
-            if self.task is not Task.ROBOTS:  # These are kept nowhere else.
-                del self.heads[depth:]
-        self.waiting += 1
+    def restore(
+        self,
+        hosts: Iterable[HostRow],
+        origins: Iterable[tuple[OriginRow, RobotsRow | None]],
+        stopped_at: str | None,
+        now: Moment,
+    ) -> None:
+        """Takes up what an earlier run has stored. `stopped_at` is None if that run was killed."""
+        # After a kill, the last request may have gone out just now. Negative if the clock has been set back.
+        idle = now.unix - unix_time(stopped_at) if stopped_at else 0
+        for row in hosts:
+            self._restore_host(row, now, set_back=max(0, -idle))
+        for origin_row, robots in origins:
+            origin = self._add_origin(origin_row)
+            if robots:
+                origin.known = abs(now.unix - unix_time(robots.fetched_at)) < ROBOTS_LIFETIME
+                origin.answered, origin.has_rules = robots.http_status is not None, robots.state is None
+                if robots.state and robots.reason:
+                    cause = Cause(Reason(robots.reason), robots.detail)
+                    origin.closed = Verdict(State(robots.state), cause, dead=robots.dead)
+                origin.host.started = now.monotonic - max(0, idle)
+                origin.host.delay = max(origin.host.delay, robots.crawl_delay or 0)
 
-    def remove(self, key: int) -> None:
-        self.heads = [entry for entry in self.heads if entry.key != key]
-        self.waiting -= 1
+    def _restore_host(self, row: HostRow, now: Moment, set_back: float) -> None:
+        host = self._add_host(row.host)
+        host.pages, host.joined = row.pages, row.joined
+        host.given_up = Cause(Reason.HOST_GIVEN_UP, row.given_up) if row.given_up else None
+        host.waiting, host.waiting_until, host.outage = row.waiting, row.waiting_until, row.outage
+        # An outage was not the host's own wish, so a new run need not sit it out.
+        if row.waiting_until and not row.outage and (left := unix_time(row.waiting_until) - now.unix) > 0:
+            left = min(left - set_back, LONGEST_WAIT)  # No pause is longer, whatever the clock says.
+            host.paused_until, host.waiting_until = now.monotonic + left, timestamp(now.unix + left)
+        if host.row != row:
+            self.unsaved.add(host)
 
-    def is_hungry(self, depth: int) -> bool:
-        return self.waiting > len(self.heads) and len(self.heads) <= depth // 2
+    def _add_host(self, name: str) -> Host:
+        plan, listing = self._plan, self._plan.listing(name)
+        caps = (plan.settings.max_per_host, plan.limits[listing] if listing else None)
+        delay = plan.settings.delay
+        if delay is None:
+            delay = 0.0 if zone_of(name) is Zone.LOOPBACK else 1.0
+        host = self._hosts[name] = Host(name, min((cap for cap in caps if cap is not None), default=None), delay)
+        return host
 
-
-@dataclass(slots=True, eq=False)
-class Reservation:
-    """One request, from its dispatch until its result is recorded."""
-
-    lane: OriginQueue
-    entry: Entry
-    task: Task
-    """The lane's, or ROBOTS where the lane's origin needs that first."""
-    probe: bool
-    timed: bool
-    """The host waits to hear of its start."""
-    started: bool = False
-    outage: bool = False
-    """It could not connect, through no fault of its URL."""
-    pause: float = 0.0
-    """How long its reply made the host or the origin wait."""
-    cookie: str = ""
+    def _add_origin(self, row: OriginRow) -> Origin:
+        origin = self.origins[row.id] = self._by_text[row.text] = Origin(row.id, row.text, self._hosts[row.host])
+        origin.host.origins.append(origin)
+        return origin

@@ -1,26 +1,45 @@
 """When to ask again, and how long to leave a host alone."""
 
-from pipecrawl.model.exchange import Fault, Reply, header_values
-from pipecrawl.schedule.hosts import Reservation
+from pipecrawl.model.exchange import TRANSIENT, Fault, Reply, header_values
+from pipecrawl.schedule.queues import Reservation
 from pipecrawl.web.dates import http_date
 
-LONGEST_WAIT = 300
-"""A host that asks for more seconds than this between requests is given up."""
 OVERLOADED = (429, 503)
 NO_CONNECTION = (Fault.UNREACHABLE, Fault.NO_SUCH_HOST, Fault.CUT_BY_OUTAGE)
 
 
-def is_passing(reply: Reply) -> bool:
+class Retries:
+    """Remembers which URLs have been spared a failure, so that none is spared for ever."""
+
+    def __init__(self, retries: int) -> None:
+        self._retries = retries
+        self._excused: set[int] = set()
+        self._cut_by_outage: set[int] = set()
+        """If an outage cuts one of these again, it is the URL that brings its server down."""
+
+    def prepare(self, reservation: Reservation) -> None:
+        key, tries = reservation.entry.key, reservation.entry.tries
+        reservation.repeat = tries > 0 or key in self._excused
+        reservation.last_try = tries >= self._retries and key not in self._cut_by_outage
+
+    def note(self, reservation: Reservation, reply: Reply) -> None:
+        key = reservation.entry.key
+        (self._excused.add if reply.fault is Fault.EXCUSED else self._excused.discard)(key)
+        if reply.fault is Fault.CUT_BY_OUTAGE:
+            self._cut_by_outage.add(key)
+
+
+def is_transient(reply: Reply) -> bool:
     if reply.fault:
         return reply.fault is Fault.BROKEN or reply.fault in NO_CONNECTION
-    return reply.status in (429, 502, 503, 504)
+    return reply.status in TRANSIENT
 
 
-def tries_for_another_go(ticket: Reservation, reply: Reply, retries: int) -> int | None:
+def next_try(reservation: Reservation, reply: Reply, retries: int) -> int | None:
     """If the request is to be made again: how many tries it has then used up."""
-    if ticket.outage or reply.fault is Fault.EXCUSED:
-        return ticket.entry.tries
-    return ticket.entry.tries + 1 if is_passing(reply) and ticket.entry.tries < retries else None
+    if reservation.outage or reply.fault is Fault.EXCUSED:
+        return reservation.entry.tries
+    return reservation.entry.tries + 1 if is_transient(reply) and reservation.entry.tries < retries else None
 
 
 def is_dead(reply: Reply) -> bool:

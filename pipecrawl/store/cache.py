@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pipecrawl.store.lock import url_list_lock
+from pipecrawl.web.charsets import unmarked
 
 URL_LIST = "cache/urls.dat"
 PARTIAL = "cache/.partial"
@@ -42,9 +43,7 @@ def listed_urls(folder: Path) -> dict[bytes, None]:
         content = (folder / URL_LIST).read_bytes()
     except FileNotFoundError:
         return {}
-    if content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        content = content.decode("utf-16", "replace").encode()
-    return dict.fromkeys(filter(None, map(bytes.strip, content.removeprefix(b"\xef\xbb\xbf").splitlines())))
+    return dict.fromkeys(filter(None, map(bytes.strip, unmarked(content).splitlines())))
 
 
 def merge_url_list(folder: Path, urls: Iterable[str]) -> None:

@@ -3,14 +3,14 @@
 import shutil
 from pathlib import Path
 
-from pipecrawl.store import cache
+from sqlalchemy import select, update
+
+from pipecrawl.model.rows import Rows
+from pipecrawl.store import cache, schema
 from pipecrawl.store.database import Database
+from pipecrawl.store.schema import response
 
 _JOURNAL = f"{cache.PARTIAL}/journal"
-_LATEST = (
-    "SELECT r.url_id, r.sha256 FROM url u JOIN response r ON r.url_id = u.id"
-    " WHERE u.text = ? ORDER BY r.id DESC LIMIT 1"
-)
 
 
 class CacheJournal:
@@ -20,11 +20,14 @@ class CacheJournal:
         self._folder = str(folder)
         self._journal = (folder / _JOURNAL).open("ab", buffering=0)
 
-    def place(self, partial: str, url: str) -> str:
-        name = cache.cache_file(url)
-        self._journal.write(f"{url}\n".encode())
-        cache.replace(partial, f"{self._folder}/{name}")
-        return name
+    def move_files(self, rows: Rows) -> None:
+        """Puts the bodies that the rows keep into the cache, and deletes the others."""
+        if rows.kept_files:
+            self._journal.write("".join(f"{url}\n" for url in rows.kept_files.values()).encode())
+        for file, url in rows.kept_files.items():
+            cache.replace(f"{self._folder}/{file}", f"{self._folder}/{cache.cache_file(url)}")
+        for file in rows.dropped_files:
+            Path(self._folder, file).unlink(missing_ok=True)
 
     def committed(self) -> None:
         if self._journal.tell():
@@ -33,17 +36,18 @@ class CacheJournal:
 
 
 def clear_up(db: Database) -> None:
-    """Removes partial bodies, and squares the cache with the database. No worker may be running."""
+    """Removes partial bodies, and makes the cache and the database agree. No worker may be running."""
     journal = db.folder / _JOURNAL
     listed = None
     for url in journal.read_text("utf-8", "replace").split("\n")[:-1] if journal.exists() else ():
         file = db.folder / cache.cache_file(url)
-        latest = db.run(_LATEST, (url,)).first()
+        responses = select(response).join(schema.url, schema.url.c.id == response.c.url_id)
+        latest = db.run(responses.where(schema.url.c.text == url).order_by(response.c.id.desc()).limit(1)).first()
         if latest is None:
             listed = cache.listed_urls(db.folder) if listed is None else listed
             if url.encode() not in listed:
                 file.unlink(missing_ok=True)
         elif not cache.is_intact(file, latest.sha256):
-            db.run("UPDATE response SET cache_file = NULL WHERE url_id = ?", (latest.url_id,))
+            db.run(update(response).filter_by(url_id=latest.url_id).values(cache_file=None))
     db.commit()
     shutil.rmtree(db.folder / cache.PARTIAL, ignore_errors=True)

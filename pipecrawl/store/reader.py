@@ -1,70 +1,141 @@
-"""The rows of one crawl's hosts, origins and robots.txt files."""
+"""What the engine reads of its crawl.
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+The statements that run for each page are SQL text, since SQLAlchemy takes longer to describe their results than SQLite
+takes to find them. `tests/store/test_reader.py` holds each to an index.
+"""
 
-from sqlalchemy import Row, select
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from pipecrawl.model.states import State
-from pipecrawl.schedule.hosts import Host
-from pipecrawl.store.schema import crawl_host, origin, robots_file
-from pipecrawl.store.writer import CrawlWriter, put
+from sqlalchemy import exists, func, null, select
 
-PUT_HOST, PUT_ORIGIN, PUT_ROBOTS = put(crawl_host), put(origin, "ABORT"), put(robots_file)
+from pipecrawl.model.exchange import Copy
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.rows import HostRow, OriginRow, RobotsRow
+from pipecrawl.model.states import Kind, Role, State, Task
+from pipecrawl.model.tasks import TRAITS
+from pipecrawl.model.visit import Visit
+from pipecrawl.store.database import Database
+from pipecrawl.store.schema import crawl_host, link, origin, page, response, robots_file, url, visit
+
+_CHUNK = 500
+_VISIT = "u.text, " + ", ".join(f"v.{name}" for name in visit.c.keys()[1:])
+_STATES, _REASONS = {state.value: state for state in State}, {reason.value: reason for reason in Reason}
+_ROLES, _TASKS = tuple(Role), {None: None} | {task.value: task for task in Task}
+
+BY_URL = f"SELECT u.id, {_VISIT} FROM url u LEFT JOIN visit v ON v.crawl_id = ? AND v.url_id = u.id WHERE u.text IN "
+_FROM_VISITS = f"SELECT {_VISIT} FROM visit v CROSS JOIN url u ON u.id = v.url_id WHERE v.crawl_id = ? AND "
+BY_ID = _FROM_VISITS + "v.url_id = ?"
+QUEUE = _FROM_VISITS + "origin_id = ? AND state = ? AND task = ? ORDER BY weight DESC, hops, found LIMIT ?"
+IN_STATES = "SELECT url_id FROM visit INDEXED BY visit_queue WHERE crawl_id = ? AND origin_id = ? AND state IN "
+LINKS_FROM = "SELECT target_id, role FROM link WHERE crawl_id = ? AND source_id = ?"
+REDIRECTS_TO = "SELECT url_id FROM visit INDEXED BY visit_by_redirect WHERE crawl_id = ? AND redirect_id = ?"
+COPY = (
+    "SELECT id, http_status, cache_file, sha256, headers, bytes FROM response WHERE url_id = ? ORDER BY id DESC LIMIT 1"
+)
 ORIGIN_ID = "SELECT id FROM origin WHERE text = ?"
-ROBOTS_BODY = "SELECT body FROM robots_file WHERE crawl_id = ? AND origin_id = ?"
-QUEUES = "SELECT origin_id, state, task, count(*) AS urls FROM visit WHERE crawl_id = ? GROUP BY origin_id, state, task"
+ROBOTS_RECORDS = "SELECT records FROM robots_file WHERE crawl_id = ? AND origin_id = ?"
 
 
-class RobotsFile(NamedTuple):
-    http_status: int | None
-    fetched_at: str
-    body: str | None = None
-    crawl_delay: float | None = None
-    zone: str | None = None
-    state: State | None = None
-    detail: str | None = None
-    dead: bool = False
-    reason: str | None = None
-    records: str | None = None
+class CrawlReader:
+    """It shares the writer's connection, so it sees rows that are not committed yet."""
 
+    def __init__(self, db: Database, crawl_id: int) -> None:
+        self._db, self._crawl_id = db, crawl_id
 
-class SiteRows:
-    def __init__(self, ledger: CrawlWriter) -> None:
-        self._ledger, self._db, self._crawl_id = ledger, ledger.db, ledger.crawl_id
+    # For each page
 
-    def hosts(self) -> Sequence[Row[Any]]:
-        return self._db.run(select(crawl_host).where(crawl_host.c.crawl_id == self._crawl_id)).all()
+    def look_up(self, urls: Sequence[str]) -> Iterator[tuple[str, int, Visit | None]]:
+        """Those of the URLs that any crawl has seen, each with its id, and with its visit if this crawl has."""
+        for start in range(0, len(urls), _CHUNK):
+            chunk = urls[start : start + _CHUNK]
+            for url_id, *row in self._db.rows(BY_URL + _marks(chunk), (self._crawl_id, *chunk)):
+                yield row[0], url_id, None if row[1] is None else _visit(row)
 
-    def origins(self) -> Sequence[Row[Any]]:
-        """Every origin of the crawl's hosts, with its robots.txt row but for the body."""
-        about = (column for column in robots_file.c if column.name != "body")
-        joined = origin.join(crawl_host, crawl_host.c.host == origin.c.host).outerjoin(
-            robots_file, (robots_file.c.crawl_id == self._crawl_id) & (robots_file.c.origin_id == origin.c.id)
+    def visit(self, url_id: int) -> Visit:
+        return _visit(self._db.rows(BY_ID, (self._crawl_id, url_id))[0])
+
+    def queue(self, origin_id: int, task: Task, count: int) -> Iterator[Visit]:
+        """The first visits of an origin that wait for this task."""
+        return map(_visit, self._db.rows(QUEUE, (self._crawl_id, origin_id, TRAITS[task].waits_as, task, count)))
+
+    def visits_in(self, origin_id: int, states: Sequence[State]) -> list[int]:
+        """The ids of an origin's URLs that are in one of the states."""
+        return [row[0] for row in self._db.rows(IN_STATES + _marks(states), (self._crawl_id, origin_id, *states))]
+
+    def links_from(self, url_id: int) -> list[tuple[int, Role]]:
+        return [(target, _ROLES[role]) for target, role in self._db.rows(LINKS_FROM, (self._crawl_id, url_id))]
+
+    def redirects_to(self, url_id: int) -> list[int]:
+        return [row[0] for row in self._db.rows(REDIRECTS_TO, (self._crawl_id, url_id))]
+
+    def copy(self, url_id: int) -> Copy | None:
+        return next((copy for copy in map(Copy._make, self._db.rows(COPY, (url_id,))) if copy.file), None)
+
+    def origin_id(self, text: str) -> int | None:
+        return next((row[0] for row in self._db.rows(ORIGIN_ID, (text,))), None)
+
+    def robots_records(self, origin_id: int) -> str | None:
+        return next((row[0] for row in self._db.rows(ROBOTS_RECORDS, (self._crawl_id, origin_id))), None)
+
+    # At the start of a run
+
+    def last_ids(self) -> list[int]:
+        """The highest ids of the origins, the URLs and the responses."""
+        return [self._db.run(select(func.max(table.c.id))).scalar() or 0 for table in (origin, url, response)]
+
+    def hosts(self) -> list[HostRow]:
+        query = select(*crawl_host.c[HostRow._fields]).where(crawl_host.c.crawl_id == self._crawl_id)
+        return list(map(HostRow._make, self._db.run(query)))
+
+    def origins(self) -> list[tuple[OriginRow, RobotsRow | None]]:
+        """Every origin of the crawl's hosts, with the row of its robots.txt but not the file's content."""
+        about = [null() if name in ("body", "records") else robots_file.c[name] for name in RobotsRow._fields]
+        query = (
+            select(origin, *about)
+            .select_from(crawl_host.join(origin, origin.c.host == crawl_host.c.host))
+            .outerjoin(
+                robots_file, (robots_file.c.crawl_id == self._crawl_id) & (robots_file.c.origin_id == origin.c.id)
+            )
+            .where(crawl_host.c.crawl_id == self._crawl_id)
         )
-        query = select(origin, *about).select_from(joined).where(crawl_host.c.crawl_id == self._crawl_id)
-        return self._db.run(query).all()
+        return [(OriginRow(*row[:3]), RobotsRow(*row[3:]) if row.fetched_at else None) for row in self._db.run(query)]
 
-    def queues(self) -> Sequence[Row[Any]]:
-        return self._db.run(QUEUES, (self._crawl_id,)).all()
+    def count_visits(self) -> tuple[list[tuple[int, Task, int]], int]:
+        """The origin's id, the task and the length of each queue, and the number of failed URLs."""
+        groups = visit.c["origin_id", "state", "task"]
+        query = select(*groups, func.count()).where(visit.c.crawl_id == self._crawl_id).group_by(*groups)
+        counts = self._db.run(query).all()
+        queues = [(origin_id, Task(task), urls) for origin_id, _, task, urls in counts if task is not None]
+        return queues, sum(urls for _, state, _, urls in counts if state == State.FAILED)
 
-    def origin_id(self, text: str, host: str) -> int:
-        known = self._db.rows(ORIGIN_ID, (text,))
-        return int(known[0][0]) if known else self._db.run(PUT_ORIGIN, (None, text, host)).lastrowid
+    # After a change of the settings
 
-    def robots_body(self, origin_id: int) -> str:
-        return next((body for (body,) in self._db.rows(ROBOTS_BODY, (self._crawl_id, origin_id)) if body), "")
+    def nofollow_links(self) -> Sequence[Sequence[int]]:
+        """The source and target of each link that --obey-nofollow has held back."""
+        query = select(link.c.source_id, link.c.target_id)
+        return self._db.run(query.where(link.c.crawl_id == self._crawl_id, link.c.role == Role.NOFOLLOW)).all()
 
-    def save_robots(self, origin_id: int, file: RobotsFile) -> None:
-        self._db.run(PUT_ROBOTS, (self._crawl_id, origin_id, *file))
+    def redirects(self) -> Sequence[Sequence[int]]:
+        query = select(visit.c.url_id, visit.c.redirect_id)
+        return self._db.run(query.where(visit.c.crawl_id == self._crawl_id, visit.c.redirect_id.is_not(None))).all()
 
-    def save_crawl_delay(self, origin_id: int, delay: float | None) -> None:
-        statement = "UPDATE robots_file SET crawl_delay = ? WHERE crawl_id = ? AND origin_id = ?"
-        self._db.run(statement, (delay, self._crawl_id, origin_id))
+    def pages_without_assets(self) -> Sequence[int]:
+        """The pages that still have their cached copy, and no stored link to an asset."""
+        asset = (link.c.crawl_id == page.c.crawl_id) & (link.c.source_id == page.c.url_id) & (link.c.kind == Kind.ASSET)
+        query = (
+            select(page.c.url_id)
+            .join(response, response.c.id == page.c.response_id)
+            .where(page.c.crawl_id == self._crawl_id, response.c.cache_file.is_not(None), ~exists().where(asset))
+        )
+        return self._db.run(query).scalars().all()
 
-    def drop_robots(self, origin_id: int) -> None:
-        self._db.run("DELETE FROM robots_file WHERE crawl_id = ? AND origin_id = ?", (self._crawl_id, origin_id))
 
-    def save_host(self, host: Host) -> None:
-        row = (host.name, host.pages, host.limit, host.joined, host.given_up, host.waiting, host.waiting_until)
-        self._ledger.write(PUT_HOST, [(self._crawl_id, *row, False)])
+def _marks(values: Sequence[object]) -> str:
+    return f"({','.join('?' * len(values))})"
+
+
+def _visit(row: Sequence[Any]) -> Visit:
+    text, url_id, origin_id, found, state, task, role, *rest = row
+    rest[-1] = _REASONS[rest[-1]]
+    return Visit(text, url_id, origin_id, found, _STATES[state], _TASKS[task], _ROLES[role], *rest)

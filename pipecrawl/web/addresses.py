@@ -31,10 +31,6 @@ def zone_of(host: str) -> Zone | None:
     return Zone.PUBLIC if address.is_global and not (address.is_multicast or site_local) else Zone.PRIVATE
 
 
-def refusal(zone: Zone) -> str:
-    return f"a {zone} address is refused without --allow-private"
-
-
 def _embedded(address: ipaddress.IPv6Address) -> ipaddress.IPv4Address | None:
     if address in _NAT64 or address in _TRANSLATED or 1 < int(address) < 2**32:
         return ipaddress.IPv4Address(int(address) % 2**32)

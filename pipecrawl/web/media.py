@@ -3,6 +3,8 @@
 import re
 from functools import lru_cache
 
+from pipecrawl.web.charsets import decode
+
 _HTML = ("text/html", "application/xhtml+xml")
 _UNKNOWN = ("", "unknown/unknown", "application/unknown")
 _QUOTED = r'"(?:[^"\\]|\\.)*+"?'
@@ -22,8 +24,7 @@ def is_html(content_type: str | None, first_bytes: bytes) -> bool:
     essence, _ = _declared(content_type)
     if essence not in _UNKNOWN:
         return essence in _HTML
-    encoding = "utf-16" if first_bytes.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig"
-    return _HTML_START.match(first_bytes[:1445].decode(encoding, "replace")) is not None
+    return _HTML_START.match(decode(first_bytes[:1445], "ascii")) is not None
 
 
 def charset(content_type: str | None) -> str | None:

@@ -1,6 +1,5 @@
 """robots.txt by RFC 9309: which rules are ours, and which of them decides a path."""
 
-import codecs
 import math
 import re
 from collections.abc import Iterable, Iterator
@@ -8,22 +7,26 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from pipecrawl.model.parsed import Record
+from pipecrawl.model.reasons import Cause, Reason
+from pipecrawl.model.tasks import MAX_ROBOTS_BYTES
 from pipecrawl.model.text import printable
+from pipecrawl.model.wording import because
+from pipecrawl.web.charsets import unmarked
 from pipecrawl.web.urls import glob_matches
 
-MAX_BYTES = 512 * 1024
+MAX_BYTES = MAX_ROBOTS_BYTES
 
 _SHOWN = 200
-_MARK = re.compile(rb"(?:\xef\xbb\xbf)++|\xef\xbb?(?=[\x00-\x7f])")
 _UNSTORABLE = re.compile("[\0\udc80-\udcff]+")
 _LINE_END = re.compile(r"\r\n?|\n")
 _WEB_PAGE = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(?:!doctype\s+html|html)[\s>]", re.IGNORECASE)
 _TAG = re.compile(r"<(/?(?:br|p|div|pre|li|td|h[1-6]|title|body)\b)?[^<>\r\n]*+>", re.IGNORECASE)
 _BREAK = "\0"
-"""Stands for a tag that breaks the line in a browser. `decode` leaves no such character."""
-# Common slips are forgiven, since their author meant to keep robots out: a missing colon, a doubled letter.
+"""Stands for a tag that breaks the line in a browser. `text_of` leaves no such character."""
+# Common slips are forgiven, since their author meant to keep robots out: a missing colon, a doubled letter,
+# the remains of a byte order mark.
 _RECORD = re.compile(
-    r"\s*+(?:(?P<agent>user[-_ ]?agent)|(?P<allow>allow)|(?P<disallow>diss?all?ow)"
+    r"(?:\ufeff|%EF(?:%BB)?)*+\s*+(?:(?P<agent>user[-_ ]?agent)|(?P<allow>allow)|(?P<disallow>diss?all?ow)"
     r"|(?P<delay>crawl[-_ ]?delay)|(?P<sitemap>site-?map))(?:\s*+:|\s(?=\s*+\S++\s*+$))",
     re.IGNORECASE,
 )
@@ -83,11 +86,11 @@ class Rules:
             ((rule, glob, max(glob.split("*"), key=len)) for glob, rule in globs.items()), reverse=True
         )
 
-    def forbids(self, path_and_query: str) -> str | None:
-        """The line that forbids a request, worded for people; None if it is allowed."""
+    def forbids(self, path_and_query: str) -> Cause | None:
+        """The line that forbids a request; None if it is allowed."""
         return self._own_ban(path_and_query) or (self._also.forbids(path_and_query) if self._also else None)
 
-    def _own_ban(self, path_and_query: str) -> str | None:
+    def _own_ban(self, path_and_query: str) -> Cause | None:
         if not (self._prefixes or self._globs) or path_and_query == "/robots.txt":
             return None
         strict = _respelled(path_and_query)
@@ -108,17 +111,12 @@ class Rules:
             return None
         shown = printable(best.written)
         shown = shown if len(shown) < _SHOWN else shown[: _SHOWN - 3] + "..."
-        return f"robots.txt line {-best.minus_line}: Disallow: {shown}"
+        return because(Reason.ROBOTS_RULE, line=-best.minus_line, pattern=shown)
 
 
-def decode(body: bytes) -> str:
-    """The file as text that SQLite can hold and that `read_records` reads to the same rules."""
-    head = body[: MAX_BYTES + 1]
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = head.decode("utf-16", "replace").lstrip("\ufeff")
-    else:
-        mark = _MARK.match(head)
-        text = head[mark.end() if mark else 0 :].decode("utf-8", "surrogateescape")
+def text_of(body: bytes) -> str:
+    """The file as text that SQLite can hold. Rules match octets, so a byte that is not UTF-8 becomes its escape."""
+    text = unmarked(body[: MAX_BYTES + 1]).decode("utf-8", "surrogateescape")
     if len(body) > MAX_BYTES:
         # Half a pattern would match more than the whole one does.
         text = text[: max(text.rfind("\n"), text.rfind("\r")) + 1]

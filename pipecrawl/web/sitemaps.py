@@ -1,17 +1,16 @@
 """Reads a sitemap: an XML urlset or index, an RSS or Atom feed, or a list of URLs, gzipped or not."""
 
-import codecs
 import gzip
 import io
 import re
 import zlib
-from contextlib import suppress
+from typing import NamedTuple
 from xml.parsers import expat
 
-from pipecrawl.model.parsed import Sitemap
-from pipecrawl.model.text import counted, printable
+from pipecrawl.model.tasks import MAX_SITEMAP_BYTES
+from pipecrawl.web.charsets import decode
 
-MAX_BYTES = 50 * 1024 * 1024
+MAX_BYTES = MAX_SITEMAP_BYTES
 MAX_URLS = 500_000
 
 _CHUNK = 64 * 1024
@@ -19,11 +18,24 @@ _LONGEST_URL = 8192
 _LONGEST_TAG = 1024 * 1024
 _DEEPEST = 50
 _RSS_LINK, _ATOM_LINK = ["rss", "channel", "item", "link"], ["feed", "entry", "link"]
-_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["']([\w-]+)""")
+# A declaration that can be read as ASCII is not in UTF-16, whatever it says.
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf-16)([\w-]+)""", re.IGNORECASE)
 _ROOT = re.compile(rb"<!--.*?(?:-->|\Z)|(<(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed)[\s/>])", re.DOTALL)
 _BARE_AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#?\w{1,32};)", re.DOTALL)
 _WHOLE = re.compile(r"a sitemap of [\d,]+ URLs? and [\d,]+ sitemaps?")
 _LISTED = re.compile(rb"(?<![^\r\n])[ \t]*+(https?://[^\r\n]+)", re.IGNORECASE)
+
+
+class Sitemap(NamedTuple):
+    urls: list[str]
+    sitemaps: list[str]
+    problem: str | None
+    """Why some or all of it could not be read."""
+
+    @property
+    def is_unreadable(self) -> bool:
+        """Nothing of it could be read, so it may be no sitemap at all."""
+        return bool(self.problem) and not self.urls and not self.sitemaps
 
 
 class _Unreadable(Exception):
@@ -35,7 +47,8 @@ def parse(body: bytes) -> Sitemap:
     content, problem = _inflated(body) if body.startswith(b"\x1f\x8b") else (body, None)
     if len(content) > MAX_BYTES:
         content, problem = content[:MAX_BYTES], f"only the first {MAX_BYTES >> 20} MB were read"
-    content = _as_utf8(content)
+    declared = _DECLARED.match(content[:1024])
+    content = decode(content, declared[1].decode() if declared else "utf-8").encode()
     reader = _Reader()
     try:
         root = next((match for match in _ROOT.finditer(content, 0, _CHUNK) if match[1]), None)
@@ -46,12 +59,6 @@ def parse(body: bytes) -> Sitemap:
     except _Unreadable as error:
         reader.problem = str(error)
     return Sitemap(reader.urls, reader.sitemaps, problem or reader.problem)
-
-
-def describe(sitemap: Sitemap) -> str:
-    """The `detail` of a sitemap that was read. `was_whole` reads it back, also from older crawls."""
-    listed = f"{counted(len(sitemap.urls), 'URL')} and {counted(len(sitemap.sitemaps), 'sitemap')}"
-    return printable(f"a sitemap of {listed}" + (f"; {sitemap.problem}" if sitemap.problem else ""))
 
 
 def was_whole(detail: str | None) -> bool:
@@ -70,19 +77,6 @@ def _inflated(body: bytes) -> tuple[bytes, str | None]:
     return content.getvalue(), None
 
 
-def _as_utf8(content: bytes) -> bytes:
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return content.decode("utf-16", "replace").encode()
-    declared = _DECLARED.match(content[:1024])
-    if declared and not content.isascii():
-        # A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-        with suppress(LookupError, ValueError):
-            encoding = codecs.lookup(declared[1].decode()).name
-            if encoding.startswith(("iso8859", "cp", "koi8", "shift_jis", "euc", "gb", "big5")):
-                return content.decode(encoding, "replace").encode()
-    return content.removeprefix(codecs.BOM_UTF8)
-
-
 class _Reader:
     def __init__(self) -> None:
         self.urls: list[str] = []
@@ -97,7 +91,7 @@ class _Reader:
             raise _Unreadable("it is HTML or XML without a urlset or sitemapindex")
         for line in _LISTED.finditer(content):
             if whole or line.end() < len(content):
-                self._keep(self.urls, line[1].decode(errors="replace"))
+                self._keep(self.urls, line[1].decode())
         if not self.urls:
             raise _Unreadable("it is neither an XML sitemap nor a list of URLs" if content.strip() else "it is empty")
 

@@ -1,11 +1,13 @@
 import pytest
 
 from pipecrawl.crawler.scope import Scope, trap
+from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import Role, State, Task
 from pipecrawl.model.visit import Visit
 from pipecrawl.model.zones import EVERY_ZONE, Zone
 from pipecrawl.options.plan import Plan
 from pipecrawl.options.settings import Settings
+from pipecrawl.schedule.hosts import Host
 from pipecrawl.web.urls import host_of
 
 
@@ -14,7 +16,7 @@ def scope_of(seed="http://a.example/", limits=None, **options):
 
 
 def judge(scope, url, hops=1, role=Role.PAGE):
-    verdict = scope.verdict(Visit(url, 1, 1, 0, role=role, hops=hops), scope.new_host(host_of(url)))
+    verdict = scope.verdict(Visit(url, 1, 1, 0, role=role, hops=hops), Host(host_of(url), None, 0))
     return verdict.state, verdict.task
 
 
@@ -43,18 +45,6 @@ def test_named_hosts_are_trusted():
     assert scope.zones("b.example") == {Zone.PUBLIC}
 
 
-def test_the_nearest_listing_and_the_smaller_cap_hold():
-    limits = {"*.example.org": 20, "*.docs.example.org": 3, "example.org": None, "big.example.org": 99}
-    scope = scope_of(limits=limits, max_per_host=50)
-    hosts = ["example.org", "a.b.example.org", "docs.example.org", "x.docs.example.org", "big.example.org"]
-    assert [scope.new_host(host).limit for host in hosts] == [50, 20, 3, 3, 50]
-    assert not Plan(Settings(), (), limits).is_listed("badexample.org")
-
-
-def test_only_loopback_has_no_delay_by_default():
-    assert [scope_of().new_host(host).delay for host in ("a.example", "10.0.0.1", "localhost", "[::1]")] == [1, 1, 0, 0]
-
-
 def test_exclude_wins_and_seeds_are_exempt():
     scope = scope_of(include=("*/docs/*",), exclude=("*?print*",))
     assert judge(scope, "http://a.example/docs/a/b") == (State.QUEUED, Task.PAGE)
@@ -71,14 +61,14 @@ def test_what_check_links_checks():
 
 
 @pytest.mark.parametrize(
-    ("fine", "trapped"),
+    ("fine", "trapped", "reason"),
     [
-        ("x" * 2039, "x" * 2040),
-        ("a/b/a/c/a/", "a/b/a/c/a/d/a"),
-        ("/".join(map(str, range(30))) + "/?a/a/a/a", "/".join(map(str, range(31)))),
+        ("x" * 2039, "x" * 2040, Reason.TRAP_LONG_URL),
+        ("a/b/a/c/a/", "a/b/a/c/a/d/a", Reason.TRAP_REPEATED_SEGMENT),
+        ("/".join(map(str, range(30))) + "/?a/a/a/a", "/".join(map(str, range(31))), Reason.TRAP_DEEP_PATH),
     ],
     ids=["length", "repeats", "depth"],
 )
-def test_trap_rules_begin_just_past_their_limits(fine, trapped):
+def test_trap_rules_begin_just_past_their_limits(fine, trapped, reason):
     assert trap(f"http://a/{fine}") is None
-    assert trap(f"http://a/{trapped}").startswith("trap rule")
+    assert trap(f"http://a/{trapped}").reason is reason

@@ -9,6 +9,7 @@ import pytest
 import trustme
 
 from pipecrawl.model.exchange import Fault
+from pipecrawl.model.reasons import Reason
 from pipecrawl.model.zones import Zone
 from pipecrawl.net import adapter
 from tests.support import server
@@ -71,7 +72,7 @@ def test_https_loads_the_authorities_once_and_reuses_connections(secure_site, fe
 def test_a_bad_certificate_is_a_named_failure(secure_site, fetcher, ca_file):
     unknown, misnamed = fetcher()(secure_site() / ""), fetcher(ca_file=ca_file)(secure_site("other.example") / "")
     assert unknown.fault is misnamed.fault is Fault.FINAL
-    assert unknown.cause.startswith("bad certificate") and "mismatch" in misnamed.cause
+    assert unknown.cause.reason is Reason.BAD_CERTIFICATE and "mismatch" in misnamed.cause.detail
     assert fetcher(insecure=True)(secure_site("other.example") / "").ok
 
 
@@ -104,7 +105,7 @@ def test_https_goes_through_a_proxy_s_tunnel(secure_site, site, fetcher, ca_file
     assert fetch("https://far.example/a").ok and fetch("https://far.example/b").ok
     assert asked == [("far.example:443", "Basic bWU6cHc=")]
     assert far.paths == ["/a", "/b"] and "Proxy-Authorization" not in far.hits[0].headers
-    assert fetch("https://barred.example/").cause.startswith("the proxy answered 403")
+    assert fetch("https://barred.example/").cause == (Reason.PROXY_ERROR, "the proxy answered 403 Forbidden")
 
 
 def test_the_environment_s_proxy_and_its_exceptions(new_site, fetcher, monkeypatch):

@@ -4,10 +4,11 @@ import itertools
 import time
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from pipecrawl.model.exchange import Fault, header
+from pipecrawl.model.reasons import Reason
 from tests.support.server import HANG_UP, reply, sequence
 
 OK = b"HTTP/1.1 200 OK\r\n"
@@ -61,13 +62,13 @@ def test_broken_answers_are_named(site, fetcher, wire, fault, words):
     fetch = fetcher()
     answer = fetch(site / "")
     assert (answer.fault, fetch.body) == (fault, None)
-    assert words in answer.cause and answer.cause.isprintable()
+    assert words in answer.cause.detail and answer.cause.detail.isprintable()
 
 
 @pytest.mark.parametrize("start", [b"HTTP/1.1 2", OK + b"X-Slow: ", OK + b"Content-Length: 999\r\n\r\n", OK + b"\r\n"])
 def test_a_trickle_ends_at_the_deadline(site, fetcher, start):
     site.routes["/"] = lambda hit: trickle(start)
-    assert "timed out" in fetcher(timeout=0.3)(site / "", repeat=True).cause
+    assert fetcher(timeout=0.3)(site / "", repeat=True).cause.reason is Reason.TIMEOUT
 
 
 @pytest.mark.parametrize(("status", "fault"), [(200, Fault.FINAL), (302, None)])
@@ -106,11 +107,24 @@ _LINES = [
 ]
 
 
+@example([b"Content-Length: 2"], b"a")
+@example([b"Content-Length: 2"], b"abc")
 @settings(max_examples=60, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(_LINES) | st.binary(max_size=12)), st.binary(max_size=12))
 def test_any_head_gives_a_whole_body_or_a_named_failure(site, fetcher, lines, body):
     site.routes["/"] = [OK + b"".join(line + b"\r\n" for line in lines) + b"\r\n" + body, HANG_UP]
     fetch = fetcher()
     answer = fetch(site / "")
-    assert len(fetch.body) == answer.size if answer.ok else (answer.cause and fetch.body is None)
-    assert "\n" not in (header(answer.headers, "content-length") or "")
+    if answer.ok:
+        assert len(fetch.body) == answer.size
+        if header(answer.headers, "content-length") == "2" and len(answer.headers) == 1:
+            assert answer.size == 2
+    else:
+        assert answer.fault and answer.error.detail.isprintable() and fetch.body is None
+
+
+@pytest.mark.parametrize("end", [b"\r\n", b"\n"])
+@pytest.mark.parametrize("indent", [b" ", b"\t "])
+def test_a_folded_header_becomes_one_line(site, fetcher, end, indent):
+    site.routes["/"] = OK + b"X-Folded: a" + end + indent + b"b" + end + BODY
+    assert header(fetcher()(site / "").headers, "x-folded") == "a b"

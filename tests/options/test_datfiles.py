@@ -16,8 +16,10 @@ def seeds(text):
     return [seed.url for seed in found], warnings
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be"])
-@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize(
+    ("encoding", "mark"),
+    [("utf-8", ""), ("cp1252", ""), ("utf-8", "\ufeff"), ("utf-16-le", "\ufeff"), ("utf-16-be", "\ufeff")],
+)
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends(encoding, mark, end):
     def saved(*lines):
@@ -27,10 +29,17 @@ def test_encodings_and_line_ends(encoding, mark, end):
     assert read_seeds(saved(" a.example/é\xa0"), "f") == ([("https://a.example/%C3%A9", None)], [])
 
 
-def test_a_legacy_encoding_matters_only_outside_comments():
-    assert read_limits(b"a.example 3 # gr\xfc\xdfe", "f")[0] == {"a.example": 3}
-    with pytest.raises(InputError, match=r"f line 2: .*UTF-8"):
-        read_limits(b"a.example 3\nb\xfccher.example 3", "f")
+def test_a_legacy_encoding_is_read():
+    assert read_limits(b"a.example 3 # gr\xfc\xdfe\nb\xfccher.example 4", "f")[0] == {
+        "a.example": 3,
+        "xn--bcher-kva.example": 4,
+    }
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])
+def test_an_encoding_that_cannot_be_told_is_refused(encoding):
+    with pytest.raises(InputError, match=r"f line 1: .*save the file as UTF-8"):
+        read_limits("# mine\na.example 3".encode(encoding), "f")
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipecrawl.model.exchange import Fault, Reply
-from pipecrawl.schedule.retry import is_passing, retry_after
+from pipecrawl.schedule.retry import is_transient, retry_after
 
 NOON = 1_700_049_600  # Wed, 15 Nov 2023 12:00:00 GMT
 
@@ -35,6 +35,6 @@ def test_any_retry_after_gives_a_finite_wait_or_none(value):
 
 
 def test_what_is_retried():
-    assert [status for status in range(100, 600) if is_passing(Reply(status))] == [429, 502, 503, 504]
-    passing = {fault for fault in Fault if is_passing(Reply(200, fault=fault))}
+    assert [status for status in range(100, 600) if is_transient(Reply(status))] == [429, 502, 503, 504]
+    passing = {fault for fault in Fault if is_transient(Reply(200, fault=fault))}
     assert passing == {Fault.BROKEN, Fault.UNREACHABLE, Fault.NO_SUCH_HOST, Fault.CUT_BY_OUTAGE}

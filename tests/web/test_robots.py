@@ -13,7 +13,7 @@ AGENT = "pipecrawl/1.0 (+https://example.org/bot)"
 
 def read(body, agent=AGENT):
     return robots.rules_for(
-        robots.read_records(robots.decode(body if isinstance(body, bytes) else body.encode())), agent
+        robots.read_records(robots.text_of(body if isinstance(body, bytes) else body.encode())), agent
     )
 
 
@@ -46,13 +46,13 @@ def test_the_rules_meant_for_us_are_found(body):
 
 def test_the_deciding_line_is_named():
     rules = read("User-agent: *\r\nDisallow: /\r\nAllow: /p\r\nDisallow: /p/*.pdf$ # large")
-    assert rules.forbids("/x") == "robots.txt line 2: Disallow: /"
-    assert rules.forbids("/p/a.pdf") == "robots.txt line 4: Disallow: /p/*.pdf$"
+    assert rules.forbids("/x").detail == "robots.txt line 2: Disallow: /"
+    assert rules.forbids("/p/a.pdf").detail == "robots.txt line 4: Disallow: /p/*.pdf$"
     assert [rules.forbids(path) for path in ("/p/a", "/p/a.pdf?x", "/robots.txt")] == [None] * 3
 
 
 def test_the_line_is_short_and_safe_to_print():
-    line = read("User-agent: *\nDisallow: /\x1b" + "a" * 999).forbids("/%1B" + "a" * 999)
+    line = read("User-agent: *\nDisallow: /\x1b" + "a" * 999).forbids("/%1B" + "a" * 999).detail
     assert line.isprintable()
     assert len(line) < 250
 
@@ -114,7 +114,7 @@ def test_an_error_page_has_no_rules():
 
 def test_rules_inside_a_page_keep_their_line_numbers_and_sitemaps():
     rules = read("<html\nlang=en><pre>\nUser-agent: *\nDisallow: /\nSitemap: http://a/s.xml</pre>")
-    assert (rules.forbids("/"), rules.sitemaps) == ("robots.txt line 4: Disallow: /", ("http://a/s.xml",))
+    assert (rules.forbids("/").detail, rules.sitemaps) == ("robots.txt line 4: Disallow: /", ("http://a/s.xml",))
 
 
 def test_a_long_file_is_cut_between_lines():
@@ -126,7 +126,7 @@ def test_a_long_file_is_cut_between_lines():
 
 @given(st.binary())
 def test_any_bytes_can_be_stored_and_spoil_no_earlier_rule(noise):
-    text = robots.decode(b"User-agent: *\nDisallow: /no\n" + noise)
+    text = robots.text_of(b"User-agent: *\nDisallow: /no\n" + noise)
     assert b"\0" not in text.encode()
     assert robots.rules_for(robots.read_records(text), AGENT).forbids("/no")
 

@@ -77,12 +77,28 @@ def test_limits(monkeypatch, limit, value):
     assert "only the first" in found.problem
 
 
-@given(st.integers(0, len(BOTH)), st.binary(), st.booleans())
-def test_damage_never_raises_or_invents_a_url(cut, noise, zipped):
-    body = gzip.compress(BOTH.encode(), mtime=0) if zipped else BOTH.encode()
-    found = sitemaps.parse(body[:cut] + noise)
-    assert zipped or found.urls == [A, B][: len(found.urls)]
-    assert found.urls or found.problem or not (body[:cut] + noise).strip()
+@given(st.integers(0, len(BOTH)), st.binary())
+def test_damage_never_raises_or_invents_a_url(cut, noise):
+    body = BOTH.encode()[:cut] + noise
+    found = sitemaps.parse(body)
+    assert found.urls == [A, B][: len(found.urls)]
+    assert found.urls or found.problem
+
+
+@pytest.mark.parametrize("content", [BOTH, f"{A}\n{B}\n"], ids=["xml", "list"])
+@pytest.mark.parametrize("level", [0, 9])
+def test_gzip_that_is_cut_anywhere_says_so_and_invents_no_url(content, level):
+    body = gzip.compress(content.encode(), level)
+    results = [sitemaps.parse(body[:cut]) for cut in range(len(body))]
+    assert all(found.problem for found in results)
+    assert {tuple(found.urls) for found in results} == {(), (A,), (A, B)}
+
+
+@given(st.integers(10, 100), st.binary(min_size=1), st.sampled_from([BOTH, f"{A}\n{B}\n"]))
+def test_gzip_that_is_garbled_invents_no_url(place, noise, content):
+    body = gzip.compress(content.encode(), 0, mtime=0)
+    found = sitemaps.parse(body[:place] + noise + body[place + len(noise) :])
+    assert found.urls == [A, B][: len(found.urls)]
 
 
 @pytest.mark.parametrize(
@@ -124,15 +140,3 @@ def test_crawler_commons_index_without_loc_tags(conformance):
 )
 def test_a_feed_gives_the_links_of_its_entries(feed):
     assert sitemaps.parse(feed) == (["http://x/a?b&c"], [], None)
-
-
-@pytest.mark.parametrize("count", [0, 1, 1234])
-def test_only_the_detail_of_a_faultless_sitemap_says_that_it_was_whole(count):
-    sitemap = sitemaps.Sitemap(["http://a/"] * count, ["http://a/s"] * count, None)
-    assert sitemaps.was_whole(sitemaps.describe(sitemap))
-    assert not sitemaps.was_whole(sitemaps.describe(sitemap._replace(problem="cut off")))
-    assert not any(map(sitemaps.was_whole, [None, "a sitemap", "to be tried again: HTTP 503"]))
-
-
-def test_the_wording_that_stored_crawls_hold_is_still_understood():
-    assert sitemaps.was_whole("a sitemap of 1,234 URLs and 1 sitemap")

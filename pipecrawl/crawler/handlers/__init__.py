@@ -1,1 +1,32 @@
 """One handler for each kind of request. It decides what a result means for the crawl."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+from pipecrawl.model.exchange import Copy, Reply
+from pipecrawl.model.jobs import Job
+from pipecrawl.model.moment import Moment
+from pipecrawl.model.parsed import Parsed
+from pipecrawl.schedule.queues import Reservation
+
+
+class Exchange(NamedTuple):
+    """A request, with all that came of it."""
+
+    reservation: Reservation
+    job: Job
+    reply: Reply
+    found: Parsed | None
+    next_try: int | None
+    """If the request is to be made again: how many of its retries are then spent."""
+    now: Moment
+
+
+class Handler(ABC):
+    def copy(self, key: int) -> Copy | None:
+        """The cached copy that the job for this URL should carry, if any."""
+        return None
+
+    @abstractmethod
+    def record(self, exchange: Exchange) -> None:
+        """Gives the URL its outcome, or queues it again. The engine deletes a downloaded file that is not kept."""

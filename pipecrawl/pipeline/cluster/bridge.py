@@ -7,14 +7,15 @@ Always true:
 
 import asyncio
 import time
-from pathlib import Path
-from queue import SimpleQueue
 from typing import NoReturn
 
 from pipecrawl.model.events import Note
 from pipecrawl.model.exchange import Fault, Reply
 from pipecrawl.model.jobs import Arrived, Job, Result, Started
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.wording import because
 from pipecrawl.options.settings import Settings
+from pipecrawl.pipeline.channel import Sender
 from pipecrawl.pipeline.child import Child
 from pipecrawl.pipeline.cluster.client import connect, run_quietly
 from pipecrawl.pipeline.cluster.membership import Membership
@@ -32,17 +33,17 @@ def run(child: Child, settings: Settings) -> None:
 
 
 class _Bridge:
-    """All of it runs on the event loop, but for two threads that wait on the other processes' queues."""
+    """All of it runs on the event loop, except for the threads that read and write the other processes' queues."""
 
     def __init__(self, child: Child) -> None:
-        self._child, self._inbox = child, child.queues.inbox
+        self._child = child
+        self._to_storage = Sender(child.queues.inbox, child.spawn)
+        self._to_parsers = Sender(child.queues.fetched, child.spawn)
         self._placement = Placement()
         self._remotes: list[RemoteWorker] = []
-        self._unchanged: SimpleQueue[tuple[Job, Reply]] = SimpleQueue()
 
     async def run(self, settings: Settings) -> NoReturn:
         self._child.spawn(self._drain_jobs, asyncio.get_running_loop())
-        self._child.spawn(self._feed_parser)
         client = await connect(str(settings.cluster), settings.timeout)
         membership = Membership(client, settings, self._child.tell, self._relay, self._take_back)
         self._remotes = membership.remotes
@@ -50,14 +51,12 @@ class _Bridge:
 
     def _drain_jobs(self, loop: asyncio.AbstractEventLoop) -> None:
         while True:
-            loop.call_soon_threadsafe(self._add, made_conditional(self._child.queues.jobs[0].get(), self._child.folder))
+            jobs = [made_conditional(job, self._child.folder) for job in self._child.queues.jobs[0].get()]
+            loop.call_soon_threadsafe(self._add, jobs)
 
-    def _feed_parser(self) -> None:
-        while True:
-            self._child.queues.fetched.put(self._unchanged.get())
-
-    def _add(self, job: Job) -> None:
-        self._placement.add(job)
+    def _add(self, jobs: list[Job]) -> None:
+        for job in jobs:
+            self._placement.add(job)
         self._dispatch()
 
     def _dispatch(self) -> None:
@@ -73,21 +72,21 @@ class _Bridge:
         for event in events:
             match event:
                 case Started():
-                    self._inbox.put(event)
+                    self._to_storage.send(event)
                 case Arrived():
                     workload.arrived.add(event.job_id)
-                    self._inbox.put(event)
+                    self._to_storage.send(event)
                 case Piece(job_id, data):
-                    with Path(workload.jobs[job_id].file).open("ab") as file:
+                    with (self._child.folder / workload.jobs[job_id].file).open("ab") as file:
                         file.write(data)
                 case Result():
                     finish(workload, event.job_id)
-                    self._inbox.put(event)
+                    self._to_storage.send(event)
                 case Unchanged(job_id, reply):
-                    self._unchanged.put((finish(workload, job_id), reply))
+                    self._to_parsers.send((finish(workload, job_id), reply))
                 case Trouble(job_id, cause):
                     self._rest(remote, cause)
-                    excuse = Reply(fault=Fault.EXCUSED, detail="its worker had trouble")
+                    excuse = Reply(fault=Fault.EXCUSED, error=because(Reason.WORKER_LOST))
                     self._abandon(finish(workload, job_id), excuse)
         self._dispatch()
 
@@ -102,5 +101,5 @@ class _Bridge:
             self._abandon(job, reply)
 
     def _abandon(self, job: Job, reply: Reply) -> None:
-        Path(job.file).unlink(missing_ok=True)
-        self._inbox.put(Result(job.id, reply))
+        (self._child.folder / job.file).unlink(missing_ok=True)
+        self._to_storage.send(Result(job.id, reply))

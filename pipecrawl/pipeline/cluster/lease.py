@@ -9,6 +9,8 @@ import threading
 import time
 
 from pipecrawl.model.exchange import Fault
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.wording import because
 from pipecrawl.net.attempt import Failure
 from pipecrawl.pipeline.cluster.wire import LEASE, Stamp
 
@@ -42,7 +44,7 @@ class Lease:
     def permit_sending(self) -> None:
         """A stall may begin during a DNS look-up or a handshake, so this is asked after both."""
         if not self.wait():
-            raise Failure(Fault.EXCUSED, "the worker was dismissed")
+            raise Failure(Fault.EXCUSED, because(Reason.WORKER_LOST))
 
     def _is_current(self) -> bool:
         # The monotonic clock stands still while a machine sleeps, and the other one can be set back.

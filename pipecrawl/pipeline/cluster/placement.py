@@ -11,6 +11,8 @@ from dataclasses import dataclass, field
 
 from pipecrawl.model.exchange import Fault, Reply
 from pipecrawl.model.jobs import Job
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.wording import because
 from pipecrawl.web.urls import host_of
 
 _SUSPECT = 2
@@ -86,9 +88,12 @@ class Placement:
         for job in workload.jobs.values():
             self._losses[job.key] += suspicious
             if suspicious and job.id == workload.trial:
-                reply = Reply(fault=Fault.FINAL, detail=f"it crashed or hung {self._losses.pop(job.key)} workers")
+                victims = f"{self._losses.pop(job.key)} workers"
+                reply = Reply(
+                    fault=Fault.FINAL, error=because(Reason.WORKER_CRASHED, fate="crashed or hung", victim=victims)
+                )
             else:
-                reply = Reply(fault=Fault.EXCUSED, detail="its worker was lost")
+                reply = Reply(fault=Fault.EXCUSED, error=because(Reason.WORKER_LOST))
             results.append((job, reply))
         workload.jobs.clear()
         return results

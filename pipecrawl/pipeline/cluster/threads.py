@@ -11,6 +11,8 @@ from tempfile import TemporaryDirectory
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.model.exchange import Fault, Reply
 from pipecrawl.model.jobs import Job, Result
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.wording import because
 from pipecrawl.net.client import Client
 from pipecrawl.pipeline import fetcher, parser
 from pipecrawl.pipeline.cluster.lease import Lease
@@ -50,7 +52,7 @@ class WorkerThreads:
     def _fetch(self) -> None:
         while (job := self._jobs.get()) and self.lease.wait():
             try:
-                reply = fetcher.fetch(self._client, job, self.outbox.put)
+                reply = fetcher.fetch(self._client, job, self._folder, self.outbox.put)
                 if reply and reply.unchanged:
                     self.outbox.put(Unchanged(job.id, reply))
                 elif reply:
@@ -89,7 +91,8 @@ class WorkerThreads:
             page, ticks = self._parsing, ticks + 1 if self._parsing is page else 0
             if page and ticks > hang_ticks(self._settings) and self._claim(page):
                 job, reply = page
-                self.outbox.put(Result(job.id, reply._replace(fault=Fault.FINAL, detail="it hung a worker's parser")))
+                cause = because(Reason.WORKER_CRASHED, fate="hung", victim="a worker's parser")
+                self.outbox.put(Result(job.id, reply._replace(fault=Fault.FINAL, error=cause)))
                 _start(self._parse)
         self._close()
 

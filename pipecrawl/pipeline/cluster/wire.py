@@ -69,7 +69,7 @@ def worker_setup(settings: Settings) -> WorkerSetup:
 
 def for_worker(job: Job) -> Job:
     """A worker has its own files, and need only know that there is a cached copy."""
-    return job._replace(file="", copy=job.copy and Copy(0, 0, "", "", ""))
+    return job._replace(file="", copy=job.copy and Copy(0, 0, "", "", "", 0))
 
 
 def hang_ticks(settings: Settings) -> int:

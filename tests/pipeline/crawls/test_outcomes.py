@@ -28,9 +28,11 @@ def test_retry_after_pauses_its_host_alone(new_site, crawl):
 
 
 def test_connections_overlap_while_their_starts_keep_the_delay(new_site, crawl):
-    site = new_site(latency=0.7)
-    crawl(*(site.page(f"/{number}") for number in range(5)), connections=3, delay=0.2)
-    assert site.most_at_once == 3 and min(b.at - a.at for a, b in pairwise(site.hits)) > 0.1
+    site = new_site(latency=1.3)
+    crawl(*(site.page(f"/{number}") for number in range(6)), connections=3, delay=0.4)
+    gaps = sorted(b.at - a.at for a, b in pairwise(site.hits[1:]))
+    # A server that notices a request late sees the next gap shortened, so one gap in five is allowed some slack.
+    assert site.most_at_once == 3 and gaps[0] > 0.3 and gaps[1] > 0.38
 
 
 def test_an_outage_spends_no_retries(site, work, crawl):

@@ -16,7 +16,7 @@ def test_chains_loops_and_bad_locations(site, work, crawl):
         site / "self": "redirect loop",
         site / "bad": "a redirect to http://[bad, which is no http or https URL",
         site / "ftp": "a redirect to ftp://a.example/, which is no http or https URL",
-        site / "none": "a redirect without a Location",
+        site / "none": "a redirect to an empty Location, which is no http or https URL",
     }
     assert max(site.counts.values()) == 1
 

@@ -5,18 +5,17 @@ import pytest
 from pipecrawl.store import database, reader, writer
 
 HOT = {
-    "BY_URL": (writer.BY_URL + "(?, ?)", "sqlite_autoindex_url_1"),
-    "BY_ID": (writer.BY_ID, "PRIMARY KEY (crawl_id=? AND url_id=?)"),
-    "BEST": (writer.BEST, "visit_queue (crawl_id=? AND origin_id=? AND state=? AND task=?)"),
-    "UNSETTLED": (writer.UNSETTLED + "(?, ?)", "COVERING INDEX visit_queue (crawl_id=? AND origin_id=? AND state=?)"),
-    "LINKS_FROM": (writer.LINKS_FROM, "PRIMARY KEY (crawl_id=? AND source_id=?)"),
-    "REDIRECTS_TO": (writer.REDIRECTS_TO, "visit_by_redirect (crawl_id=? AND redirect_id=?)"),
-    "COPY": (writer.COPY, "response_by_url"),
+    "BY_URL": (reader.BY_URL + "(?, ?)", "sqlite_autoindex_url_1"),
+    "BY_ID": (reader.BY_ID, "PRIMARY KEY (crawl_id=? AND url_id=?)"),
+    "QUEUE": (reader.QUEUE, "visit_queue (crawl_id=? AND origin_id=? AND state=? AND task=?)"),
+    "IN_STATES": (reader.IN_STATES + "(?, ?)", "COVERING INDEX visit_queue (crawl_id=? AND origin_id=? AND state=?)"),
+    "LINKS_FROM": (reader.LINKS_FROM, "PRIMARY KEY (crawl_id=? AND source_id=?)"),
+    "REDIRECTS_TO": (reader.REDIRECTS_TO, "visit_by_redirect (crawl_id=? AND redirect_id=?)"),
+    "COPY": (reader.COPY, "response_by_url"),
+    "ORIGIN_ID": (reader.ORIGIN_ID, "sqlite_autoindex_origin_1"),
+    "ROBOTS_RECORDS": (reader.ROBOTS_RECORDS, "(crawl_id=? AND origin_id=?)"),
     "SUPERSEDE": (writer.SUPERSEDE, "response_by_url"),
     "COUNT": (writer.COUNT, "INTEGER PRIMARY KEY"),
-    "ORIGIN_ID": (reader.ORIGIN_ID, "sqlite_autoindex_origin_1"),
-    "ROBOTS_BODY": (reader.ROBOTS_BODY, "(crawl_id=? AND origin_id=?)"),
-    "QUEUES": (reader.QUEUES, "COVERING INDEX visit_queue"),
 }
 
 
@@ -40,3 +39,12 @@ def test_no_statement_is_left_out():
     texts = {name: value for module in (writer, reader) for name, value in vars(module).items() if name[0].isupper()}
     queries = {name for name, value in texts.items() if str(value).startswith(("SELECT", "UPDATE", "DELETE"))}
     assert queries == set(HOT)
+
+
+def test_a_resume_counts_the_queues_from_the_index_alone(db):
+    statements = []
+    db.driver.set_trace_callback(statements.append)
+    reader.CrawlReader(db, 1).count_visits()
+    db.driver.set_trace_callback(None)
+    (step,) = [row.detail for row in db.run(f"EXPLAIN QUERY PLAN {statements[-1]}")]
+    assert "COVERING INDEX visit_queue" in step

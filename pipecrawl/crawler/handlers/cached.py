@@ -1,0 +1,47 @@
+"""A second look at a page's cached copy. The parser reads the file, and no request goes out.
+
+The URL stays a page, whatever comes of it.
+"""
+
+from dataclasses import dataclass
+
+from pipecrawl.crawler.graph import LinkGraph
+from pipecrawl.crawler.handlers import Exchange, Handler
+from pipecrawl.crawler.outcomes import Outcomes
+from pipecrawl.crawler.sitemaps import Sitemaps, cause_of
+from pipecrawl.model.exchange import Copy
+from pipecrawl.model.parsed import Scan, SitemapEntries
+from pipecrawl.model.states import Kind, State
+from pipecrawl.model.visit import Verdict
+from pipecrawl.store.reader import CrawlReader
+
+
+@dataclass
+class _CachedHandler(Handler):
+    reader: CrawlReader
+    graph: LinkGraph
+    outcomes: Outcomes
+    sitemaps: Sitemaps
+
+    def copy(self, key: int) -> Copy | None:
+        return self.reader.copy(key)
+
+
+class CachedSitemapHandler(_CachedHandler):
+    """For a page that has turned out to be a sitemap."""
+
+    def record(self, exchange: Exchange) -> None:
+        visit, sitemap = self.outcomes.visit_of(exchange), exchange.found
+        if isinstance(sitemap, SitemapEntries) and not sitemap.is_unreadable:
+            self.graph.settle(visit, Verdict(State.CRAWLED, cause_of(sitemap)))
+            self.sitemaps.admit(visit, sitemap)
+
+
+class CachedAssetsHandler(_CachedHandler):
+    """For a page that was crawled before --check-links was given."""
+
+    def record(self, exchange: Exchange) -> None:
+        visit, scan = self.outcomes.visit_of(exchange), exchange.found
+        if isinstance(scan, Scan):
+            self.graph.admit_links(visit, [link for link in scan.links if link.kind == Kind.ASSET])
+        self.sitemaps.read_from_cache(visit)  # A visit has one task at a time, so that one may have had to wait.

@@ -1,0 +1,126 @@
+"""The crawl's rows as the engine sees them: what is stored, with the engine's unwritten changes on top.
+
+Always true:
+- A URL has at most one `Visit` object, so a change to it is seen everywhere.
+- `take_rows` is the only call that lets go of visits. The engine makes it between pieces of work, when it holds none.
+"""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+
+from pipecrawl.model.exchange import Copy, Reply, header
+from pipecrawl.model.parsed import Record
+from pipecrawl.model.rows import OriginRow, PageRow, ResponseRow, Rows
+from pipecrawl.model.states import Role
+from pipecrawl.model.text import printable
+from pipecrawl.model.visit import Visit
+from pipecrawl.store.cache import cache_file
+from pipecrawl.store.reader import CrawlReader
+from pipecrawl.web.urls import host_of
+
+MOST_REMEMBERED = 50_000
+
+
+class Records:
+    def __init__(self, reader: CrawlReader, seen: int) -> None:
+        """`seen` is how many visits the crawl has."""
+        self._reader, self.seen = reader, seen
+        self.rows = Rows()
+        """The changes that have not been handed over yet."""
+        self._last_origin, self._last_url, self._last_response = reader.last_ids()
+        self._last_old_url = self._last_url
+        self._by_url: dict[str, Visit] = {}
+        self._by_id: dict[int, Visit] = {}
+        self._url_ids: dict[str, int] = {}
+        """Of URLs that only other crawls have seen."""
+
+    @property
+    def is_full(self) -> bool:
+        return len(self._by_id) > MOST_REMEMBERED
+
+    def take_rows(self) -> Rows:
+        """Hands over the changes. They must be written before anything more is read."""
+        rows, self.rows = self.rows, Rows()
+        if self.is_full:
+            self._by_id, self._by_url, self._url_ids = {}, {}, {}
+        return rows
+
+    # Reading
+
+    def look_up(self, urls: Sequence[str]) -> Mapping[str, Visit]:
+        """A mapping that holds, among others, each of these URLs that the crawl has seen. It stays up to date."""
+        for url, url_id, visit in self._reader.look_up([url for url in urls if url not in self._by_url]):
+            if visit:
+                self._remember(visit)
+            else:
+                self._url_ids[url] = url_id
+        return self._by_url
+
+    def visit(self, url_id: int) -> Visit:
+        return self._by_id.get(url_id) or self._remember(self._reader.visit(url_id))
+
+    def chain(self, visit: Visit) -> list[Visit]:
+        """A URL and all that it redirects to, each once."""
+        members = [visit]
+        while visit.redirect_id is not None and (visit := self.visit(visit.redirect_id)) not in members:
+            members.append(visit)
+        return members
+
+    def links_from(self, url_id: int) -> list[tuple[int, Role]]:
+        """The target of each link, with the role that the link gives it."""
+        unwritten = [(target, Role(role)) for source, target, _, _, role, _, _ in self.rows.links if source == url_id]
+        return self._reader.links_from(url_id) + unwritten
+
+    def redirects_to(self, url_id: int) -> list[Visit]:
+        candidates = {*map(self.visit, self._reader.redirects_to(url_id)), *self.rows.visits}
+        return sorted((each for each in candidates if each.redirect_id == url_id), key=lambda each: each.url_id)
+
+    def robots_records(self, origin_id: int) -> Iterable[Record]:
+        unwritten = self.rows.robots.get(origin_id)
+        records: list[Record] = json.loads(
+            (unwritten.records if unwritten else self._reader.robots_records(origin_id)) or "[]"
+        )
+        return records
+
+    def older_copy(self, url_id: int) -> Copy | None:
+        """The cached copy of a URL that this run has not fetched."""
+        return self._reader.copy(url_id) if url_id <= self._last_old_url else None
+
+    # Changing
+
+    def origin_id(self, text: str) -> int:
+        """For an origin that this crawl has not met. Another crawl may have."""
+        if (origin_id := self._reader.origin_id(text)) is None:
+            origin_id = self._last_origin = self._last_origin + 1
+            self.rows.origins.append(OriginRow(origin_id, text, host_of(text)))
+        return origin_id
+
+    def new_visit(self, url: str, origin_id: int) -> Visit:
+        """For a URL that `look_up` has just failed to find."""
+        if (url_id := self._url_ids.pop(url, None)) is None:
+            url_id = self._last_url = self._last_url + 1
+            self.rows.urls.append((url_id, url))
+        self.seen += 1
+        return self._remember(Visit(url, url_id, origin_id, found=self.seen - 1))
+
+    def save(self, visit: Visit) -> None:
+        self.rows.visits.add(visit)
+
+    def add_response(self, visit: Visit, reply: Reply, title: str | None, file: str, now: str) -> int:
+        """Makes the downloaded `file` the URL's cached copy, and gives the response's id."""
+        self._last_response += 1
+        content_type = header(reply.headers, "content-type")
+        headers = json.dumps([pair for pair in reply.headers if not pair[0].lower().startswith("set-cookie")])
+        described = (reply.status, content_type and printable(content_type), reply.size, reply.sha256, title, headers)
+        self.rows.responses.append(
+            ResponseRow(self._last_response, visit.url_id, *described, now, cache_file(visit.url))
+        )
+        self.rows.kept_files[file] = visit.url
+        return self._last_response
+
+    def add_page(self, visit: Visit, response_id: int, revalidated: bool, now: str) -> None:
+        self.rows.pages.append(PageRow(visit.url_id, response_id, now, revalidated))
+
+    def _remember(self, visit: Visit) -> Visit:
+        self._by_url[visit.url] = self._by_id[visit.url_id] = visit
+        return visit

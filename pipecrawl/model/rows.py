@@ -1,0 +1,83 @@
+"""What the engine asks to have stored. The fields of each row are its table's columns, without the crawl's id."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from pipecrawl.model.visit import Visit
+
+LinkRow = tuple[int, int, str, int, int, str, str]
+"""Source, target, kind, position, role, text and rel. A plain tuple, since there are very many."""
+
+
+class HostRow(NamedTuple):
+    host: str
+    pages: int
+    page_limit: int | None
+    joined: bool
+    given_up: str | None
+    waiting: str | None
+    waiting_until: str | None
+    outage: bool
+
+
+class RobotsRow(NamedTuple):
+    http_status: int | None
+    fetched_at: str
+    body: str | None = None
+    crawl_delay: float | None = None
+    zone: str | None = None
+    state: str | None = None
+    detail: str | None = None
+    dead: bool = False
+    reason: str | None = None
+    records: str | None = None
+
+
+class ResponseRow(NamedTuple):
+    id: int
+    url_id: int
+    http_status: int | None
+    content_type: str | None
+    bytes: int
+    sha256: str
+    title: str | None
+    headers: str
+    fetched_at: str
+    cache_file: str
+
+
+class PageRow(NamedTuple):
+    url_id: int
+    response_id: int
+    fetched_at: str
+    revalidated: bool
+
+
+class OriginRow(NamedTuple):
+    id: int
+    text: str
+    host: str
+
+
+@dataclass(slots=True)
+class Rows:
+    origins: list[OriginRow] = field(default_factory=list)
+    urls: list[tuple[int, str]] = field(default_factory=list)
+    visits: set[Visit] = field(default_factory=set)
+    links: list[LinkRow] = field(default_factory=list)
+    responses: list[ResponseRow] = field(default_factory=list)
+    pages: list[PageRow] = field(default_factory=list)
+    hosts: list[HostRow] = field(default_factory=list)
+    robots: dict[int, RobotsRow | None] = field(default_factory=dict)
+    """By the origin's id. None deletes the row."""
+    crawl_delays: dict[int, float | None] = field(default_factory=dict)
+    """By the origin's id, for robots.txt files that are already stored."""
+    follow_all_links: bool = False
+    """The links that --obey-nofollow held back become ordinary ones."""
+    counts: tuple[int, int] | None = None
+    """The crawl's pages and visits, if either has changed."""
+    judged: bool = False
+    """Every visit now has the state that the crawl's settings give it."""
+    kept_files: dict[str, str] = field(default_factory=dict)
+    """For each downloaded file that becomes a cached copy, the URL whose copy it is."""
+    dropped_files: list[str] = field(default_factory=list)

@@ -1,0 +1,58 @@
+"""The kinds of request, and what sets each apart. The scheduler and the workers go by this table, not by the kind."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+from pipecrawl.model.states import State, Task
+
+MAX_ROBOTS_BYTES = 512 * 1024
+MAX_SITEMAP_BYTES = 50 * 1024 * 1024
+
+
+class When(Enum):
+    """When the scheduler serves a kind of request."""
+
+    AT_ONCE = auto()
+    """Before anything else. It needs no network, so politeness and limits don't apply."""
+    FOR_OTHERS = auto()
+    """While other requests may depend on it. It needs no robots.txt, and its queue is kept in memory only."""
+    WITHIN_LIMITS = auto()
+    """While its host and the crawl have room for a page."""
+    LAST = auto()
+    """When nothing else is left, whatever the page limits."""
+
+
+class Format(Enum):
+    """What the parser reads a body as."""
+
+    PAGE = auto()
+    SITEMAP = auto()
+    ROBOTS = auto()
+
+
+class Traits(NamedTuple):
+    when: When
+    waits_as: State | None
+    """The state of a URL that waits for this request. None if the request is for no URL of the crawl."""
+    format: Format | None
+    """None if the body is not even downloaded."""
+    is_page: bool = False
+    """It counts toward the page limits, and --max-size and --html-only apply."""
+    max_bytes: int = MAX_SITEMAP_BYTES
+    """A larger body fails, unless it is a page's."""
+    enough_bytes: int | None = None
+    """The download stops past this size, and what has come is used."""
+
+    @property
+    def is_online(self) -> bool:
+        return self.when is not When.AT_ONCE
+
+
+TRAITS = {
+    Task.PAGE: Traits(When.WITHIN_LIMITS, State.QUEUED, Format.PAGE, is_page=True),
+    Task.SITEMAP: Traits(When.WITHIN_LIMITS, State.EXCLUDED, Format.SITEMAP),
+    Task.CHECK: Traits(When.LAST, State.NOT_ALLOWED, None),
+    Task.ROBOTS: Traits(When.FOR_OTHERS, None, Format.ROBOTS, enough_bytes=MAX_ROBOTS_BYTES),
+    Task.CACHED_SITEMAP: Traits(When.AT_ONCE, State.CRAWLED, Format.SITEMAP),
+    Task.CACHED_ASSETS: Traits(When.AT_ONCE, State.CRAWLED, Format.PAGE),
+}

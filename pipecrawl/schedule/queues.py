@@ -1,0 +1,98 @@
+"""Requests that wait, and requests that are under way."""
+
+from bisect import insort
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pipecrawl.model.states import Task
+from pipecrawl.model.tasks import TRAITS, Traits
+from pipecrawl.model.visit import FIRST, Visit
+from pipecrawl.schedule.hosts import Origin
+
+
+class Entry(NamedTuple):
+    """A request that waits. The entries of one host sort in the order in which they are due."""
+
+    rank: int
+    """The visit's weight, negated."""
+    hops: int
+    """For robots.txt, the redirects that have been followed."""
+    found: int
+    key: int
+    """The URL's id. For robots.txt, the negated id of the origin that it is read for."""
+    spelling: str
+    tries: int = 0
+
+
+def visit_entry(visit: Visit) -> Entry:
+    return Entry(-visit.weight, visit.hops, visit.found, visit.url_id, visit.spelling, visit.tries)
+
+
+def robots_entry(origin: Origin, url: str | None = None, redirects: int = 0, tries: int = 0) -> Entry:
+    return Entry(-FIRST, redirects, -origin.id, -origin.id, url or f"{origin.text}/robots.txt", tries)
+
+
+class OriginQueue:
+    """One origin's requests of one kind. The whole queue is in the database, and memory holds only its front."""
+
+    __slots__ = ("front", "origin", "stamp", "taken", "task", "traits", "waiting")
+
+    def __init__(self, origin: Origin, task: Task) -> None:
+        self.origin, self.task, self.traits = origin, task, TRAITS[task]
+        self.front: list[Entry] = []
+        self.waiting = 0
+        """The length of the whole queue, without the entries that are under way."""
+        self.taken = 0
+        """How many entries are under way. The database still counts them as waiting."""
+        self.stamp = 0
+        """The frontier ignores its heap items for this queue unless they carry this number."""
+
+    def add(self, entry: Entry, depth: int) -> None:
+        """`depth` is the most entries that the front may hold."""
+        if self.waiting == len(self.front) or (self.front and entry < self.front[-1]):
+            insort(self.front, entry)
+            if self.traits.waits_as is not None:  # Otherwise the front is the only copy.
+                del self.front[depth:]
+        self.waiting += 1
+
+    def remove(self, key: int) -> None:
+        self.front = [entry for entry in self.front if entry.key != key]
+        self.waiting -= 1
+
+    def pop(self) -> Entry:
+        self.waiting, self.taken = self.waiting - 1, self.taken + 1
+        return self.front.pop(0)
+
+    def needs_refill(self, depth: int) -> bool:
+        return self.waiting > len(self.front) and len(self.front) <= depth // 2
+
+
+@dataclass(slots=True, eq=False)
+class Reservation:
+    """One request, from when the scheduler picks it until its result is recorded."""
+
+    queue: OriginQueue
+    entry: Entry
+    task: Task
+    """The queue's task, or ROBOTS if the origin's robots.txt has to be read first."""
+    probe: bool = False
+    """It tests whether an origin is back after an outage."""
+    timed: bool = False
+    """The host has a delay, so its next request waits until this one's start is known."""
+    repeat: bool = False
+    last_try: bool = False
+    """`Request` explains these two."""
+    started: bool = False
+    arrived: bool = False
+    outage: bool = False
+    """It could not connect, through no fault of its URL."""
+    pause: float = 0.0
+    """The seconds for which its reply makes the host or the origin wait."""
+
+    @property
+    def origin(self) -> Origin:
+        return self.queue.origin
+
+    @property
+    def traits(self) -> Traits:
+        return TRAITS[self.task]
