@@ -1,0 +1,77 @@
+"""The engine on random webs, against naive crawlers. PIPECRAWL_WEBS asks for more webs than the usual few."""
+
+import os
+import random
+from collections import Counter
+
+import pytest
+
+from pipecrawl.crawler import records
+from pipecrawl.schedule import frontier
+from pipecrawl.store import database
+from tests.support.random_web import RandomWeb, naive_order, naive_outcomes
+from tests.support.simulation import Simulation
+
+SEEDS = range(int(os.environ.get("PIPECRAWL_WEBS", 60)))
+
+
+@pytest.fixture
+def db(tmp_path):
+    database.prepare(tmp_path)
+    with database.open_writer(tmp_path) as opened:
+        yield opened
+
+
+@pytest.fixture
+def rng(seed, monkeypatch):
+    """Also shrinks the engine's memory, for most seeds, to a visit or a few and to two entries a queue."""
+    rng = random.Random(seed)
+    monkeypatch.setattr(records, "MOST_REMEMBERED", rng.choice([0, 5, 50_000]))
+    monkeypatch.setattr(frontier, "DEEPEST", rng.choice([2, 128]))
+    return rng
+
+
+def assert_like_the_naive_crawler(crawl):
+    settings = crawl.plan.settings
+    expected = naive_outcomes(crawl.web, settings.max_hops, settings.same_host, settings.sitemaps, settings.check_links)
+    either = {"loop": ("redirected", "failed"), "sitemap": ("crawled", "excluded")}
+    found = {}
+    for url, state, hops in crawl.query("url, state, hops", "urls"):
+        wanted = expected.get(url, (None,))[0]
+        found[url] = (wanted if state in either.get(wanted, ()) else state, hops)
+    assert found == expected
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_any_order_of_answers_limits_and_kills_ends_like_the_naive_crawler(db, seed, rng):
+    web, same_host = RandomWeb(seed), rng.random() < 0.3
+    speed = {"threads": rng.choice([1, 3, 10]), "connections": rng.choice([1, 4]), "delay": rng.choice([0.0, 1.0])}
+    crawl = Simulation(db, web, seed, same_host=same_host, sitemaps=rng.random() < 0.5, **speed)
+
+    crawl.run(rng.choice([0, 2]), max_pages=rng.randint(1, 12), max_per_host=rng.randint(1, 6), max_hops=2)
+    crawl.run(rng.choice([0, 2]), max_pages=None, max_per_host=None)
+    assert_like_the_naive_crawler(crawl)
+    crawl.run(rng.choice([0, 2]), max_hops=rng.choice([3, None]), sitemaps=True, check_links=not same_host)
+    assert_like_the_naive_crawler(crawl)
+
+    # The redirects of a robots.txt are not stored, so a stop midway begins them again.
+    once = [url for url, status in crawl.answered if status != 503 and not (status == 302 and "/robots.txt" in url)]
+    assert [url for url, times in Counter(once).items() if times > 1] == []
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_one_thread_goes_in_the_naive_crawler_s_order(db, seed, rng):
+    web = RandomWeb(seed, plain=True)
+    limits = [(rng.randint(1, 8), rng.randint(1, 4)), (rng.randint(8, 20), rng.randint(4, 8)), (None, None)]
+    crawl = Simulation(db, web, seed, threads=1)
+    for max_pages, max_per_host in limits:
+        crawl.run(rng.choice([0, 2]), max_pages=max_pages, max_per_host=max_per_host)
+    assert [url for url, _ in crawl.answered if not url.endswith("/robots.txt")] == naive_order(web, limits)
+
+
+@pytest.mark.parametrize("seed", SEEDS[::6])
+def test_a_second_crawl_in_the_folder_is_not_disturbed_by_the_first(db, seed, rng):
+    for number in (seed, seed + 1):  # The two webs share many URLs, and answer them differently.
+        crawl = Simulation(db, RandomWeb(number), seed, sitemaps=True, refetch=True)
+        crawl.run(kills=1)
+        assert_like_the_naive_crawler(crawl)

@@ -1,0 +1,228 @@
+"""Random webs that exist only as data, and naive crawlers that say what a crawl of one must give."""
+
+import math
+import random
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+INDEX = "index.html"
+
+
+@dataclass
+class Page:
+    links: list = field(default_factory=list)
+    images: list = field(default_factory=list)
+
+
+@dataclass
+class Redirect:
+    target: str
+
+
+@dataclass
+class Sitemap:
+    pages: list
+    sitemaps: list
+
+
+@dataclass
+class Robots:
+    forbidden: list
+    """Whole URLs."""
+    sitemaps: list
+
+
+def identity(spelling):
+    return spelling.removesuffix(INDEX)
+
+
+def origin(url):
+    return "/".join(url.split("/")[:3])
+
+
+def host(url):
+    return url.split("/")[2]
+
+
+class RandomWeb:
+    """`answers` holds a Page, a Redirect, a Sitemap, a Robots or a status for each URL. Any other URL is a 404.
+
+    A `plain` web has only pages, redirects, errors and robots.txt rules.
+    """
+
+    def __init__(self, seed, plain=False):
+        rng = self.rng = random.Random(seed)
+        self.origins = [f"http://h{number}.example" for number in range(rng.randint(1, 4))] + ["https://h0.example"]
+        self.answers, self.spellings = {}, []
+        for number in range(rng.randint(10, 60)):
+            url = f"{rng.choice(self.origins)}/{number}"
+            self.spellings += [url] if plain or rng.random() < 0.75 else [f"{url}/", f"{url}/{INDEX}"]
+        self.sitemaps = [] if plain else [f"{each}/sitemap.xml" for each in self.origins if rng.random() < 0.7]
+        self.images = [] if plain else [f"{rng.choice(self.origins)}/{number}.png" for number in range(6)]
+        self.answers |= {url: rng.choice([200, 200, 404]) for url in self.images}
+        for spelling in self.spellings:
+            self._add(spelling)
+        self.seeds = [self._seed(number) for number in range(rng.randint(1, 3))]
+        for each in self.origins:
+            self._add_robots(each, plain)
+        self.flaky = set() if plain else set(rng.sample(sorted(self.answers), 4))
+        """These answer 503 the first time."""
+
+    def answer(self, spelling):
+        return self.answers.get(spelling, 404)
+
+    def robots(self, url):
+        answer = self.answer(f"{origin(url)}/robots.txt")
+        return self.answer(answer.target) if isinstance(answer, Redirect) else answer
+
+    def forbids(self, spelling):
+        return spelling in getattr(self.robots(spelling), "forbidden", ())
+
+    def _page(self, links):
+        targets = self.spellings + self.sitemaps
+        images = self.rng.sample(self.images, min(len(self.images), self.rng.randint(0, 2)))
+        return Page(self.rng.sample(targets, links), images)
+
+    def _add(self, spelling):
+        rng, fate = self.rng, self.rng.random()
+        if spelling.endswith(INDEX):  # One folder, whose two spellings need not both work.
+            page, bare = self._page(3), identity(spelling)
+            pairs = [(page, page), (page, 404), (403, page), (404, page), (Redirect(spelling), page), (404, 404)]
+            self.answers[bare], self.answers[spelling] = rng.choice(pairs)
+        elif fate < 0.2:
+            self.answers[spelling] = Redirect(rng.choice(self.spellings))
+        else:
+            self.answers[spelling] = rng.choice([404, 500]) if fate < 0.3 else self._page(rng.randint(0, 5))
+
+    def _seed(self, number):
+        seed = end = f"{self.rng.choice(self.origins)}/seed{number}"
+        if self.rng.random() < 0.3:
+            end = f"{self.rng.choice(self.origins)}/moved{number}"
+            self.answers[seed] = Redirect(end)
+        self.answers[end] = self._page(4)
+        return seed
+
+    def _add_robots(self, site, plain):
+        rng, fate, sitemap = self.rng, self.rng.random(), f"{site}/sitemap.xml"
+        own = [url for url in self.spellings if origin(url) == site and not url.endswith("/")]
+        # No folder that redirects to its index: whether that counts as forbidden or as failed is not promised.
+        own = [url for url in own if url == identity(url) or not isinstance(self.answer(identity(url)), Redirect)]
+        robots = Robots(rng.sample(own, len(own) // 5), [sitemap] * (sitemap in self.sitemaps and fate < 0.5))
+        if sitemap in self.sitemaps:
+            self.answers[sitemap] = Sitemap(rng.sample(self.spellings, 2), [f"{site}/more.xml", sitemap])
+            self.answers[f"{site}/more.xml"] = Sitemap(rng.sample(self.spellings, 2), [])
+        if fate < 0.15 and not plain:
+            elsewhere = f"{rng.choice(self.origins)}/rules-of-{site.replace('://', '-')}"
+            self.answers[f"{site}/robots.txt"], self.answers[elsewhere] = Redirect(elsewhere), robots
+        else:
+            self.answers[f"{site}/robots.txt"] = robots if fate < 0.8 else 404 if fate < 0.95 else 500
+
+
+def naive_outcomes(web, max_hops=None, same_host=False, sitemaps=False, check_links=False):
+    """The state and hops of every URL of a crawl without page limits. It goes over all it knows until nothing changes.
+
+    The state is "loop" for a URL in a redirect loop and "sitemap" for a linked sitemap, since the order decides theirs.
+    """
+    limit = math.inf if max_hops is None else max_hops
+    hops, spellings, states, read, found_sitemaps = {}, defaultdict(set), {}, set(), set()
+    hosts = set(map(host, web.seeds))
+
+    def reach(spelling, distance):
+        url = identity(spelling)
+        hops[url] = min(distance, hops.get(url, math.inf))
+        spellings[url].add(spelling)
+
+    def visit(url):
+        if same_host and hops[url] and host(url) not in hosts:
+            return "not_allowed"
+        if hops[url] <= limit or url in web.images:
+            read.add(origin(url))
+        allowed = [each for each in spellings[url] if not web.forbids(each)]
+        if origin(url) in read and (web.robots(url) == 500 or not allowed):
+            return "failed" if web.robots(url) == 500 else "robots"
+        if url in web.images:
+            return "not_allowed" if web.answer(url) == 200 else "failed"
+        if url in found_sitemaps:
+            return "sitemap"
+        if hops[url] > limit:
+            return "hop_limit"
+        answers = [web.answer(each) for each in allowed]
+        answers += [web.answer(url)] if 404 in answers else []  # The bare folder is tried after its index.
+        for answer in answers:
+            if isinstance(answer, Redirect) and answer.target == url + INDEX:
+                answer = web.answer(answer.target)
+            if isinstance(answer, Redirect):
+                reach(answer.target, hops[url])
+                return "redirected"
+            if not isinstance(answer, int):
+                for target in getattr(answer, "links", []) + getattr(answer, "images", []) * check_links:
+                    reach(target, hops[url] + 1)
+                return "crawled"
+        return "failed"
+
+    def read_sitemap(url):
+        if isinstance(sitemap := web.answer(url), Sitemap) and url not in found_sitemaps:
+            found_sitemaps.add(url)
+            for entry in sitemap.pages:
+                reach(entry, 1)
+            for other in sitemap.sitemaps:
+                read_sitemap(other)
+
+    for seed in web.seeds:
+        reach(seed, 0)
+    before = None
+    while before != (before := repr((hops, spellings, states, read, hosts))):
+        for url in list(hops):
+            states[url] = visit(url)
+            if hops[url] == 0 and states[url] != "redirected":
+                hosts.add(host(url))
+                if sitemaps and limit and web.robots(url) != 500:
+                    read_sitemap(f"{origin(url)}/sitemap.xml")
+    redirects = {url: identity(web.answer(url).target) for url, state in states.items() if state == "redirected"}
+    return {url: ("loop" if url in _chain(url, redirects)[1:] else states[url], hops[url]) for url in hops}
+
+
+def naive_order(web, limits):
+    """The pages that a crawl of a plain web requests, one at a time, under each pair of page limits in turn."""
+    found, asked, links, redirects, pages, read = list(web.seeds), [], {}, {}, Counter(), set()
+
+    def rank(url):
+        ways = [each for each in found if url in _chain(each, redirects)]
+        inlinks = max(sum(way in links[page] and host(page) != host(way) for page in links) for way in ways)
+        return url not in web.seeds, -Fraction(inlinks, 1 + pages[host(url)]) * (url not in web.seeds), hops[url]
+
+    for max_pages, max_per_host in limits:
+        while pages.total() < (max_pages or math.inf):
+            hops = _distances(web.seeds, links, redirects)
+            waiting = [url for url in found if url not in asked and pages[host(url)] < (max_per_host or math.inf)]
+            waiting = [u for u in waiting if origin(u) not in read or not (web.robots(u) == 500 or web.forbids(u))]
+            if not waiting:
+                break
+            url = min(waiting, key=rank)
+            if origin(url) not in read:
+                read.add(origin(url))
+                continue
+            asked.append(url)
+            if isinstance(answer := web.answer(url), Page):
+                links[url] = answer.links
+                pages[host(url)] += 1
+            elif isinstance(answer, Redirect):
+                redirects[url] = answer.target
+            found = list(dict.fromkeys(found + links.get(url, []) + _chain(url, redirects)))
+    return asked
+
+
+def _chain(url, redirects):
+    chain = [url]
+    while chain[-1] in redirects and chain.count(chain[-1]) == 1:
+        chain.append(redirects[chain[-1]])
+    return chain
+
+
+def _distances(seeds, links, redirects):
+    hops, level, distance = {}, seeds, 0
+    while level := [each for url in level for each in _chain(url, redirects) if each not in hops]:
+        hops |= dict.fromkeys(level, distance)
+        level, distance = {target for url in level for target in links.get(url, ())}, distance + 1
+    return hops

@@ -1,0 +1,147 @@
+"""Drives the engine in-process: a real database, a made-up clock, and workers that answer in any order."""
+
+import math
+import random
+from collections import Counter
+from dataclasses import replace
+
+from pipecrawl.crawler.engine import Engine
+from pipecrawl.model.events import Note
+from pipecrawl.model.exchange import Reply
+from pipecrawl.model.jobs import Arrived, Result, Started
+from pipecrawl.model.moment import Moment
+from pipecrawl.model.parsed import FoundLink, RobotsFile, Scan, SitemapEntries
+from pipecrawl.model.rows import Rows
+from pipecrawl.model.tasks import TRAITS, Format
+from pipecrawl.options.plan import Plan
+from pipecrawl.options.settings import Settings
+from pipecrawl.schedule.scheduler import Outlook
+from pipecrawl.store import crawls
+from pipecrawl.store.reader import CrawlReader
+from pipecrawl.store.writer import CrawlWriter
+from tests.support.random_web import Page, Redirect, Robots, Sitemap, host, identity, origin
+
+NOON = 1_700_049_600
+
+
+class Simulation:
+    """One crawl. It fails as soon as the engine is impolite, or exceeds a limit."""
+
+    def __init__(self, db, web, seed, **options):
+        self.db, self.web, self.rng, self.clock = db, web, random.Random(seed), 0.0
+        settings = Settings(**{"max_pages": None, "max_per_host": None, "delay": 0.0} | options)
+        self.plan = Plan(settings, tuple(web.seeds))
+        self.crawl_id = crawls.begin(db, self.plan.to_json(), settings.max_pages)
+        db.commit()
+        self.answered = []
+        """Each request whose result was committed, with its status."""
+        self._flaky, self._last_start = set(web.flaky), {}
+
+    def run(self, kills=0, **changes):
+        """Crawls to the end, as `start` or `resume` would with these options."""
+        plan = replace(self.plan, settings=replace(self.plan.settings, **changes))
+        unjudged = crawls.find(self.db, self.crawl_id).unjudged or not plan.same_scope(self.plan)
+        crawls.change(self.db, self.crawl_id, max_pages=plan.settings.max_pages, unjudged=unjudged)
+        self.db.commit()
+        self.plan = plan
+        for _ in range(kills):
+            self._run(steps=self.rng.randint(0, 25))
+            self.db.connection.rollback()
+        assert self._run(steps=5000), "the crawl does not end"
+
+    def query(self, columns, view):
+        return self.db.run(f"SELECT {columns} FROM {view} WHERE crawl_id = ?", (self.crawl_id,)).all()
+
+    def _run(self, steps):
+        engine = Engine(crawls.find(self.db, self.crawl_id), self.plan, CrawlReader(self.db, self.crawl_id))
+        self._writer, self._scripts, self._busy, self._recorded = CrawlWriter(self.db, self.crawl_id), [], set(), []
+        self._carry_out(engine.start(self._now()))
+        messages = []
+        for _ in range(steps):
+            self._carry_out(engine.step(messages, self._now()))
+            if engine.outlook is Outlook.DONE or self.rng.random() < 0.3:
+                self._commit()
+            if engine.outlook is Outlook.DONE:
+                assert not engine.jobs
+                return True
+            messages = self._next_messages()
+            self.clock = self.clock + self.rng.choice([0, 0.125]) if messages else engine.next_wake()
+            assert self.clock < math.inf, "the engine waits for nothing"
+        return False
+
+    def _now(self):
+        return Moment(self.clock, NOON + self.clock)
+
+    def _commit(self):
+        self.db.commit()
+        self.answered += self._recorded
+        self._recorded.clear()
+        hosts = self.query("pages, page_limit", "hosts")
+        assert all(pages <= (limit or math.inf) for pages, limit in hosts)
+        assert sum(pages for pages, _ in hosts) == len(self.query("url", "pages"))
+        assert len(self.query("url", "pages")) <= (self.plan.settings.max_pages or math.inf)
+
+    def _carry_out(self, outputs):
+        for output in outputs:
+            if isinstance(output, Rows):
+                self._writer.write(output)
+            elif not isinstance(output, Note):
+                self._scripts += map(self._script, output)
+
+    def _next_messages(self):
+        """Some of what the workers have to say. Each job's messages keep their order."""
+        messages = []
+        for _ in range(self.rng.choice([1, 1, 3, 20])):
+            if not self._scripts:
+                break
+            job, script = chosen = self.rng.choice(self._scripts)
+            messages.append(message := script.pop(0))
+            if not isinstance(message, Started):
+                self._busy.discard(job)
+            if isinstance(message, Result) and not message.reply.unchanged:
+                self._recorded.append((job.request.url, message.reply.status))
+            if not script:
+                self._scripts.remove(chosen)
+        return messages
+
+    def _script(self, job):
+        url, traits, settings = job.request.url, TRAITS[job.request.task], self.plan.settings
+        answer = self.web.answer(url)
+        if not traits.is_online:
+            assert job.copy
+            return job, [Result(job.id, Reply(unchanged=True), self._parsed(answer, traits.format))]
+        self._busy.add(job)
+        assert len(self._busy) <= settings.threads
+        assert Counter(host(each.request.url) for each in self._busy)[host(url)] <= settings.connections
+        assert traits.format is Format.ROBOTS or not (self.web.forbids(url) or self.web.robots(url) == 500)
+        # A kill can lose the only record that an origin has been asked, and with it the delay.
+        assert self.clock >= self._last_start.get((self._writer, host(url)), -math.inf) + settings.delay
+        self._last_start[self._writer, host(url)] = self.clock
+        started = [Started(job.id)] * job.timed
+        if url in self._flaky:
+            self._flaky.remove(url)
+            answer = 503
+        if isinstance(answer, int):
+            return job, [*started, Result(job.id, Reply(answer))]
+        if isinstance(answer, Redirect):
+            return job, [*started, Result(job.id, Reply(302, (("Location", answer.target),)))]
+        result = Result(job.id, Reply(200, sha256="0"), self._parsed(answer, traits.format))
+        script = [*started, Arrived(job.id, Reply(200)), result]
+        # The parser and the fetcher write to storage independently, so now and then the parser is first.
+        return job, [result, *script[:-1]] if self.rng.random() < 0.1 else script
+
+    def _parsed(self, answer, format):
+        def targets(spellings):
+            return [(identity(spelling), spelling) for spelling in spellings]
+
+        if isinstance(answer, Robots):
+            rules = [("disallow", f"{url.removeprefix(origin(url))}$") for url in answer.forbidden]
+            lines = [("agent", "*"), *rules, *(("sitemap", url) for url in answer.sitemaps)]
+            return RobotsFile("", [(number, *line) for number, line in enumerate(lines, 1)])
+        if isinstance(answer, Sitemap) and format is Format.SITEMAP:
+            return SitemapEntries(targets(answer.pages), targets(answer.sitemaps), None)
+        if isinstance(answer, Page) and format is Format.PAGE:
+            kinds = {"link": answer.links, "asset": answer.images * self.plan.settings.check_links}
+            links = [FoundLink(*target, kind, "", "") for kind, urls in kinds.items() for target in targets(urls)]
+            return Scan(None, links, False, None)
+        return None
