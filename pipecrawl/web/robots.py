@@ -18,15 +18,16 @@ MAX_BYTES = MAX_ROBOTS_BYTES
 
 _SHOWN = 200
 _UNSTORABLE = re.compile("[\0\udc80-\udcff]+")
+_BROKEN_MARK = re.compile(r"\A(?:\ufeff|%EF(?:%BB)?)++")
+"""What is left of a doubled or cut byte order mark. It would hide the first line, so Google skips it too."""
 _LINE_END = re.compile(r"\r\n?|\n")
 _WEB_PAGE = re.compile(r"\s*+(?:<\?xml[^>]*+>\s*+)?<(?:!doctype\s+html|html)[\s>]", re.IGNORECASE)
 _TAG = re.compile(r"<(/?(?:br|p|div|pre|li|td|h[1-6]|title|body)\b)?[^<>\r\n]*+>", re.IGNORECASE)
 _BREAK = "\0"
 """Stands for a tag that breaks the line in a browser. `text_of` leaves no such character."""
-# Common slips are forgiven, since their author meant to keep robots out: a missing colon, a doubled letter,
-# the remains of a byte order mark.
+# Common slips are forgiven, since their author meant to keep robots out: a missing colon, a doubled letter.
 _RECORD = re.compile(
-    r"(?:\ufeff|%EF(?:%BB)?)*+\s*+(?:(?P<agent>user[-_ ]?agent)|(?P<allow>allow)|(?P<disallow>diss?all?ow)"
+    r"\s*+(?:(?P<agent>user[-_ ]?agent)|(?P<allow>allow)|(?P<disallow>diss?all?ow)"
     r"|(?P<delay>crawl[-_ ]?delay)|(?P<sitemap>site-?map))(?:\s*+:|\s(?=\s*+\S++\s*+$))",
     re.IGNORECASE,
 )
@@ -176,7 +177,7 @@ def rules_for(records: Iterable[Record], user_agent: str) -> Rules:
 
 
 def _records(text: str) -> Iterator[Record]:
-    for number, line in enumerate(_LINE_END.split(text), 1):
+    for number, line in enumerate(_LINE_END.split(_BROKEN_MARK.sub("", text)), 1):
         for piece in line.split(_BREAK):
             record = piece.partition("#")[0]
             if match := _RECORD.match(record):

@@ -1,7 +1,5 @@
 """Reads a sitemap: an XML urlset or index, an RSS or Atom feed, or a list of URLs, gzipped or not."""
 
-import gzip
-import io
 import re
 import zlib
 from typing import NamedTuple
@@ -13,6 +11,8 @@ from pipecrawl.web.charsets import decode
 MAX_BYTES = MAX_SITEMAP_BYTES
 MAX_URLS = 500_000
 
+_GZIP = b"\x1f\x8b"
+_MOST_MEMBERS = 1000
 _CHUNK = 64 * 1024
 _LONGEST_URL = 8192
 _LONGEST_TAG = 1024 * 1024
@@ -44,7 +44,7 @@ class _Unreadable(Exception):
 
 def parse(body: bytes) -> Sitemap:
     """The URLs as written. A broken sitemap gives those that stand before the fault."""
-    content, problem = _inflated(body) if body.startswith(b"\x1f\x8b") else (body, None)
+    content, problem = _inflated(body) if body.startswith(_GZIP) else (body, None)
     if len(content) > MAX_BYTES:
         content, problem = content[:MAX_BYTES], f"only the first {MAX_BYTES >> 20} MB were read"
     declared = _DECLARED.match(content[:1024])
@@ -67,14 +67,20 @@ def was_whole(detail: str | None) -> bool:
 
 
 def _inflated(body: bytes) -> tuple[bytes, str | None]:
-    content = io.BytesIO()
-    try:
-        with gzip.GzipFile(fileobj=io.BytesIO(body)) as stream:
-            while content.tell() <= MAX_BYTES and (chunk := stream.read1(_CHUNK)):
-                content.write(chunk)
-    except (OSError, EOFError, zlib.error):
-        return content.getvalue(), "its gzip data is damaged or cut off"
-    return content.getvalue(), None
+    """What comes before a cut is sound. Of a damaged member nothing is, since any of its bytes may be wrong."""
+    content = bytearray()
+    for _ in range(_MOST_MEMBERS):
+        member = zlib.decompressobj(16 + zlib.MAX_WBITS)
+        try:
+            content += member.decompress(body, MAX_BYTES + 1 - len(content))
+        except zlib.error:
+            return bytes(content), "its gzip data is damaged"
+        body = member.unused_data
+        if not member.eof or len(content) > MAX_BYTES:
+            break
+        if not body.startswith(_GZIP):
+            return bytes(content), None
+    return bytes(content), "its gzip data is cut off"
 
 
 class _Reader:

@@ -142,14 +142,14 @@ def test_limits_are_noted(scan, monkeypatch):
     assert scan("<a href=/1><a href=/2><a href=/1>").note is None
     found = scan("<a href=/1><a href=/2><a href=/3><a href=/4><meta name=robots content=none>")
     assert (paths(found), found.nofollow) == (["/1", "/2"], True)
-    assert "first 2 links" in found.note
+    assert "first 2 links" in found.note.detail
 
 
 def test_a_page_cut_inside_a_character_keeps_its_encoding(scan, monkeypatch):
     monkeypatch.setattr(scanning, "MAX_BYTES", 30)
     found = scan("<a href=/é>some text</a><p>" + "é" * 9 + "<a href=/late>")
     assert paths(found) == ["/%C3%A9"]
-    assert "only the first" in found.note
+    assert "only the first" in found.note.detail
 
 
 PIECES = ["<a href=", "<base href=", "<title>", "<img srcset=", "<svg>", "<table>", "</a>", " rel=", "&#xD800;", "&#0;"]

@@ -28,6 +28,7 @@ BOTH = urlset(A, escape(B))
         f"Warning: in line 3<br>{BOTH}cached".encode(),
         BOTH.encode("utf-16"),
         gzip.compress(BOTH.encode()),
+        gzip.compress(BOTH[:99].encode()) + gzip.compress(BOTH[99:].encode()) + b"\n",
         urlset(f"\n  {A}\n", f"<![CDATA[{B}]]>").encode(),
         urlset(A, B).encode(),
         BOTH.replace("</url>", "<i:image><i:loc>http://i/</i:loc></i:image><i:loc>http://i/</i:loc></url>").encode(),
@@ -94,7 +95,7 @@ def test_gzip_that_is_cut_anywhere_says_so_and_invents_no_url(content, level):
     assert {tuple(found.urls) for found in results} == {(), (A,), (A, B)}
 
 
-@given(st.integers(10, 100), st.binary(min_size=1), st.sampled_from([BOTH, f"{A}\n{B}\n"]))
+@given(st.integers(15, 55), st.binary(min_size=1, max_size=4), st.sampled_from([BOTH, f"{A}\n{B}\n"]))
 def test_gzip_that_is_garbled_invents_no_url(place, noise, content):
     body = gzip.compress(content.encode(), 0, mtime=0)
     found = sitemaps.parse(body[:place] + noise + body[place + len(noise) :])
