@@ -12,11 +12,11 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from pipecrawl.model.states import Kind, Role, State, Status
-from pipecrawl.store import crawls
+from pipecrawl.model.states import Role, State, Status
+from pipecrawl.store import baselines, crawls, hosts, links, pages, redirects, sitemaps, visits
+from pipecrawl.store.baselines import Baseline, KnownUrl
 from pipecrawl.store.database import Database
-from pipecrawl.store.forget import Baseline
-from pipecrawl.store.lookups import chain_from, redirects_of, seeds_of, select, settings_of, texts_of
+from pipecrawl.store.urls import texts_of
 from pipecrawl.web.sitemaps import was_whole
 from pipecrawl.web.urls import host_of
 
@@ -24,23 +24,6 @@ _GONE = (404, 410)
 _OUT_OF_SCOPE = (State.NOT_ALLOWED, State.EXCLUDED)
 _SCOPE_SWITCHES = ("same_host", "max_hops", "html_only", "obey_nofollow", "no_trap_rules", "sitemaps", "allow_private")
 _SCOPE_LISTS = ("limits", "include", "exclude", "strip_param")
-
-_SITEMAPS = """
-SELECT u.text, seed.text, v.state, v.http_status, v.detail, next.sitemap_of IS NOT NULL
-FROM visit v CROSS JOIN url u ON u.id = v.url_id
-LEFT JOIN url seed ON seed.id = v.sitemap_of
-LEFT JOIN visit next ON next.crawl_id = v.crawl_id AND next.url_id = v.redirect_id
-WHERE v.crawl_id = ? AND (v.sitemap_of IS NOT NULL OR v.role = ?)
-"""
-
-
-class Known(NamedTuple):
-    sha256: str | None
-    """None for a redirect."""
-    redirect_id: int | None
-    scope: str
-    read_in: int
-    """The crawl in which its links were last read."""
 
 
 class _Outcome(NamedTuple):
@@ -53,7 +36,7 @@ class _Outcome(NamedTuple):
 class CrawlHistory:
     def __init__(self, db: Database) -> None:
         self.db = db
-        self.urls: dict[int, Known] = {}
+        self.urls: dict[int, KnownUrl] = {}
         self._listed: dict[int, set[int]] = {}
         """By seed: what its sitemaps listed when they were last read in full, and since."""
         self._crawls = crawls.all_crawls(db)
@@ -61,7 +44,7 @@ class CrawlHistory:
 
     def advance_to(self, number: int) -> None:
         """Takes in every crawl up to this number, forgotten or not."""
-        saved = self.db.run("SELECT max(crawl_id) FROM baseline WHERE crawl_id <= ?", (number,)).scalar()
+        saved = baselines.latest(self.db, number)
         if saved and saved > self._reached:
             self._load(saved)
         for crawl in self._crawls:
@@ -70,25 +53,17 @@ class CrawlHistory:
                 self._reached = crawl.id
 
     def baseline(self) -> Baseline:
-        listed = json.dumps({seed: sorted(entries) for seed, entries in self._listed.items()})
-        rows = (
-            (url_id, *known, json.dumps(self._links(url_id), separators=(",", ":")))
-            for url_id, known in self.urls.items()
-        )
-        return Baseline(self._reached, listed, rows)
+        urls = ((url_id, known, self._links(url_id)) for url_id, known in self.urls.items())
+        return Baseline(self._reached, self._listed, urls)
 
     def _load(self, number: int) -> None:
-        query = "SELECT url_id, sha256, redirect_id, scope, read_in FROM baseline_url WHERE crawl_id = ?"
-        self.urls = {url_id: Known(*rest) for url_id, *rest in select(self.db, query, number)}
-        listed = self.db.run("SELECT listed FROM baseline WHERE crawl_id = ?", (number,)).scalar_one()
-        self._listed = {int(seed): set(entries) for seed, entries in json.loads(listed).items()}
+        self.urls, self._listed = baselines.known_urls(self.db, number), baselines.listed(self.db, number)
         self._reached = self._baseline_id = number
 
     def _take_in(self, crawl: crawls.Crawl) -> None:
         scope = _scope_of(crawl)
-        pages = "SELECT p.url_id, r.sha256 FROM page p JOIN response r ON r.id = p.response_id WHERE p.crawl_id = ?"
-        for url_id, sha256 in select(self.db, pages, crawl.id):
-            self.urls[url_id] = Known(sha256, None, scope, crawl.id)
+        for url_id, sha256 in pages.hashes(self.db, crawl.id):
+            self.urls[url_id] = KnownUrl(sha256, None, scope, crawl.id)
         self._take_in_redirects(crawl.id, scope)
         self._take_in_sitemaps(crawl)
 
@@ -102,21 +77,21 @@ class CrawlHistory:
             del self.urls[url_id]
 
     def _take_in_redirects(self, crawl_id: int, scope: str) -> None:
-        redirects = redirects_of(self.db, crawl_id)
-        ends = {url_id: chain_from(url_id, redirects.get)[-1] for url_id in redirects}
+        targets = redirects.of_crawl(self.db, crawl_id)
+        ends = {url_id: redirects.chain_from(url_id, targets.get)[-1] for url_id in targets}
         outcomes = self._outcomes(crawl_id, ends.values())
         for url_id, end in ends.items():
-            if end in redirects:
+            if end in targets:
                 continue  # A loop is a failure, whichever of its members carries the state.
             outcome, before = outcomes.get(end), self.urls.get(url_id)
             if before and not (outcome and _is_final(outcome)):
                 # Its links have probably moved with it, to a page that could not be read.
-                self.urls[url_id] = before._replace(sha256=None, redirect_id=redirects[url_id])
+                self.urls[url_id] = before._replace(sha256=None, redirect_id=targets[url_id])
             else:
-                self.urls[url_id] = Known(None, redirects[url_id], scope, crawl_id)
+                self.urls[url_id] = KnownUrl(None, targets[url_id], scope, crawl_id)
 
     def _take_in_sitemaps(self, crawl: crawls.Crawl) -> None:
-        if not settings_of(crawl).get("sitemaps"):
+        if not crawls.settings_of(crawl).get("sitemaps"):
             # What a crawl finds without sitemaps no longer depends on them.
             for entries in self._listed.values():
                 entries -= {each for each in entries if each in self.urls and self.urls[each].read_in == crawl.id}
@@ -126,8 +101,7 @@ class CrawlHistory:
             for seed_id, seed in texts_of(self.db, self._listed).items():
                 if host_of(seed) in read:
                     del self._listed[seed_id]
-        query = "SELECT source_id, target_id FROM link WHERE crawl_id = ? AND kind = ?"
-        for seed_id, url_id in select(self.db, query, crawl.id, Kind.SITEMAP):
+        for seed_id, url_id in links.sitemap_entries(self.db, crawl.id):
             self._listed.setdefault(seed_id, set()).add(url_id)
 
     def _unreachable(self, crawl_id: int, scope: str, unread: set[int], outcomes: dict[int, _Outcome]) -> set[int]:
@@ -136,7 +110,7 @@ class CrawlHistory:
         if not unlinked:
             return unlinked
         # Where a page limit left URLs unread, a link may have moved to one of them.
-        cut_short = self._hosts_cut_short(crawl_id)
+        cut_short = hosts.with_queued_urls(self.db, crawl_id)
         doubtful = {url_id for url_id, url in texts_of(self.db, unlinked).items() if host_of(url) in cut_short}
         for entries in self._listed.values():
             doubtful |= unlinked & entries
@@ -164,46 +138,28 @@ class CrawlHistory:
     def _links(self, url_id: int) -> list[int]:
         read_in = self.urls[url_id].read_in
         if read_in <= self._baseline_id:
-            query = "SELECT targets FROM baseline_url WHERE crawl_id = ? AND url_id = ?"
-            return list(json.loads(self.db.run(query, (self._baseline_id, url_id)).scalar_one()))
-        query = (
-            "SELECT json_group_array(target_id) FROM link WHERE crawl_id = ? AND source_id = ? AND kind NOT IN (?, ?)"
-        )
-        return list(json.loads(self.db.run(query, (read_in, url_id, Kind.ASSET, Kind.SITEMAP)).scalar_one()))
+            return baselines.page_targets(self.db, self._baseline_id, url_id)
+        return links.page_targets(self.db, read_in, url_id)
 
     def _outcomes(self, crawl_id: int, ids: Iterable[int]) -> dict[int, _Outcome]:
         """What became of those of the URLs that the crawl has seen."""
-        query = (
-            "SELECT v.url_id, v.state, v.http_status, v.role FROM json_each(?) j"
-            " CROSS JOIN visit v ON v.crawl_id = ? AND v.url_id = j.value"
-        )
-        rows = select(self.db, query, json.dumps(list(ids)), crawl_id)
         return {
             url_id: _Outcome(State(state), _is_gone(state, http_status), role < Role.ASSET)
-            for url_id, state, http_status, role in rows
+            for url_id, state, http_status, role in visits.outcomes(self.db, crawl_id, ids)
         }
-
-    def _hosts_cut_short(self, crawl_id: int) -> set[str]:
-        query = (
-            "SELECT o.host FROM origin o WHERE EXISTS"
-            " (SELECT 1 FROM visit INDEXED BY visit_queue WHERE crawl_id = ? AND origin_id = o.id AND state = ?)"
-        )
-        return set(self.db.run(query, (crawl_id, State.QUEUED)).scalars())
 
 
 def _hosts_with_whole_sitemaps(db: Database, crawl_id: int) -> set[str]:
     """The seeds' hosts where sitemaps were read, and none that may still exist was missed or cut off."""
     read, missed = set(), set()
-    for url, seed, state, http_status, detail, leads_to_sitemap in select(db, _SITEMAPS, crawl_id, Role.SITEMAP):
-        if seed and was_whole(detail):  # One that is no sitemap at all has lost its seed.
-            read.add(host_of(seed))
-        elif not (_is_gone(state, http_status) or (state == State.REDIRECTED and leads_to_sitemap)):
-            missed.add(host_of(seed or url))
-    if missed - read:
-        # A miss on a host without a seed may belong to any seed.
-        seeds = "SELECT u.text FROM visit v JOIN url u ON u.id = v.url_id WHERE crawl_id = ? AND hops = 0 AND role = ?"
-        if missed - {host_of(url) for (url,) in select(db, seeds, crawl_id, Role.PAGE)}:
-            return set()
+    for sitemap in sitemaps.of_crawl(db, crawl_id):
+        if sitemap.seed and was_whole(sitemap.detail):
+            read.add(host_of(sitemap.seed))
+        elif not (_is_gone(sitemap.state, sitemap.http_status) or sitemap.moved):
+            missed.add(host_of(sitemap.seed or sitemap.url))
+    # A sitemap that was missed on a host without a seed may belong to any seed.
+    if missed - read and missed - set(map(host_of, visits.seed_urls(db, crawl_id))):
+        return set()
     return read - missed
 
 
@@ -218,9 +174,9 @@ def _is_final(outcome: _Outcome) -> bool:
 
 def _scope_of(crawl: crawls.Crawl) -> str:
     """A digest of all that decides which URLs belong to a crawl. Page limits only decide how many are read."""
-    settings = settings_of(crawl)
+    settings = crawls.settings_of(crawl)
     scope = [
-        sorted(seeds_of(crawl)),
+        sorted(crawls.seeds_of(crawl)),
         *(settings.get(name) for name in _SCOPE_SWITCHES),
         *(sorted(set(settings.get(name) or ())) for name in _SCOPE_LISTS),
     ]

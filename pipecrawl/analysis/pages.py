@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pipecrawl.errors import PipecrawlError
+from pipecrawl.store import links as stored_links
+from pipecrawl.store import pages as stored_pages
 from pipecrawl.store.cache import cache_file
 from pipecrawl.store.database import Database
-from pipecrawl.store.lookups import select
 from pipecrawl.web import media
 
 if TYPE_CHECKING:
@@ -88,23 +89,22 @@ class Link:
 
 def pages(db: Database, crawl_id: int) -> Iterator[Page]:
     """By URL, so that two exports of an unchanged site come in the same order."""
-    query = (
-        "SELECT u.text, r.title, r.content_type, r.sha256, p.fetched_at, r.cache_file IS NULL FROM page p"
-        " CROSS JOIN url u ON u.id = p.url_id CROSS JOIN response r ON r.id = p.response_id"
-        " WHERE p.crawl_id = ? ORDER BY u.text"
-    )
-    for url, title, content_type, sha256, fetched_at, replaced in select(db, query, crawl_id):
-        yield Page(url, title, content_type, sha256, fetched_at, db.folder, bool(replaced))
+    return (_page(db, stored) for stored in stored_pages.of_crawl(db, crawl_id))
+
+
+def page(db: Database, crawl_id: int, url: str) -> Page | None:
+    stored = stored_pages.find(db, crawl_id, url)
+    return _page(db, stored) if stored else None
 
 
 def links(db: Database, crawl_id: int) -> Iterator[Link]:
     """Page by page, and in page order."""
-    query = (
-        "SELECT s.text, t.text, l.text, l.rel, l.kind FROM link l"
-        " CROSS JOIN url s ON s.id = l.source_id CROSS JOIN url t ON t.id = l.target_id"
-        " WHERE l.crawl_id = ? ORDER BY l.source_id, l.position"
-    )
-    return (Link(*row) for row in select(db, query, crawl_id))
+    return (Link(*row) for row in stored_links.of_crawl(db, crawl_id))
+
+
+def _page(db: Database, stored: stored_pages.StoredPage) -> Page:
+    replaced = stored.cache_file is None
+    return Page(stored.url, stored.title, stored.content_type, stored.sha256, stored.fetched_at, db.folder, replaced)
 
 
 def _plain_text(body: bytes, content_type: str) -> str | None:

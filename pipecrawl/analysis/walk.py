@@ -5,16 +5,14 @@ A line is known by the id of the URL that begins it. The walk holds only numbers
 """
 
 import copy
-import json
 import time
 from array import array
 from collections import deque
 from collections.abc import Iterable, Sequence
 
-from pipecrawl.model.states import Kind, Role
-from pipecrawl.store import crawls
+from pipecrawl.model.states import Role
+from pipecrawl.store import crawls, links, pages, redirects, urls, visits
 from pipecrawl.store.database import Database
-from pipecrawl.store.lookups import chain_from, redirects_of, seeds_of, select
 
 MARGIN = 0
 """The parent of the seeds. No URL has this id."""
@@ -22,29 +20,12 @@ _LINES_A_STEP = 100
 _MOST_WAYS_BACK = 20_000
 """Where more links than this lead towards a line, a shortcut saves little."""
 
-_SEEDS = """
-SELECT u.id FROM json_each(?) j CROSS JOIN url u ON u.text = j.value
-CROSS JOIN visit v ON v.crawl_id = ? AND v.url_id = u.id WHERE v.role < ? ORDER BY j.key
-"""
-# One row a source instead of one a link, which is several times faster.
-_LINKS = """
-SELECT source_id, json_group_array(position), json_group_array(target_id) FROM link
-WHERE crawl_id = ? AND source_id IN (SELECT value FROM json_each(?)) AND kind != ? GROUP BY source_id
-"""
-_TARGETS = """
-SELECT target_id FROM link WHERE crawl_id = ? AND source_id IN (SELECT value FROM json_each(?)) AND kind != ? LIMIT ?
-"""
-_REFERRERS = """
-SELECT source_id FROM link INDEXED BY link_by_target
-WHERE crawl_id = ? AND target_id IN (SELECT value FROM json_each(?)) AND kind != ? LIMIT ?
-"""
-
 
 class Walk:
     """For one thread at a time. Each step may use another connection."""
 
     def __init__(self, db: Database, crawl_id: int, repeats: bool = False) -> None:
-        self.crawl_id, self._repeats, self._redirects = crawl_id, repeats, redirects_of(db, crawl_id)
+        self.crawl_id, self._repeats, self._redirects = crawl_id, repeats, redirects.of_crawl(db, crawl_id)
         self.beneath: dict[int, Sequence[int]] = {}
         """The lines under each line that has any. With `repeats`, one that stands elsewhere is a negative id."""
         self._queue: deque[int] = deque()
@@ -53,11 +34,10 @@ class Walk:
         # Flags by id, since sets of a million numbers would take more memory than all the rest.
         self._has_links, self._placed, self._waiting = bytearray(), bytearray(), bytearray()
         self.make_room(db)
-        seed_urls = json.dumps(seeds_of(crawls.find(db, crawl_id)))
-        seeds = [url_id for (url_id,) in select(db, _SEEDS, seed_urls, crawl_id, Role.SITEMAP)]
-        pages = db.run("SELECT json_group_array(url_id) FROM page WHERE crawl_id = ?", (crawl_id,)).scalar_one()
+        found = visits.outcomes_by_url(db, crawl_id, crawls.seeds_of(crawls.find(db, crawl_id)))
+        seeds = [seed.url_id for seed in found.values() if seed.role != Role.SITEMAP]
         # Links come from pages, but a sitemap's entries hang under a seed even if that is none.
-        for url_id in json.loads(pages) + [member for seed in seeds for member in self.chain(seed)]:
+        for url_id in pages.url_ids(db, crawl_id) + [member for seed in seeds for member in self.chain(seed)]:
             self._has_links[url_id] = True
         self._place(MARGIN, seeds)
 
@@ -71,27 +51,27 @@ class Walk:
         return not any(self._has_links[member] for member in self.chain(line))
 
     def chain(self, line: int) -> list[int]:
-        return chain_from(line, self._redirects.get) if line in self._redirects else [line]
+        return redirects.chain_from(line, self._redirects.get) if line in self._redirects else [line]
 
     def loops(self, chain: list[int]) -> bool:
         return chain[-1] in self._redirects
 
     def make_room(self, db: Database) -> None:
         """Call it with each new connection: a running crawl will have added URLs."""
-        size = 1 + (db.run("SELECT max(id) FROM url").scalar() or 0)
+        size = 1 + urls.highest_id(db)
         for flags in (self._has_links, self._placed, self._waiting):
             flags.extend(bytes(max(size - len(flags), 0)))
 
     def step(self, db: Database, most: int | None = None) -> None:
         """Places the links of the next few lines."""
         lines = [self._queue[index] for index in range(min(_LINES_A_STEP, most or len(self._queue)))]
-        sources = json.dumps([source for line in lines for source in self._sources.get(line, (line,))])
-        links = {source: columns for source, *columns in select(db, _LINKS, self.crawl_id, sources, Kind.ASSET)}
+        sources = [source for line in lines for source in self._sources.get(line, (line,))]
+        by_source = links.by_source(db, self.crawl_id, sources)
         for line in lines:
             self._waiting[self._queue.popleft()] = False
             targets: list[int] = []
             for source in self._sources.pop(line, (line,)):
-                pairs: Iterable[tuple[int, int]] = zip(*map(json.loads, links.get(source, ())), strict=True)
+                pairs: Iterable[tuple[int, int]] = by_source.get(source, ())
                 if not self._repeats:  # Most links are repeats, and need no sorting then.
                     pairs = [pair for pair in pairs if not self._placed[pair[1]]]
                 targets += dict.fromkeys([target for _, target in sorted(pairs)])
@@ -107,7 +87,7 @@ class Walk:
         for source, target in self._redirects.items():
             redirected_from.setdefault(target, []).append(source)
         chain, left = self.chain(line), _MOST_WAYS_BACK
-        front = chain + self._ends(db, _TARGETS, chain, left)
+        front = chain + links.targets_of(db, self.crawl_id, chain, left)
         left -= len(front)
         referrers, on_the_way, levels = set(chain), set[int](), 0
         while left > 0 and time.monotonic() < deadline:
@@ -117,7 +97,7 @@ class Walk:
                     on_the_way.add(url_id)
                     layer.append(url_id)
                     front += redirected_from.get(url_id, ())
-            front = self._ends(db, _REFERRERS, layer, left)
+            front = links.sources_of(db, self.crawl_id, layer, left)
             left -= len(front)
             if left <= 0:
                 break
@@ -133,9 +113,6 @@ class Walk:
             if (narrow._placed[line] and not narrow._waiting[line]) or (narrow.finished and not layer):
                 return narrow.beneath.get(line, ())
         return None
-
-    def _ends(self, db: Database, query: str, ids: list[int], most: int) -> list[int]:
-        return [url_id for (url_id,) in select(db, query, self.crawl_id, json.dumps(ids), Kind.ASSET, most)]
 
     def _narrowed(self, referrers: set[int], unplaced: set[int]) -> "Walk":
         """A copy that goes on only from the referrers, and takes all other URLs for placed already."""

@@ -1,7 +1,6 @@
 """The WARC 1.1 export: one response record a page, each a gzip member of its own."""
 
 import io
-import json
 from http.client import responses
 from typing import Any
 
@@ -10,21 +9,13 @@ from warcio.warcwriter import BufferWARCWriter
 
 from pipecrawl.analysis.pages import Page
 from pipecrawl.model.text import printable
+from pipecrawl.store import pages
 from pipecrawl.store.database import Database
-from pipecrawl.store.lookups import select
 from pipecrawl.version import VERSION
 
 # They describe the bytes on the wire, and the cache holds the decoded body.
 _WIRE_HEADERS = {"content-encoding", "transfer-encoding", "content-length", "trailer"}
 _WIRE_HEADERS |= {"content-md5", "content-digest", "repr-digest", "digest"}
-
-# The target is the spelling that answered, since the server may refuse the normalized one. A page keeps no other.
-_RESPONSE = """
-SELECT coalesce(v.spellings, u.text), r.http_status, r.headers, r.fetched_at
-FROM url u CROSS JOIN page p ON p.crawl_id = ? AND p.url_id = u.id
-CROSS JOIN visit v ON v.crawl_id = p.crawl_id AND v.url_id = u.id
-CROSS JOIN response r ON r.id = p.response_id WHERE u.text = ?
-"""
 
 
 def opening(crawl_id: int) -> bytes:
@@ -36,17 +27,17 @@ def opening(crawl_id: int) -> bytes:
 
 def record(db: Database, crawl_id: int, page: Page) -> bytes:
     body = page.body
-    [(target, status, received, downloaded_at)] = select(db, _RESPONSE, crawl_id, page.url)
+    spelling, status, received, downloaded_at = pages.download(db, crawl_id, page.url)
     headers = [
         (name, printable(" ".join(value.split())))
-        for name, value in json.loads(received)
+        for name, value in received
         if name.isascii() and name.lower() not in _WIRE_HEADERS
     ]
     headers.append(("Content-Length", str(len(body))))
     writer = _writer()
     writer.write_record(
         writer.create_warc_record(
-            target,
+            spelling,  # Not the normalized URL, which the server may refuse.
             "response",
             payload=io.BytesIO(body),
             length=len(body),

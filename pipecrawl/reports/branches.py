@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from pipecrawl.analysis.walk import MARGIN, Walk
 from pipecrawl.model.states import State
-from pipecrawl.reports.explore import PAGE_SIZE, rows_of
+from pipecrawl.reports.explore import PAGE_SIZE
 from pipecrawl.store.database import Database
-from pipecrawl.store.lookups import id_of
+from pipecrawl.store.urls import id_of
+from pipecrawl.store.visits import rows_of
 
 _HEAD_START = 0.1
 """Seconds of plain walking before a shortcut is tried. They place the menus, to which every page leads."""

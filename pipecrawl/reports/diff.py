@@ -2,9 +2,10 @@
 
 from typing import NamedTuple
 
-from pipecrawl.analysis.history import CrawlHistory, Known
+from pipecrawl.analysis.history import CrawlHistory
+from pipecrawl.store.baselines import KnownUrl
 from pipecrawl.store.database import Database
-from pipecrawl.store.lookups import texts_of
+from pipecrawl.store.urls import texts_of
 
 
 class Change(NamedTuple):
@@ -27,7 +28,7 @@ def changes(db: Database, old: int, new: int) -> list[Change]:
     return sorted(Change(url, found[url_id]) for url_id, url in texts_of(db, found).items())
 
 
-def _change(sha256_before: str | None, now: Known | None, new: int) -> str | None:
+def _change(sha256_before: str | None, now: KnownUrl | None, new: int) -> str | None:
     if sha256_before is None:
         return "added" if now and now.sha256 and now.read_in == new else None
     if now is None:

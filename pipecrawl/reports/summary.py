@@ -7,19 +7,11 @@ from pipecrawl.model.text import counted, printable
 from pipecrawl.options.plan import Plan
 from pipecrawl.reports.commands import command
 from pipecrawl.reports.status import count_states
-from pipecrawl.store import crawls
+from pipecrawl.store import crawls, hosts, sitemaps, visits
 from pipecrawl.store.database import Database
-from pipecrawl.store.lookups import seeds_of
 from pipecrawl.web.sitemaps import was_whole
 
 _MOST_NAMED = 10
-_VISIT = """
-SELECT v.state, v.redirect_id, u.text FROM visit v JOIN url u ON u.id = v.url_id WHERE v.crawl_id = ? AND """
-_SITEMAPS = """
-SELECT u.text, v.detail FROM visit v CROSS JOIN url u ON u.id = v.url_id
-LEFT JOIN visit next ON next.crawl_id = v.crawl_id AND next.url_id = v.redirect_id
-WHERE v.crawl_id = ? AND v.sitemap_of IS NOT NULL AND v.task IS NULL
-AND (v.state != 'redirected' OR next.sitemap_of IS NULL) ORDER BY v.found"""
 
 
 @dataclass(frozen=True)
@@ -84,13 +76,7 @@ def _limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, i
     if held and settings.max_pages is not None and states.get(State.CRAWLED, 0) >= settings.max_pages:
         raised.append(("--max-pages", settings.max_pages, settings.max_pages * 10))
     if State.HOST_LIMIT in states:
-        caps = db.run(
-            "SELECT DISTINCT h.page_limit FROM crawl_host h WHERE h.crawl_id = ?1 AND h.pages >= h.page_limit"
-            " AND EXISTS (SELECT 1 FROM origin o CROSS JOIN visit v"
-            " WHERE o.host = h.host AND v.crawl_id = ?1 AND v.origin_id = o.id AND v.state = ?2)",
-            (crawl_id, State.QUEUED),
-        )
-        binding = set(caps.scalars())
+        binding = hosts.limits_reached(db, crawl_id)
         if settings.max_per_host is not None and settings.max_per_host in binding:
             raised.append(("--max-per-host", settings.max_per_host, settings.max_per_host * 10))
         if binding - {settings.max_per_host} or binding & set(plan.limits.values()):
@@ -108,16 +94,17 @@ def _limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, i
 def _barren_seeds(db: Database, crawl: crawls.Crawl, finished: bool) -> list[str]:
     """The seeds that gave no page, each with the cause at the end of its redirects."""
     crawl_id, barren = crawl.id, []
-    for seed in seeds_of(crawl):
-        row = db.run(_VISIT + "u.text = ?", (crawl_id, seed)).first()
-        while row and row.state == State.REDIRECTED:
-            row = db.run(_VISIT + "v.url_id = ?", (crawl_id, row.redirect_id)).first()
+    for seed, outcome in visits.outcomes_by_url(db, crawl_id, crawls.seeds_of(crawl)).items():
+        visit = visits.get(db, crawl_id, outcome.url_id)
+        while visit.state == State.REDIRECTED and visit.redirect_id:
+            visit = visits.get(db, crawl_id, visit.redirect_id)
         # An interrupted crawl may just not have got to a seed.
-        if row and row.state != State.CRAWLED and (finished or row.state != State.QUEUED):
-            barren.append((seed, row.text))
+        if visit.state not in (State.CRAWLED, State.REDIRECTED) and (finished or visit.state != State.QUEUED):
+            barren.append((seed, visit.url))
     lines = []
     for seed_url, end in barren[:_MOST_NAMED]:
-        cause = db.run("SELECT detail FROM urls WHERE crawl_id = ? AND url = ?", (crawl_id, end)).scalar()
+        shown = visits.shown_state(db, crawl_id, end)
+        cause = shown.detail if shown else None
         lines.append(f"No page from the seed {seed_url}{f' -> {end}' if end != seed_url else ''}: {cause}")
     if len(barren) > _MOST_NAMED:
         lines.append(f"No page from {counted(len(barren) - _MOST_NAMED, 'more seed')} either.")
@@ -126,7 +113,8 @@ def _barren_seeds(db: Database, crawl: crawls.Crawl, finished: bool) -> list[str
 
 def _missed_sitemaps(db: Database, crawl_id: int) -> list[str]:
     """Sitemaps are in no count of URLs, so nothing else would show that one gave less than it should."""
-    missed = [(url, detail) for url, detail in db.run(_SITEMAPS, (crawl_id,)) if not was_whole(detail)]
+    settled = [each for each in sitemaps.of_crawl(db, crawl_id) if each.wanted and not (each.pending or each.moved)]
+    missed = [(sitemap.url, sitemap.detail) for sitemap in settled if not was_whole(sitemap.detail)]
     lines = [f"Missed all or part of the sitemap {url}: {detail or 'it leads to a page'}" for url, detail in missed]
     if len(lines) > _MOST_NAMED:
         lines[_MOST_NAMED:] = [f"The same goes for {counted(len(lines) - _MOST_NAMED, 'more sitemap')}."]

@@ -6,8 +6,8 @@ from itertools import islice
 from pipecrawl.analysis.walk import MARGIN, Walk
 from pipecrawl.model.states import MARKS, State
 from pipecrawl.model.text import printable
+from pipecrawl.store import urls, visits
 from pipecrawl.store.database import Database
-from pipecrawl.store.lookups import select, state_reader, texts_of
 
 _CODES = {state: code for code, state in enumerate(State)}
 _PREFIXES = [f"({MARKS[state]}) " if state in MARKS else "" for state in State]
@@ -20,18 +20,16 @@ def lines(db: Database, crawl_id: int, all_links: bool = False) -> Iterator[str]
         walk.step(db)
     states, entries = _states(db, crawl_id), _depth_first(walk)
     while batch := [(depth, *_line(entry, walk, states)) for depth, entry in islice(entries, 2000)]:
-        texts = texts_of(db, {url_id for _, _, chain in batch for url_id in chain})
+        texts = urls.texts_of(db, {url_id for _, _, chain in batch for url_id in chain})
         for depth, prefix, chain in batch:
             yield "  " * depth + prefix + printable(" -> ".join([texts[url_id] for url_id in chain]))
 
 
 def _states(db: Database, crawl_id: int) -> bytearray:
     """The code of each URL's state, by id."""
-    states = bytearray(1 + (db.run("SELECT max(id) FROM url").scalar() or 0))
-    state_of = state_reader(db, crawl_id)
-    visits = "SELECT url_id, state, origin_id FROM visit WHERE crawl_id = ?"
-    for url_id, stored, origin_id in select(db, visits, crawl_id):
-        states[url_id] = _CODES[state_of(stored, origin_id)]
+    states = bytearray(1 + urls.highest_id(db))
+    for url_id, state in visits.states(db, crawl_id):
+        states[url_id] = _CODES[state]
     return states
 
 

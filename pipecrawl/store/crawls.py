@@ -1,7 +1,9 @@
 """The `crawl` table: beginning, finding and closing crawls."""
 
+import json
 import time
 from dataclasses import dataclass
+from typing import Any
 
 from sqlalchemy import insert, select, update
 
@@ -10,7 +12,9 @@ from pipecrawl.model.states import Status
 from pipecrawl.model.text import timestamp
 from pipecrawl.store import cache
 from pipecrawl.store.database import Database, no_crawl
-from pipecrawl.store.schema import crawl
+from pipecrawl.store.lock import is_busy
+from pipecrawl.store.schema import crawl, response, url
+from pipecrawl.web.urls import normalize
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,23 @@ def find(db: Database, number: int | None = None) -> Crawl:
     return Crawl(*db.run(select(crawl).where(crawl.c.id == (number or numbers[-1]))).one())
 
 
+def settings_of(found: Crawl) -> dict[str, Any]:
+    return dict(json.loads(found.settings))
+
+
+def seeds_of(found: Crawl) -> list[str]:
+    """The normalized seeds, in order and without repeats."""
+    settings = settings_of(found)
+    targets = (normalize(seed, strip=settings.get("strip_param", ())) for seed in settings["seeds"])
+    return list(dict.fromkeys(target.url for target in targets if target))
+
+
+def current_status(db: Database, found: Crawl) -> Status:
+    """A killed crawl is stored as `running` until the next writer corrects it. This gives `interrupted` for it."""
+    killed = found.status == Status.RUNNING and not is_busy(db.folder)
+    return Status.INTERRUPTED if killed else Status(found.status)
+
+
 def begin(db: Database, settings: str, max_pages: int | None) -> int:
     values = {"settings": settings, "max_pages": max_pages, "pages": 0, "seen": 0, "unjudged": True}
     result = db.run(insert(crawl).values(status=Status.RUNNING, started_at=timestamp(time.time()), **values))
@@ -53,11 +74,11 @@ def change(db: Database, number: int, **values: object) -> None:
 
 
 def mark_killed(db: Database) -> None:
-    """For the holder of the folder's lock, which knows that nothing is running."""
+    """Marks every running crawl as interrupted. Call it only with the folder's lock, when none can be running."""
     db.run(update(crawl).where(crawl.c.status == Status.RUNNING).values(status=Status.INTERRUPTED))
 
 
 def write_url_list(db: Database) -> None:
-    """Merges every page that was ever stored here into urls.dat."""
-    urls = db.run("SELECT u.text FROM response r JOIN url u ON u.id = r.url_id ORDER BY r.id")
-    cache.merge_url_list(db.folder, urls.scalars())
+    """Adds the URL of every page that was ever stored here to urls.dat."""
+    query = select(url.c.text).join_from(response, url, url.c.id == response.c.url_id).order_by(response.c.id)
+    cache.merge_url_list(db.folder, db.run(query).scalars())

@@ -1,82 +1,117 @@
 """Deleting crawls, and all that only they needed."""
 
 import contextlib
+import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-from pipecrawl.store import crawls
-from pipecrawl.store.database import Database, exists, no_crawl, open_writer, prepare
+from sqlalchemy import Delete, Integer, cast, exists, func, insert, select, union
+
+from pipecrawl.store import crawls, database
+from pipecrawl.store.baselines import Baseline
+from pipecrawl.store.database import Database
 from pipecrawl.store.lock import writer_lock
-
-_TABLES_BY_CRAWL = ("link", "visit", "page", "crawl_host", "robots_file")
-
-_DELETE_UNUSED = (
-    # A baseline matters only if the next thing in history is not another baseline.
-    """DELETE FROM baseline WHERE EXISTS (
-        SELECT 1 FROM baseline later WHERE later.crawl_id > baseline.crawl_id
-        AND NOT EXISTS (SELECT 1 FROM crawl WHERE id BETWEEN baseline.crawl_id AND later.crawl_id))""",
-    "DELETE FROM baseline_url WHERE crawl_id NOT IN (SELECT crawl_id FROM baseline)",
-    # A URL's latest response describes its cache file, which stays.
-    """DELETE FROM response WHERE id NOT IN (SELECT response_id FROM page)
-        AND id < (SELECT max(id) FROM response later WHERE later.url_id = response.url_id)""",
-    """DELETE FROM url WHERE NOT EXISTS (SELECT 1 FROM response WHERE url_id = url.id)
-        AND NOT EXISTS (SELECT 1 FROM crawl c CROSS JOIN visit v ON v.crawl_id = c.id AND v.url_id = url.id)
-        AND id NOT IN (
-            SELECT url_id FROM baseline_url
-            UNION SELECT redirect_id FROM baseline_url WHERE redirect_id IS NOT NULL
-            UNION SELECT j.value FROM baseline_url, json_each(targets) j
-            UNION SELECT CAST(j.key AS INTEGER) FROM baseline, json_each(listed) j
-            UNION SELECT j.atom FROM baseline, json_tree(listed) j WHERE j.atom IS NOT NULL)""",
-    """DELETE FROM origin WHERE id NOT IN (SELECT origin_id FROM robots_file)
-        AND NOT EXISTS (SELECT 1 FROM crawl c CROSS JOIN visit v ON v.crawl_id = c.id AND v.origin_id = origin.id)""",
+from pipecrawl.store.schema import (
+    baseline,
+    baseline_url,
+    crawl,
+    crawl_host,
+    link,
+    origin,
+    page,
+    response,
+    robots_file,
+    url,
+    visit,
 )
-
-
-class Baseline(NamedTuple):
-    """What `diff` knew after a crawl."""
-
-    crawl_id: int
-    listed: str
-    urls: Iterable[tuple[object, ...]]
-    """The columns of `baseline_url` after the first."""
 
 
 @contextlib.contextmanager
 def transaction(folder: Path) -> Iterator[Database]:
-    """The database with the folder locked. All changes are made, or none."""
-    if not exists(folder):
-        raise no_crawl(folder)
+    """Locks the folder and opens its database. Either all the changes are made, or none."""
+    if not database.exists(folder):
+        raise database.no_crawl(folder)
     with writer_lock(folder):
-        prepare(folder)
-        with open_writer(folder) as db:
+        database.prepare(folder)
+        with database.open_writer(folder) as db:
             crawls.mark_killed(db)
             yield db
             db.commit()
             _shrink(db)
 
 
-def save(db: Database, baseline: Baseline) -> None:
-    db.run("INSERT INTO baseline VALUES (?, ?)", (baseline.crawl_id, baseline.listed))
-    rows = ((baseline.crawl_id, *row) for row in baseline.urls)
+def save(db: Database, known: Baseline) -> None:
+    """Stores a baseline, which takes the place of a crawl that is about to be deleted."""
+    listed = json.dumps({seed: sorted(entries) for seed, entries in known.listed.items()})
+    db.run(insert(baseline).values(crawl_id=known.crawl_id, listed=listed))
+    rows = (
+        {"url_id": url_id, **facts._asdict(), "targets": json.dumps(targets, separators=(",", ":"))}
+        for url_id, facts, targets in known.urls
+    )
     while batch := list(islice(rows, 1000)):
-        db.run("INSERT INTO baseline_url VALUES (?, ?, ?, ?, ?, ?, ?)", batch)
+        db.connection.execute(insert(baseline_url).values(crawl_id=known.crawl_id), batch)
 
 
 def delete(db: Database, numbers: Collection[int]) -> None:
     for number in numbers:
-        for table in _TABLES_BY_CRAWL:
-            db.run(f"DELETE FROM {table} WHERE crawl_id = ?", (number,))
-        db.run("DELETE FROM crawl WHERE id = ?", (number,))
-    for statement in _DELETE_UNUSED if numbers else ():
-        db.run(statement)
+        for table in (link, visit, page, crawl_host, robots_file):
+            db.run(table.delete().where(table.c.crawl_id == number))
+        db.run(crawl.delete().where(crawl.c.id == number))
+    if numbers:
+        # The order matters: each deletion can leave rows unused for the ones after it.
+        db.run(_delete_superseded_baselines())
+        db.run(baseline_url.delete().where(baseline_url.c.crawl_id.not_in(select(baseline.c.crawl_id))))
+        db.run(_delete_unused_responses())
+        db.run(_delete_unused_urls())
+        db.run(_delete_unused_origins())
+
+
+def _delete_superseded_baselines() -> Delete:
+    """A baseline is of no use if a later one follows it with no crawl in between."""
+    later = baseline.alias("later")
+    crawl_between = exists().where(crawl.c.id.between(baseline.c.crawl_id, later.c.crawl_id)).correlate_except(crawl)
+    return baseline.delete().where(exists().where(later.c.crawl_id > baseline.c.crawl_id, ~crawl_between))
+
+
+def _delete_unused_responses() -> Delete:
+    """A URL's latest response is always kept, because it describes the cache file, which stays."""
+    later = response.alias("later")
+    return response.delete().where(
+        response.c.id.not_in(select(page.c.response_id)),
+        exists().where(later.c.url_id == response.c.url_id, later.c.id > response.c.id),
+    )
+
+
+def _delete_unused_urls() -> Delete:
+    targets = func.json_each(baseline_url.c.targets).table_valued("value", joins_implicitly=True)
+    seeds = func.json_each(baseline.c.listed).table_valued("key", joins_implicitly=True)
+    entries = func.json_tree(baseline.c.listed).table_valued("atom", joins_implicitly=True)
+    in_baselines = union(
+        select(baseline_url.c.url_id),
+        select(baseline_url.c.redirect_id).where(baseline_url.c.redirect_id.is_not(None)),
+        select(targets.c.value).select_from(baseline_url, targets),
+        select(cast(seeds.c.key, Integer)).select_from(baseline, seeds),
+        select(entries.c.atom).select_from(baseline, entries).where(entries.c.atom.is_not(None)),
+    )
+    return url.delete().where(
+        ~exists().where(response.c.url_id == url.c.id),
+        ~exists().where(visit.c.crawl_id == crawl.c.id, visit.c.url_id == url.c.id),
+        url.c.id.not_in(in_baselines),
+    )
+
+
+def _delete_unused_origins() -> Delete:
+    return origin.delete().where(
+        origin.c.id.not_in(select(robots_file.c.origin_id)),
+        ~exists().where(visit.c.crawl_id == crawl.c.id, visit.c.origin_id == origin.c.id),
+    )
 
 
 def _shrink(db: Database) -> None:
     """The next crawl reuses freed space, so the file is rewritten only when much of it is empty."""
-    with contextlib.suppress(sqlite3.OperationalError):  # No room for the copy: the space stays free inside.
+    with contextlib.suppress(sqlite3.OperationalError):  # With no room for a copy, the file keeps its size.
         free, total = (db.driver.execute(f"PRAGMA {name}_count").fetchone()[0] for name in ("freelist", "page"))
         if free > total / 3:
             db.driver.execute("VACUUM")

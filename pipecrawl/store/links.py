@@ -1,0 +1,122 @@
+"""Reading a crawl's links."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from sqlalchemy import bindparam, func, select
+
+from pipecrawl.model.states import Kind
+from pipecrawl.store.database import Database
+from pipecrawl.store.schema import link, url
+from pipecrawl.store.sql import one_of, stream
+
+# Built once, because it runs for each step of the tree's walk. A row for each source is several times faster to read
+# than a row for each link.
+_GROUPED_BY_SOURCE = (
+    select(link.c.source_id, func.json_group_array(link.c.position), func.json_group_array(link.c.target_id))
+    .where(link.c.crawl_id == bindparam("crawl_id"), one_of(link.c.source_id, bindparam("sources")))
+    .where(link.c.kind != Kind.ASSET)
+    .group_by(link.c.source_id)
+)
+
+# Text, because it runs for each page that `diff` or `forget` has to remember.
+_PAGE_TARGETS = f"""
+SELECT json_group_array(target_id) FROM link
+WHERE crawl_id = ? AND source_id = ? AND kind NOT IN ('{Kind.ASSET}', '{Kind.SITEMAP}')
+"""
+
+# Text, because it runs for each failed URL. CROSS JOIN makes SQLite start from `way`, whose size it cannot guess.
+_LEADING_TO = """
+WITH RECURSIVE way(url_id) AS (
+    SELECT ?
+    UNION
+    SELECT v.url_id FROM way CROSS JOIN visit v ON v.crawl_id = ? AND v.redirect_id = way.url_id
+)
+SELECT s.text, l.text, l.kind FROM (
+    SELECT source_id, text, kind, position FROM way CROSS JOIN link ON crawl_id = ? AND target_id = way.url_id LIMIT ?
+) l CROSS JOIN url s ON s.id = l.source_id
+ORDER BY s.text, l.text = '', l.position
+"""
+
+
+class LinkEnd(NamedTuple):
+    url_id: int
+    """The URL at the link's other end."""
+    text: str
+    kind: str
+
+
+def of_crawl(db: Database, crawl_id: int) -> Iterator[tuple[str, str, str, str, str]]:
+    """The source, target, text, rel and kind of every link, page by page and in page order."""
+    source, target = url.alias("source"), url.alias("target")
+    query = (
+        select(source.c.text, target.c.text, link.c.text, link.c.rel, link.c.kind)
+        .join_from(link, source, source.c.id == link.c.source_id)
+        .join(target, target.c.id == link.c.target_id)
+        .where(link.c.crawl_id == crawl_id)
+        .order_by(link.c.source_id, link.c.position)
+    )
+    return stream(db, query)
+
+
+def between(db: Database, crawl_id: int, source_id: int, target_id: int) -> LinkEnd | None:
+    """The first of the links from one URL to another that give the target its best role."""
+    query = (
+        select(link.c.target_id, link.c.text, link.c.kind)
+        .where(link.c.crawl_id == crawl_id, link.c.source_id == source_id, link.c.target_id == target_id)
+        .order_by(link.c.role, link.c.position)
+    )
+    row = db.run(query).first()
+    return LinkEnd(*row) if row else None
+
+
+def of_url(
+    db: Database, crawl_id: int, url_id: int, incoming: bool, offset: int, limit: int
+) -> tuple[list[LinkEnd], int]:
+    """Some of the links to a URL or from it, and how many there are in all."""
+    own, other = (link.c.target_id, link.c.source_id) if incoming else (link.c.source_id, link.c.target_id)
+    its_links = (link.c.crawl_id == crawl_id) & (own == url_id)
+    query = select(other, link.c.text, link.c.kind).where(its_links).order_by(other if incoming else link.c.position)
+    found = list(map(LinkEnd._make, db.run(query.offset(offset).limit(limit))))
+    return found, db.run(select(func.count()).where(its_links)).scalar_one()
+
+
+def leading_to(db: Database, crawl_id: int, url_id: int, limit: int | None = None) -> list[tuple[str, str, str]]:
+    """The source, text and kind of the links to a URL, and to all that redirects to it.
+
+    They are sorted by source, and a source's links that have a text come first.
+    """
+    return db.rows(_LEADING_TO, (url_id, crawl_id, crawl_id, -1 if limit is None else limit))
+
+
+def by_source(db: Database, crawl_id: int, source_ids: list[int]) -> dict[int, Iterator[tuple[int, int]]]:
+    """The position and the target id of each link of these sources, in no order. Assets are left out."""
+    rows = stream(db, _GROUPED_BY_SOURCE, crawl_id=crawl_id, sources=json.dumps(source_ids))
+    return {source: zip(json.loads(positions), json.loads(ids), strict=True) for source, positions, ids in rows}
+
+
+def targets_of(db: Database, crawl_id: int, source_ids: Iterable[int], limit: int) -> list[int]:
+    """The target id of each link from these URLs. Assets are left out."""
+    query = select(link.c.target_id).where(one_of(link.c.source_id, source_ids))
+    query = query.where(link.c.crawl_id == crawl_id, link.c.kind != Kind.ASSET).limit(limit)
+    return [url_id for (url_id,) in stream(db, query)]
+
+
+def sources_of(db: Database, crawl_id: int, target_ids: Iterable[int], limit: int) -> list[int]:
+    """The source id of each link to these URLs. Assets are left out."""
+    query = select(link.c.source_id).where(one_of(link.c.target_id, target_ids))
+    query = query.where(link.c.crawl_id == crawl_id, link.c.kind != Kind.ASSET).limit(limit)
+    return [url_id for (url_id,) in stream(db, query)]
+
+
+def page_targets(db: Database, crawl_id: int, source_id: int) -> list[int]:
+    """The ids of the URLs that a page links to, without its assets and without the entries of a seed's sitemaps."""
+    [(targets,)] = db.rows(_PAGE_TARGETS, (crawl_id, source_id))
+    return list(json.loads(targets))
+
+
+def sitemap_entries(db: Database, crawl_id: int) -> Iterator[tuple[int, int]]:
+    """For each entry of a sitemap: the id of the sitemap's seed, and the id of the URL."""
+    query = select(link.c.source_id, link.c.target_id).where(link.c.crawl_id == crawl_id, link.c.kind == Kind.SITEMAP)
+    return stream(db, query)

@@ -1,0 +1,101 @@
+"""Reading a crawl's pages, and the responses that they came from."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
+
+from sqlalchemy import Select, func, select
+
+from pipecrawl.store.database import Database
+from pipecrawl.store.schema import page, response, url
+from pipecrawl.store.sql import one_of, stream
+
+_WITH_RESPONSE = page.join(response, response.c.id == page.c.response_id)
+
+# Text, because it runs for each page of an export.
+_DOWNLOAD = """
+SELECT coalesce(v.spellings, u.text), r.http_status, r.headers, r.fetched_at FROM url u
+JOIN page p ON p.crawl_id = ? AND p.url_id = u.id
+JOIN visit v ON v.crawl_id = p.crawl_id AND v.url_id = u.id
+JOIN response r ON r.id = p.response_id WHERE u.text = ?
+"""
+
+
+class StoredPage(NamedTuple):
+    url: str
+    title: str | None
+    content_type: str | None
+    sha256: str
+    fetched_at: str
+    size: int
+    cache_file: str | None
+    """None once a later crawl has put other content in the file."""
+    revalidated: bool
+
+
+class Download(NamedTuple):
+    spelling: str
+    """The spelling of the URL that answered. It is the only one that a page's visit keeps."""
+    http_status: int
+    headers: list[list[str]]
+    downloaded_at: str
+    """For a revalidated page, this is the time of the earlier crawl that got the body."""
+
+
+def of_crawl(db: Database, crawl_id: int) -> Iterator[StoredPage]:
+    """Sorted by URL."""
+    return map(StoredPage._make, stream(db, _pages(crawl_id).order_by(url.c.text)))
+
+
+def find(db: Database, crawl_id: int, text: str) -> StoredPage | None:
+    row = db.run(_pages(crawl_id).where(url.c.text == text)).first()
+    return StoredPage(*row) if row else None
+
+
+def download(db: Database, crawl_id: int, text: str) -> Download:
+    """The URL must be a page of the crawl."""
+    [(spelling, http_status, headers, downloaded_at)] = db.rows(_DOWNLOAD, (crawl_id, text))
+    return Download(spelling, http_status, json.loads(headers), downloaded_at)
+
+
+def hashes(db: Database, crawl_id: int) -> Iterator[tuple[int, str]]:
+    """The URL id and the SHA-256 of each page."""
+    query = select(page.c.url_id, response.c.sha256).select_from(_WITH_RESPONSE).where(page.c.crawl_id == crawl_id)
+    return stream(db, query)
+
+
+def url_ids(db: Database, crawl_id: int) -> list[int]:
+    return _numbers(db, crawl_id, "url_id")
+
+
+def page_ids(db: Database, crawl_id: int) -> list[int]:
+    """In the order in which the pages were stored."""
+    return sorted(_numbers(db, crawl_id, "id"))
+
+
+def fetch_times(db: Database, ids: Iterable[int]) -> list[str]:
+    """When the pages with these page ids were fetched, in the order in which they were stored."""
+    return list(db.run(select(page.c.fetched_at).where(one_of(page.c.id, ids)).order_by(page.c.id)).scalars())
+
+
+def _pages(crawl_id: int) -> "Select[*tuple[Any, ...]]":
+    return (
+        select(
+            url.c.text,
+            response.c.title,
+            response.c.content_type,
+            response.c.sha256,
+            page.c.fetched_at,
+            response.c.bytes,
+            response.c.cache_file,
+            page.c.revalidated,
+        )
+        .select_from(_WITH_RESPONSE.join(url, url.c.id == page.c.url_id))
+        .where(page.c.crawl_id == crawl_id)
+    )
+
+
+def _numbers(db: Database, crawl_id: int, column: str) -> list[int]:
+    """One JSON array is several times faster to read than a row for each page."""
+    query = select(func.json_group_array(page.c[column])).where(page.c.crawl_id == crawl_id)
+    return list(json.loads(db.run(query).scalar_one()))

@@ -1,0 +1,51 @@
+"""Reading what became of a crawl's sitemaps."""
+
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from pipecrawl.model.states import Role, State
+from pipecrawl.store.database import Database
+from pipecrawl.store.schema import url, visit
+from pipecrawl.store.sql import stream
+
+
+class SitemapVisit(NamedTuple):
+    url: str
+    state: str
+    reason: str
+    detail: str | None
+    http_status: int | None
+    seed: str | None
+    """The seed that its entries are listed under. None if it has none, or turned out not to be a sitemap."""
+    wanted: bool
+    """Whether the crawl meant to read it as a sitemap. False if it was only met behind a sitemap's redirect."""
+    pending: bool
+    """Whether it still has work to be done."""
+    moved: bool
+    """Whether it redirects to another sitemap, which has a row of its own."""
+
+
+def of_crawl(db: Database, crawl_id: int) -> list[SitemapVisit]:
+    """In the order in which the crawl found them."""
+    seed, target = url.alias("seed"), visit.alias("target")
+    wanted = visit.c.sitemap_of.is_not(None)
+    query = (
+        select(
+            url.c.text,
+            visit.c.state,
+            visit.c.reason,
+            visit.c.detail,
+            visit.c.http_status,
+            seed.c.text,
+            wanted,
+            visit.c.task.is_not(None),
+            (visit.c.state == State.REDIRECTED) & target.c.sitemap_of.is_not(None),
+        )
+        .join_from(visit, url, url.c.id == visit.c.url_id)
+        .outerjoin(seed, seed.c.id == visit.c.sitemap_of)
+        .outerjoin(target, (target.c.crawl_id == visit.c.crawl_id) & (target.c.url_id == visit.c.redirect_id))
+        .where(visit.c.crawl_id == crawl_id, wanted | (visit.c.role == Role.SITEMAP))
+        .order_by(visit.c.found)
+    )
+    return list(map(SitemapVisit._make, stream(db, query)))
