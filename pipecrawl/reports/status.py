@@ -33,6 +33,15 @@ class HostRow(NamedTuple):
     reason: str
     """Why it stopped or waits, in words."""
 
+    @property
+    def is_outside(self) -> bool:
+        """Whether all of the host's URLs lie outside the crawl's scope, and there is nothing else to say about it."""
+        return isinstance(self, _OutsideHostRow)
+
+
+class _OutsideHostRow(HostRow):
+    """A subclass and not a field, because the fields are the released columns of `status --format csv`."""
+
 
 class Overview(NamedTuple):
     crawl: CrawlRow
@@ -80,17 +89,18 @@ def _hosts(db: Database, crawl: CrawlRow, counts: list[StateCount]) -> Iterator[
     now = timestamp(time.time())
     for host, pages, page_limit, given_up, waiting, until in hosts.of_crawl(db, crawl.id):
         states = _totals(by_host[host])
-        owed = sum(
-            count.with_task for count in by_host[host] if count.state not in (State.HOST_LIMIT, State.TOTAL_LIMIT)
-        )
+        has_work = State.QUEUED in states or any(each.with_task for each in by_host[host] if each.state not in HELD)
+        row_type, refusal = HostRow, refusals.get(host)
         if given_up:
             reason = f"given up: {given_up}"
-        elif owed or State.QUEUED in states:
+        elif has_work:
             reason = _why_waiting(crawl.status, waiting, until if until and until > now else None)
         else:
-            reason = _why_stopped(states, page_limit, refusals.get(host))
+            reason = _why_stopped(states, page_limit, refusal)
+            if states.keys() == {State.NOT_ALLOWED} and not refusal:
+                row_type = _OutsideHostRow
         left = sum(states.get(state, 0) for state in HELD)
-        yield HostRow(host, pages, page_limit, states.get(State.FAILED, 0), left, reason)
+        yield row_type(host, pages, page_limit, states.get(State.FAILED, 0), left, reason)
 
 
 def _why_waiting(status: Status, pause: str | None, until: str | None) -> str:

@@ -57,11 +57,10 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
     lines += _barren_seeds(db, crawl, finished)
     if plan.settings.sitemaps:
         lines += _missed_sitemaps(db, crawl_id)
-    if not finished:
-        lines.append(f"To go on: {command(db, crawl_id, 'resume')}")
-    else:
-        lines += _limit_advice(db, crawl_id, plan, states)
-    if plan.needs and lines[-1].startswith("To go on"):
+    # Any advice ends with a `resume` command.
+    advice = _limit_advice(db, crawl_id, plan, states) if finished else [f"To go on: {command(db, crawl_id, 'resume')}"]
+    lines += advice
+    if advice and plan.needs:
         lines.append("Give the headers, cookies or passwords again, too: they are not stored.")
     if State.FAILED in states:
         lines.append(f"For the failures: {command(db, crawl_id, 'broken')}")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pipecrawl.errors import InputError, PipecrawlError
+from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import WORDS, Kind, Role, State, Task
 from pipecrawl.model.text import counted, printable
 from pipecrawl.store import crawls, links, pages, visits
@@ -14,6 +15,8 @@ from pipecrawl.store.urls import id_of
 from pipecrawl.web import urls
 
 _EARLIER_SHOWN = 10
+# The words for these reasons already give the HTTP status.
+_REASONS_WITH_STATUS = (Reason.HTTP_ERROR, Reason.PARTIAL_CONTENT, Reason.PROXY_ERROR)
 _KINDS: dict[str, str] = {
     Kind.FRAME: "frame",
     Kind.REFRESH: "meta refresh",
@@ -123,7 +126,7 @@ def _outcome(db: Database, crawl_id: int, url_id: int) -> Outcome:
         facts.append(f"requested as {requested}")
     if visit.task == Task.CHECK:
         facts.append("its link check is still to come")
-    elif http_status and str(http_status) not in (detail or ""):
+    elif http_status and visit.reason not in _REASONS_WITH_STATUS:
         facts.append(f"{'its link check gave ' if state == State.NOT_ALLOWED else ''}HTTP {http_status}")
     if page := pages.find(db, crawl_id, url):
         facts += ["not modified" if page.revalidated else None, (page.content_type or "").partition(";")[0]]

@@ -2,6 +2,7 @@ from collections import Counter
 
 import pipecrawl
 from pipecrawl.api import answers
+from pipecrawl.model.states import Task
 from pipecrawl.store.lock import writer_lock
 from tests.support.sketch import Sketch
 
@@ -28,6 +29,15 @@ def test_counts_agree_with_the_views_and_each_host_says_why_it_stopped(tmp_path)
         "done": "nothing left to crawl",
         "slow": "given up: it asks for an hour",
     }
+    assert [host.host for host in hosts if host.is_outside] == ["out.example"]
+
+
+def test_a_task_is_work_left_whatever_the_state(tmp_path):
+    sketch = Sketch(tmp_path)
+    sketch.crawl({"/": ["http://out.example/"], "http://out.example/": "not_allowed"}, status="interrupted")
+    sketch.execute("UPDATE visit SET task = ?", Task.CHECK)
+    assert reasons(tmp_path) == dict.fromkeys(["site", "out"], "the crawl was interrupted")
+    assert not any(host.is_outside for host in answers.overview(tmp_path).hosts)
 
 
 def test_a_crawl_runs_only_while_the_folder_is_locked(tmp_path):

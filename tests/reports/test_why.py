@@ -61,3 +61,18 @@ def test_without_a_scheme_the_chosen_crawls_own_url_comes_first(tmp_path):
     sketch.crawl({"/": []})
     folder = pipecrawl.open(tmp_path)
     assert [folder.why("site.example", crawl).split()[0] for crawl in (1, 2)] == ["https://site.example/", f"{HOME}/"]
+
+
+@pytest.mark.parametrize(
+    ("reason", "status", "detail", "says"),
+    [
+        ("http_error", 404, "other words", "other words"),
+        ("partial_content", 206, "other words", "other words"),
+        ("body_too_large", 200, "over 200 bytes", "over 200 bytes, HTTP 200"),
+    ],
+)
+def test_the_reason_decides_whether_the_http_status_is_added(tmp_path, reason, status, detail, says):
+    sketch = Sketch(tmp_path)
+    sketch.crawl({"/": status})
+    sketch.execute("UPDATE visit SET reason = ?, detail = ?", reason, detail)
+    assert pipecrawl.open(tmp_path).why(HOME).splitlines()[1] == f"  Crawl 1: failed: {says}"

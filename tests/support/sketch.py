@@ -5,6 +5,7 @@ import json
 import random
 from dataclasses import dataclass
 
+from pipecrawl.model.wording import because_of_status
 from pipecrawl.store import cache, crawls
 from pipecrawl.store.database import open_writer, prepare
 from pipecrawl.web.urls import host_of, origin_of
@@ -90,19 +91,18 @@ class Sketch:
             "INSERT OR IGNORE INTO crawl_host VALUES (?, ?, 0, NULL, 0, NULL, NULL, NULL, 0)",
             (self.number, host_of(url)),
         )
-        state, http_status, redirect_id = answer, None, None
+        state, http_status, redirect_id, detail = answer, None, None, None
         if isinstance(answer, Doc):
             state, http_status = "crawled", 200
             self._store(url, url_id, answer)
         elif isinstance(answer, To):
             state, http_status, redirect_id = "redirected", 301, self.ids[answer.target]
         elif isinstance(answer, int):
-            state, http_status = "failed", answer
+            state, http_status, detail = "failed", answer, because_of_status(answer).detail
         row = (self.number, url_id, origin_id, url_id, state, hops, self.ids.get(via), redirect_id, http_status)
         self.db.run(
-            "INSERT INTO visit"
-            " VALUES (?, ?, ?, ?, ?, NULL, 0, ?, ?, 0, 0, 0, NULL, 0, 0, 0, ?, 0, NULL, ?, NULL, ?, ?)",
-            (*row, http_status in (404, 410), REASONS.get(state, "waiting")),
+            "INSERT INTO visit VALUES (?, ?, ?, ?, ?, NULL, 0, ?, ?, 0, 0, 0, NULL, 0, 0, 0, ?, 0, NULL, ?, ?, ?, ?)",
+            (*row, detail, http_status in (404, 410), REASONS.get(state, "waiting")),
         )
 
     def _store(self, url, url_id, doc):
