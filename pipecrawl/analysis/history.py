@@ -1,10 +1,10 @@
-"""What the crawls so far say exists, replayed one crawl at a time. `diff` compares two moments of it.
+"""Which pages exist, according to the crawls so far. `diff` compares this knowledge after two different crawls.
 
-A URL enters when a crawl reads it, as a page or a redirect, and leaves only on proof: it answers 404 or 410,
-or nothing can lead to it any more. A URL that could not be read again keeps its last known links, so all
-that lies behind it stays too, while a chain or a ring of pages that nothing leads to leaves as a whole.
+The crawls are replayed in order. A URL is added when a crawl reads it, as a page or as a redirect. It is removed only
+when there is proof: it answers 404 or 410, or nothing leads to it any more. A URL that could not be read again keeps
+its last known links, so the pages behind it are kept too. Pages that only link to each other are removed together.
 
-`forget` saves the knowledge as a baseline in place of the crawls it deletes, and the replay goes on from there.
+`forget` saves this knowledge as a baseline in place of the crawls that it deletes, and the replay starts from there.
 """
 
 import hashlib
@@ -30,7 +30,7 @@ class _Outcome(NamedTuple):
     state: State
     gone: bool
     linked: bool
-    """False if it was met only as an asset, behind a link check or as a sitemap, none of which leads to a page."""
+    """Whether something links to it as a page, and not only as an asset, a sitemap or a checked link's target."""
 
 
 class CrawlHistory:
@@ -38,18 +38,18 @@ class CrawlHistory:
         self.db = db
         self.urls: dict[int, KnownUrl] = {}
         self._listed: dict[int, set[int]] = {}
-        """By seed: what its sitemaps listed when they were last read in full, and since."""
+        """By seed id: the URLs that its sitemaps listed when they were last read in full, or at any time since."""
         self._crawls = crawls.all_crawls(db)
         self._reached = self._baseline_id = 0
 
     def advance_to(self, number: int) -> None:
-        """Takes in every crawl up to this number, forgotten or not."""
+        """Replays every crawl up to this number. A baseline stands in for those that were forgotten."""
         saved = baselines.latest(self.db, number)
         if saved and saved > self._reached:
             self._load(saved)
         for crawl in self._crawls:
             if self._reached < crawl.id <= number:
-                self._take_in(crawl)
+                self._apply(crawl)
                 self._reached = crawl.id
 
     def baseline(self) -> Baseline:
@@ -60,12 +60,12 @@ class CrawlHistory:
         self.urls, self._listed = baselines.known_urls(self.db, number), baselines.listed(self.db, number)
         self._reached = self._baseline_id = number
 
-    def _take_in(self, crawl: crawls.Crawl) -> None:
+    def _apply(self, crawl: crawls.Crawl) -> None:
         scope = _scope_of(crawl)
         for url_id, sha256 in pages.hashes(self.db, crawl.id):
             self.urls[url_id] = KnownUrl(sha256, None, scope, crawl.id)
-        self._take_in_redirects(crawl.id, scope)
-        self._take_in_sitemaps(crawl)
+        self._apply_redirects(crawl.id, scope)
+        self._apply_sitemaps(crawl)
 
         unread = {url_id for url_id, known in self.urls.items() if known.read_in != crawl.id}
         outcomes = self._outcomes(crawl.id, unread)
@@ -76,23 +76,23 @@ class CrawlHistory:
         for url_id in gone:
             del self.urls[url_id]
 
-    def _take_in_redirects(self, crawl_id: int, scope: str) -> None:
+    def _apply_redirects(self, crawl_id: int, scope: str) -> None:
         targets = redirects.of_crawl(self.db, crawl_id)
         ends = {url_id: redirects.chain_from(url_id, targets.get)[-1] for url_id in targets}
         outcomes = self._outcomes(crawl_id, ends.values())
         for url_id, end in ends.items():
             if end in targets:
-                continue  # A loop is a failure, whichever of its members carries the state.
+                continue  # A loop counts as a failure for all its URLs, though only one is stored as failed.
             outcome, before = outcomes.get(end), self.urls.get(url_id)
             if before and not (outcome and _is_final(outcome)):
-                # Its links have probably moved with it, to a page that could not be read.
+                # The target could not be read. It probably has the old page's links, so keep them.
                 self.urls[url_id] = before._replace(sha256=None, redirect_id=targets[url_id])
             else:
                 self.urls[url_id] = KnownUrl(None, targets[url_id], scope, crawl_id)
 
-    def _take_in_sitemaps(self, crawl: crawls.Crawl) -> None:
+    def _apply_sitemaps(self, crawl: crawls.Crawl) -> None:
         if not crawls.settings_of(crawl).get("sitemaps"):
-            # What a crawl finds without sitemaps no longer depends on them.
+            # A page that was found without sitemaps no longer needs its sitemap entry to keep it known.
             for entries in self._listed.values():
                 entries -= {each for each in entries if each in self.urls and self.urls[each].read_in == crawl.id}
             return
@@ -105,7 +105,7 @@ class CrawlHistory:
             self._listed.setdefault(seed_id, set()).add(url_id)
 
     def _unreachable(self, crawl_id: int, scope: str, unread: set[int], outcomes: dict[int, _Outcome]) -> set[int]:
-        """Those of the unread URLs that a finished crawl proves nothing leads to."""
+        """The unread URLs for which this finished crawl proves that nothing leads to them any more."""
         unlinked = {url_id for url_id in unread if url_id not in outcomes and self.urls[url_id].scope == scope}
         if not unlinked:
             return unlinked
@@ -119,7 +119,7 @@ class CrawlHistory:
             if known.scope == scope or (outcome and outcome.state not in _OUT_OF_SCOPE):
                 doubtful.add(url_id)
             else:
-                # Left over from another scope: it says nothing about pages that were found without it since.
+                # This URL is left over from another scope, so its links keep only the pages not read since then.
                 targets = unlinked.intersection(self._targets(url_id))
                 doubtful.update(each for each in targets if self.urls[each].read_in <= known.read_in)
         waiting = list(doubtful)
@@ -150,7 +150,7 @@ class CrawlHistory:
 
 
 def _hosts_with_whole_sitemaps(db: Database, crawl_id: int) -> set[str]:
-    """The seeds' hosts where sitemaps were read, and none that may still exist was missed or cut off."""
+    """The seeds' hosts whose sitemaps were all read in full. A sitemap that is gone or has moved does not count."""
     read, missed = set(), set()
     for sitemap in sitemaps.of_crawl(db, crawl_id):
         if sitemap.seed and was_whole(sitemap.detail):
@@ -168,7 +168,7 @@ def _is_gone(state: str, http_status: int | None) -> bool:
 
 
 def _is_final(outcome: _Outcome) -> bool:
-    """Whether the crawl has learned all that a crawl of its scope can learn there."""
+    """Whether the outcome is certain: another crawl with the same scope would learn no more about the URL."""
     return outcome.gone or outcome.state in (State.CRAWLED, *_OUT_OF_SCOPE)
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from pipecrawl.analysis.walk import MARGIN, Walk
+from pipecrawl.analysis.walk import ROOT, Walk
 from pipecrawl.model.states import State
 from pipecrawl.reports.explore import PAGE_SIZE
 from pipecrawl.store.database import Database
@@ -12,7 +12,7 @@ from pipecrawl.store.urls import id_of
 from pipecrawl.store.visits import rows_of
 
 _HEAD_START = 0.1
-"""Seconds of plain walking before a shortcut is tried. They place the menus, to which every page leads."""
+"""Seconds of walking before a shortcut is tried. This places the menus, whose many in-links would defeat it."""
 _SHORTCUT = 0.25
 """Seconds that a shortcut may take."""
 _LOOK_AHEAD = 0.15
@@ -24,7 +24,7 @@ class Line(NamedTuple):
     """A URL and all that it redirects to."""
     state: State
     note: str | None
-    """The title of the chain's end, or why it is no page."""
+    """The title of the chain's last URL, or why that is not a page."""
     beneath: int | None
     """How many lines stand directly beneath; None if the walk has not come this far."""
 
@@ -35,8 +35,8 @@ class Branch(NamedTuple):
 
 
 def branch(db: Database, walk: Walk, under: str | None, offset: int, deadline: float) -> Branch | None:
-    """Some of the lines beneath a URL, or of the seeds. None if the deadline came first: ask again."""
-    parent = MARGIN if under is None else id_of(db, under)
+    """One screenful of the lines beneath a URL, or of the seeds. Gives None at the deadline; call again to go on."""
+    parent = ROOT if under is None else id_of(db, under)
     if parent is None:
         return Branch([], 0)
     walk.make_room(db)

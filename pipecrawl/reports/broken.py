@@ -14,7 +14,7 @@ from pipecrawl.store.database import Database
 
 _REFERRERS_SHOWN = 3
 _LINKS_READ = 500
-"""For one URL on a screen. A dead link in a footer has as many as the crawl has pages, which would take seconds."""
+"""The most links read for one URL on a screen. Every page may link to a dead URL, and reading all takes seconds."""
 
 
 class BrokenLink(NamedTuple):
@@ -35,7 +35,7 @@ class Failure(NamedTuple):
     referrers: list[tuple[str, str]]
     """A few of the pages that lead to it, each with its link's text."""
     more: int
-    """How many other pages do: exactly, or at least."""
+    """How many other pages lead to it. Unless `exact` is true, there may be more."""
     exact: bool
 
 
@@ -48,7 +48,7 @@ class Failures(NamedTuple):
 
 
 def broken_links(db: Database, crawl_id: int) -> Iterator[BrokenLink]:
-    """The dead first, then by URL and by referring page."""
+    """Dead URLs come before unverified ones. Each group is sorted by URL, then by referring page."""
     for url_id, url, http_status, detail, dead in visits.failed(db, crawl_id):
         source, verdict = None, _verdict(dead)
         for source, text in _referrers(links.leading_to(db, crawl_id, url_id)):
@@ -74,7 +74,7 @@ def checked_outside(db: Database, crawl_id: int) -> bool:
 
 
 def shortfall(db: Database, crawl_id: int) -> str | None:
-    """Why the crawl cannot vouch for the links that it does not list, with the next step."""
+    """Why the list may lack some broken links, and what to do about it. None if it is complete."""
     crawl, states = crawls.find(db, crawl_id), count_states(db, crawl_id)
     status = crawls.current_status(db, crawl)
     resume = command(db, crawl_id, "resume")
@@ -98,7 +98,7 @@ def _verdict(dead: bool) -> str:
 
 
 def _referrers(found: Iterable[tuple[str, str, str]]) -> Iterator[tuple[str, str]]:
-    """Of a page's several links to a URL or to its redirects, the first that has a text speaks for all."""
+    """Gives each referring page once. If it has several links, the first one that has a text is used."""
     for source, its_links in groupby(found, itemgetter(0)):
         _, text, kind = next(its_links)
         yield source, "(in a sitemap)" if kind == Kind.SITEMAP else text

@@ -15,7 +15,7 @@ class Change(NamedTuple):
 
 
 def changes(db: Database, old: int, new: int) -> list[Change]:
-    """By URL. `old` stands for all that was known up to that crawl, so it may be a forgotten one, or 0."""
+    """Sorted by URL. `old` stands for all that was known up to that crawl, so it may be a forgotten crawl, or 0."""
     history = CrawlHistory(db)
     history.advance_to(old)
     before = {url_id: known.sha256 for url_id, known in history.urls.items() if known.sha256}

@@ -34,7 +34,7 @@ _SAMPLES = 120
 class Matches(NamedTuple):
     rows: list[UrlRow]
     after: int | None
-    """Where the search can go on; None at the end."""
+    """The id after which the search can go on. None if it has reached the end."""
 
 
 class Neighbour(NamedTuple):
@@ -49,7 +49,10 @@ class Neighbours(NamedTuple):
 
 
 def search(db: Database, crawl_id: int, wanted: Filter, after: int, deadline: float) -> Matches:
-    """In the order in which the folder first saw the URLs. No index finds a piece of text, so it has a deadline."""
+    """Finds URLs in the order in which the folder first saw them.
+
+    No index can find a piece of text, so the search stops at the deadline with what it has found.
+    """
     matching = UrlSearch(db, crawl_id, wanted)
     ids: list[int] = []
     while after < matching.last_id and len(ids) <= PAGE_SIZE:
@@ -72,7 +75,7 @@ def links(db: Database, crawl_id: int, url: str, direction: str, offset: int) ->
 
 
 def redirects_to(db: Database, crawl_id: int, url: str) -> list[UrlRow]:
-    """The first of the URLs that redirect straight to this one."""
+    """One screenful of the URLs that redirect straight to this one."""
     if (url_id := id_of(db, url)) is None:
         return []
     ids = redirects.sources_of(db, crawl_id, url_id, PAGE_SIZE)
@@ -81,7 +84,7 @@ def redirects_to(db: Database, crawl_id: int, url: str) -> list[UrlRow]:
 
 
 def growth(db: Database, crawl_id: int) -> list[tuple[float, int]]:
-    """Some Unix times, each with the pages that were stored by then."""
+    """Points for a chart: Unix times, each with the number of pages that were stored by then."""
     ids = pages.page_ids(db, crawl_id)
     counts = range(len(ids), 0, -(len(ids) // _SAMPLES + 1))[::-1]
     stamps = pages.fetch_times(db, [ids[count - 1] for count in counts])

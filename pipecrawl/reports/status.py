@@ -12,7 +12,7 @@ from pipecrawl.store.database import Database
 from pipecrawl.store.visits import StateCount
 
 HELD = (State.HOST_LIMIT, State.TOTAL_LIMIT, State.QUEUED)
-"""The states of the frontier."""
+"""The states of URLs that wait in the queue, whether or not a page limit holds them back."""
 
 
 class CrawlRow(NamedTuple):

@@ -54,7 +54,7 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
     if others := [state for state in State if state in states and state is not State.CRAWLED]:
         lines[0] += " Other URLs:"
         lines += [f"{states[state]:>9,} {WORDS[state]}" for state in others]
-    lines += _barren_seeds(db, crawl, finished)
+    lines += _seeds_without_page(db, crawl, finished)
     if plan.settings.sitemaps:
         lines += _missed_sitemaps(db, crawl_id)
     # Any advice ends with a `resume` command.
@@ -75,10 +75,10 @@ def _limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, i
     if held and settings.max_pages is not None and states.get(State.CRAWLED, 0) >= settings.max_pages:
         raised.append(("--max-pages", settings.max_pages, settings.max_pages * 10))
     if State.HOST_LIMIT in states:
-        binding = hosts.limits_reached(db, crawl_id)
-        if settings.max_per_host is not None and settings.max_per_host in binding:
+        reached = hosts.limits_reached(db, crawl_id)
+        if settings.max_per_host is not None and settings.max_per_host in reached:
             raised.append(("--max-per-host", settings.max_per_host, settings.max_per_host * 10))
-        if binding - {settings.max_per_host} or binding & set(plan.limits.values()):
+        if reached - {settings.max_per_host} or reached & set(plan.limits.values()):
             reread = command(db, crawl_id, "resume", "--limits", str(db.folder / str(plan.limits_file)))
             lines += [f"It stopped at a limit in {plan.limits_file}. Raise it there.", f"To go on: {reread}"]
     if State.HOP_LIMIT in states and settings.max_hops is not None:
@@ -90,28 +90,28 @@ def _limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, i
     return lines
 
 
-def _barren_seeds(db: Database, crawl: crawls.Crawl, finished: bool) -> list[str]:
+def _seeds_without_page(db: Database, crawl: crawls.Crawl, finished: bool) -> list[str]:
     """The seeds that gave no page, each with the cause at the end of its redirects."""
-    crawl_id, barren = crawl.id, []
+    crawl_id, without_page = crawl.id, []
     for seed, outcome in visits.outcomes_by_url(db, crawl_id, crawls.seeds_of(crawl)).items():
         visit = visits.get(db, crawl_id, outcome.url_id)
         while visit.state == State.REDIRECTED and visit.redirect_id:
             visit = visits.get(db, crawl_id, visit.redirect_id)
         # An interrupted crawl may just not have got to a seed.
         if visit.state not in (State.CRAWLED, State.REDIRECTED) and (finished or visit.state != State.QUEUED):
-            barren.append((seed, visit.url))
+            without_page.append((seed, visit.url))
     lines = []
-    for seed_url, end in barren[:_MOST_NAMED]:
+    for seed_url, end in without_page[:_MOST_NAMED]:
         shown = visits.shown_state(db, crawl_id, end)
         cause = shown.detail if shown else None
         lines.append(f"No page from the seed {seed_url}{f' -> {end}' if end != seed_url else ''}: {cause}")
-    if len(barren) > _MOST_NAMED:
-        lines.append(f"No page from {counted(len(barren) - _MOST_NAMED, 'more seed')} either.")
+    if len(without_page) > _MOST_NAMED:
+        lines.append(f"No page from {counted(len(without_page) - _MOST_NAMED, 'more seed')} either.")
     return lines
 
 
 def _missed_sitemaps(db: Database, crawl_id: int) -> list[str]:
-    """Sitemaps are in no count of URLs, so nothing else would show that one gave less than it should."""
+    """The sitemaps that were not read in full. The counts of URLs leave sitemaps out, so they would not show this."""
     settled = [each for each in sitemaps.of_crawl(db, crawl_id) if each.wanted and not (each.pending or each.moved)]
     missed = [(sitemap.url, sitemap.detail) for sitemap in settled if not was_whole(sitemap.detail)]
     lines = [f"Missed all or part of the sitemap {url}: {detail or 'it leads to a page'}" for url, detail in missed]

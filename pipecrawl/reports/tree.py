@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from pipecrawl.analysis.walk import MARGIN, Walk
+from pipecrawl.analysis.walk import ROOT, Walk
 from pipecrawl.model.states import MARKS, State
 from pipecrawl.model.text import printable
 from pipecrawl.store import urls, visits
@@ -34,7 +34,7 @@ def _states(db: Database, crawl_id: int) -> bytearray:
 
 
 def _depth_first(walk: Walk) -> Iterator[tuple[int, int]]:
-    path = [iter(walk.beneath.get(MARGIN, ()))]
+    path = [iter(walk.beneath.get(ROOT, ()))]
     while path:
         entry = next(path[-1], None)
         if entry is None:

@@ -45,11 +45,11 @@ class Story:
     url: str
     crawl_id: int
     outcomes: list[Outcome]
-    """Its own, then that of each URL it redirects to. Empty if this crawl has not seen it."""
+    """The URL's own outcome, then that of each URL it redirects to. Empty if this crawl has not seen it."""
     way: list[Step]
     """A shortest way from a seed, in the latest crawl that has one."""
     elsewhere: list[Outcome]
-    """In the other crawls, latest first."""
+    """Its outcomes in the other crawls, latest first."""
 
     def lines(self) -> Iterator[str]:
         return map(printable, self._lines())
@@ -75,7 +75,7 @@ class Story:
 def story(db: Database, crawl_id: int, spelling: str) -> Story:
     """Raises PipecrawlError if no crawl in the folder has seen the URL."""
     history = crawls.all_crawls(db)[::-1]
-    candidates = _identities(spelling, sorted(history, key=lambda crawl: crawl.id != crawl_id))
+    candidates = _possible_urls(spelling, sorted(history, key=lambda crawl: crawl.id != crawl_id))
     known = [(url, url_id, visits.crawls_with(db, url_id)) for url in candidates if (url_id := id_of(db, url))]
     if not (known := [each for each in known if each[2]]):
         raise PipecrawlError(_never_seen(db, candidates[0]))
@@ -90,16 +90,16 @@ def story(db: Database, crawl_id: int, spelling: str) -> Story:
     )
 
 
-def _identities(spelling: str, history: list[crawls.Crawl]) -> list[str]:
-    """What the text may stand for: it may lack its scheme, and each crawl strips its own parameters."""
+def _possible_urls(spelling: str, history: list[crawls.Crawl]) -> list[str]:
+    """The URLs that the text may mean. It may lack its scheme, and each crawl may strip other parameters."""
     text = spelling.strip()
     references = [text] if "://" in text.partition("?")[0] else [f"https://{text}", f"http://{text}"]
     strips = dict.fromkeys(tuple(crawls.settings_of(crawl).get("strip_param", ())) for crawl in history)
     targets = [urls.normalize(reference, strip=strip) for strip in strips for reference in references]
-    identities = list(dict.fromkeys(target.url for target in targets if target))
-    if not identities or text.startswith("/"):
+    possible = list(dict.fromkeys(target.url for target in targets if target))
+    if not possible or text.startswith("/"):
         raise InputError(f"{spelling!r} is not an http or https URL. Give one such as https://example.org/page.")
-    return identities
+    return possible
 
 
 def _never_seen(db: Database, url: str) -> str:

@@ -19,7 +19,7 @@ class SitemapVisit(NamedTuple):
     seed: str | None
     """The seed that its entries are listed under. None if it has none, or turned out not to be a sitemap."""
     wanted: bool
-    """Whether the crawl meant to read it as a sitemap. False if it was only met behind a sitemap's redirect."""
+    """Whether the crawl meant to read it as a sitemap. If not, it merely has the role of one."""
     pending: bool
     """Whether it still has work to be done."""
     moved: bool

@@ -1,6 +1,6 @@
 """Helpers that the query modules share.
 
-The queries name no index and no join order. SQLite chooses well because the first migration tells it the shape of a
+The queries name no index. SQLite chooses well because the first migration tells it the shape of a
 large folder, and tests/store/test_plans.py checks its choices.
 """
 
