@@ -9,13 +9,24 @@ from typing import NoReturn
 
 import click
 
-from pipecrawl.cli import console, crawling, reading
+from pipecrawl.cli.commands.broken import broken
+from pipecrawl.cli.commands.demo import demo
+from pipecrawl.cli.commands.diff import diff
+from pipecrawl.cli.commands.export import export
+from pipecrawl.cli.commands.forget import forget
+from pipecrawl.cli.commands.report import report
+from pipecrawl.cli.commands.resume import resume
+from pipecrawl.cli.commands.sql import sql
+from pipecrawl.cli.commands.start import start
+from pipecrawl.cli.commands.status import status
+from pipecrawl.cli.commands.ui import ui
+from pipecrawl.cli.commands.why import why
 from pipecrawl.cli.rows import discard_output
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.model.text import printable
 from pipecrawl.version import VERSION
 
-COMMANDS = [*crawling.COMMANDS, *reading.COMMANDS, *console.COMMANDS]
+COMMANDS = [start, resume, demo, report, status, why, sql, broken, diff, export, forget, ui]
 
 
 class _Commands(click.Group):

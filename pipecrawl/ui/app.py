@@ -8,9 +8,23 @@ from werkzeug.exceptions import HTTPException
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.model.states import MARKS, WORDS, State
 from pipecrawl.model.text import counted, printable
-from pipecrawl.ui import answering, context, crawling, exploring, guard
+from pipecrawl.ui import context, guard
 from pipecrawl.ui.backend import PAGE_SIZE, Console
+from pipecrawl.ui.views import broken, diff, resume, sql, start, stop, tree, url, urls, watch
 
+# Templates refer to a view by the name of its function, as in `to('watch')`.
+_ROUTES = [
+    ("/", start.start, ["GET", "POST"]),
+    ("/resume", resume.resume, ["GET", "POST"]),
+    ("/stop", stop.stop, ["POST"]),
+    ("/watch", watch.watch, ["GET"]),
+    ("/tree", tree.tree, ["GET"]),
+    ("/urls", urls.urls, ["GET"]),
+    ("/url", url.url, ["GET"]),
+    ("/broken", broken.broken, ["GET"]),
+    ("/diff", diff.diff, ["GET"]),
+    ("/sql", sql.sql, ["GET", "POST"]),
+]
 _LARGEST_FORM = 16 * 2**20
 
 
@@ -19,8 +33,8 @@ def create_app(folder: Path) -> Flask:
     app.config.update(MAX_CONTENT_LENGTH=_LARGEST_FORM, MAX_FORM_MEMORY_SIZE=_LARGEST_FORM)
     app.extensions["console"] = Console(folder)
     guard.protect(app)
-    for views in (crawling, exploring, answering):
-        app.register_blueprint(views.blueprint)
+    for path, view, methods in _ROUTES:
+        app.add_url_rule(path, view_func=view, methods=methods)
 
     jinja = app.jinja_env
     jinja.trim_blocks = jinja.lstrip_blocks = True

@@ -13,7 +13,7 @@ import pytest
 
 import pipecrawl
 from pipecrawl.api import answers
-from pipecrawl.cli import reading
+from pipecrawl.cli.app import COMMANDS
 from pipecrawl.model.states import MARKS, State
 from tests.support.server import redirect, reply
 from tests.support.sketch import Sketch
@@ -109,7 +109,8 @@ def test_every_view_column_state_option_and_public_name_is_documented(tmp_path):
     for kind in (pipecrawl.Folder, pipecrawl.Page, pipecrawl.Link, pipecrawl.Summary):
         fields = [each.name for each in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
         public += [name for name in (*vars(kind), *fields) if not name.startswith("_")]
-    flags = [each.opts[0] for command in reading.COMMANDS for each in command.params if each.opts[0][0] == "-"]
+    readers = [command for command in COMMANDS if command.name not in ("start", "resume", "demo", "ui")]
+    flags = [each.opts[0] for command in readers for each in command.params if each.opts[0][0] == "-"]
     for page, names in {
         "sql.md": [name for view, columns in answers.views(tmp_path).items() for name in (view, *columns)],
         "answers.md": [*State, *MARKS.values(), *flags],

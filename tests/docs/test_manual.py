@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from pipecrawl.cli.crawling import resume
+from pipecrawl.cli.commands.resume import resume
 from pipecrawl.web.urls import normalize
 
 ROOT = Path(__file__).parents[2]

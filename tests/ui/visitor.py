@@ -5,6 +5,7 @@ from bs4 import BeautifulSoup
 from pipecrawl.store import lock
 from pipecrawl.ui.app import create_app
 from tests.support.server import eventually
+from tests.support.sketch import short
 
 
 class Visitor:
@@ -34,6 +35,16 @@ class Visitor:
 
 def texts(page, selector):
     return [" ".join(element.get_text().split()) for element in page.select(selector)]
+
+
+def paths(page, selector="td.lead > .url"):
+    return [short(text) for text in texts(page, selector)]
+
+
+def every_page(visitor, address, selector="td.lead > .url"):
+    page = visitor.get(address)
+    following = page.select_one("[rel=next]")
+    return paths(page, selector) + (every_page(visitor, following["href"], selector) if following else [])
 
 
 def _page(response, expect):

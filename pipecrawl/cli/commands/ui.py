@@ -1,4 +1,4 @@
-"""The command that serves the browser console."""
+"""The `ui` command."""
 
 from pathlib import Path
 
@@ -30,6 +30,3 @@ def ui(port: int, folder: Path) -> None:
         click.echo(server.address)
         click.echo("Open this address in a browser. Ctrl-C closes the console, but stops no crawl.", err=True)
         server.run()
-
-
-COMMANDS: list[click.Command] = [ui]

@@ -1,51 +1,23 @@
-"""The views that answer a question: broken links, changes, and SQL."""
+"""The SQL view: runs a read-only query, and shows or downloads its rows."""
 
 import contextlib
 import tempfile
-from collections import Counter
 from itertools import islice
 
-from flask import Blueprint, render_template, request, send_file
+from flask import render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from pipecrawl.api import answers
-from pipecrawl.errors import InputError, PipecrawlError
+from pipecrawl.errors import PipecrawlError
 from pipecrawl.exports.formats import csv_lines
-from pipecrawl.ui.backend import PAGE_SIZE
-from pipecrawl.ui.context import chosen_crawl, console, number, offset
+from pipecrawl.ui.context import chosen_crawl, console
 from pipecrawl.ui.examples import EXAMPLES
-
-blueprint = Blueprint("answering", __name__)
 
 QUERY_SECONDS, DOWNLOAD_SECONDS = 10, 60
 ROWS_SHOWN = 500
 _LONGEST_CELL = 500
 
 
-@blueprint.get("/broken")
-def broken() -> ResponseReturnValue:
-    failures = console().failures(chosen_crawl().id, offset())
-    if failures is None:
-        return render_template("working.html", what="Collecting the broken links"), 202
-    return render_template("broken.html", failures=failures)
-
-
-@blueprint.get("/diff")
-def diff() -> ResponseReturnValue:
-    new, old, kind = chosen_crawl().id, number("old"), request.args.get("change")
-    try:
-        changes = console().changes(old, new)
-    except InputError as error:
-        return render_template("diff.html", old=old, error=str(error)), 400
-    if changes is None:
-        return render_template("working.html", what="Comparing the crawls"), 202
-    listed = [row for row in changes if row.change == kind] if kind else changes
-    counts = Counter(row.change for row in changes)
-    rows = listed[offset() : offset() + PAGE_SIZE]
-    return render_template("diff.html", old=old, kind=kind, counts=counts, rows=rows, total=len(listed))
-
-
-@blueprint.route("/sql", methods=["GET", "POST"])
 def sql() -> ResponseReturnValue:
     """Only a POST runs a query, so that no other site can."""
     crawl = chosen_crawl()

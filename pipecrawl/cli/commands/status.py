@@ -1,11 +1,9 @@
-"""The commands that show a crawl: report, status and sql."""
+"""The `status` command."""
 
-import textwrap
 from pathlib import Path
 
 import click
 
-from pipecrawl.cli.answering import broken, diff, export, forget, why
 from pipecrawl.cli.common import crawl_option, dir_option
 from pipecrawl.cli.rows import format_option, note, print_lines, print_rows
 from pipecrawl.model.states import WORDS, State, Status
@@ -13,28 +11,6 @@ from pipecrawl.model.text import counted
 
 _CRAWLS_SHOWN = 10
 _HOSTS_SHOWN = 20
-
-
-@click.command()
-@click.option("--all-links", is_flag=True, help="Also print links to URLs that stand elsewhere.")
-@crawl_option
-@dir_option
-def report(all_links: bool, crawl: int | None, folder: Path) -> None:
-    """Print the tree of every URL that was found.
-
-    Each URL stands once, beneath the page that first leads to it. One that was
-    not crawled has the reason in front. This also brings cache/urls.dat up to
-    date.
-    """
-    from pipecrawl.api import answers
-    from pipecrawl.api.folder import Folder
-
-    lines = Folder(folder).report(crawl, all_links)
-    try:
-        answers.write_url_list(folder)
-    except OSError as error:
-        note(f"Warning: cache/urls.dat was not brought up to date: {error.strerror or error}.")
-    print_lines(lines)
 
 
 @click.command()
@@ -74,37 +50,6 @@ def status(everything: bool, form: str, crawl: int | None, folder: Path) -> None
         note(f"Crawl {shown.id} is unfinished. To go on: {answers.how_to('resume', folder, shown.id)}")
 
 
-@click.command(context_settings={"allow_extra_args": True})
-@click.argument("query", required=False)
-@format_option
-@dir_option
-def sql(query: str | None, form: str, folder: Path) -> None:
-    """Run a read-only query, or list the views.
-
-    The views span all crawls; crawl_id tells them apart.
-
-    \b
-    Examples:
-      pipecrawl sql
-      pipecrawl sql "SELECT state, count(*) FROM urls GROUP BY state"
-      pipecrawl sql "SELECT url, title FROM pages" --format csv
-    """
-    from pipecrawl.api import answers
-
-    if click.get_current_context().args:
-        raise click.UsageError('Put the query in quotes, as in: pipecrawl sql "SELECT url FROM pages"')
-    if query is not None:
-        with answers.sql(folder, query) as (columns, rows):
-            if not print_rows(columns, rows, form) and form == "table":
-                note("No rows.")
-        return
-    views = [(name, ", ".join(columns)) for name, columns in answers.views(folder).items()]
-    if form == "table":
-        print_lines(textwrap.fill(f"{name:<11}{columns}", 79, subsequent_indent=" " * 11) for name, columns in views)
-    else:
-        print_rows(["view", "columns"], views, form)
-
-
 def _time(stamp: str | None) -> str:
     return stamp[:19].replace("T", " ") if stamp else ""
 
@@ -112,6 +57,3 @@ def _time(stamp: str | None) -> str:
 def _mention_more(number: int, noun: str) -> None:
     if number:
         print_lines([f"... and {counted(number, noun)}; --all lists them."])
-
-
-COMMANDS: list[click.Command] = [report, status, why, sql, broken, diff, export, forget]

@@ -1,0 +1,56 @@
+"""The `broken` command."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from pipecrawl.cli.common import crawl_option, dir_option
+from pipecrawl.cli.rows import Row, discard_output, format_option, note, print_rows
+from pipecrawl.model.text import counted
+
+_DEAD_LINKS_FOUND = 3
+
+
+@click.command()
+@format_option
+@crawl_option
+@dir_option
+def broken(form: str, crawl: int | None, folder: Path) -> None:
+    """List the broken links, and the pages that have them.
+
+    A link is dead after 404, 410, a redirect loop or an unknown host name, and
+    unverified after any other failure. Crawl with --check-links to include
+    other sites, images, scripts and styles.
+
+    \b
+    Exit status:
+      0  no dead link
+      1  no dead link so far, but the crawl is incomplete
+      3  dead links
+    """
+    from pipecrawl.api import answers
+
+    verdicts: Counter[str] = Counter()
+    with answers.audit(folder, crawl) as audit:
+
+        def tallied() -> Iterator[Row]:
+            for link in audit.links:
+                verdicts[link.verdict] += 1
+                yield link
+
+        try:
+            print_rows(answers.BrokenLink._fields, tallied(), form)
+            sys.stdout.flush()
+        except BrokenPipeError:  # As in `broken | head`: the exit status must still tell the truth.
+            discard_output()
+            verdicts.update(link.verdict for link in audit.links)
+    note(f"{counted(verdicts['dead'], 'dead link')}, {verdicts['unverified']:,} unverified.")
+    if not audit.checked_outside:
+        note("To check outside links, images, scripts and styles too: start --check-links")
+    if audit.shortfall:
+        note(audit.shortfall)
+    if verdicts["dead"] or audit.shortfall:
+        raise click.exceptions.Exit(_DEAD_LINKS_FOUND if verdicts["dead"] else 1)

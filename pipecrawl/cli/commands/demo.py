@@ -1,0 +1,37 @@
+"""The `demo` command."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+from pipecrawl.cli.common import folder_option
+from pipecrawl.cli.crawl_result import finish
+from pipecrawl.cli.rows import note
+
+DEMO_FOLDER = "pipecrawl-demo"
+
+
+@click.command()
+@folder_option(DEMO_FOLDER, f"Where the crawl goes. Default: {DEMO_FOLDER}.")
+def demo(folder: Path) -> None:
+    """Crawl a little built-in web. Needs no network."""
+    from pipecrawl.api.answers import how_to
+    from pipecrawl.api.running import run_new
+    from pipecrawl.cli.demo_web import OPTIONS, serving
+    from pipecrawl.cli.terminal import watcher
+
+    with serving() as seed, watcher(quiet=False) as watch:
+        # The little web is gone afterwards, so the summary's advice to resume would mislead.
+        summary = run_new(folder, [seed], OPTIONS, lambda event: watch(event) if isinstance(event, tuple) else None)
+    finish(summary, folder, tree=True)
+    note("")
+    note(f"The crawl is in {folder}. Try:")
+    for name in ("status", "broken", "ui"):
+        note("  " + how_to(name, folder, summary.crawl).replace("pipecrawl", _program(), 1))
+
+
+def _program() -> str:
+    """What to type for this program: a newcomer's virtual environment is often not activated."""
+    return sys.argv[0] if Path(sys.argv[0]).stem == "pipecrawl" and not shutil.which("pipecrawl") else "pipecrawl"

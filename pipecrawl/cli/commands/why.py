@@ -1,0 +1,24 @@
+"""The `why` command."""
+
+from pathlib import Path
+
+import click
+
+from pipecrawl.cli.common import crawl_option, dir_option
+from pipecrawl.cli.rows import print_lines
+
+
+@click.command()
+@click.argument("url")
+@crawl_option
+@dir_option
+def why(url: str, crawl: int | None, folder: Path) -> None:
+    """Explain what became of a URL.
+
+    Prints its state and the cause, the links that lead to it from a seed, and
+    its state in the other crawls. Any spelling of the URL will do. The exit
+    status is 1 if no crawl has seen it.
+    """
+    from pipecrawl.api import answers
+
+    print_lines(answers.story(folder, url, crawl).lines())

@@ -1,0 +1,21 @@
+"""What `start`, `resume` and `demo` do after the crawl: print the tree, and choose the exit status."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from pipecrawl.api.running import Summary
+
+
+def finish(summary: "Summary", folder: Path, tree: bool) -> None:
+    from pipecrawl.api.folder import Folder
+
+    if tree:
+        for line in Folder(folder).report(summary.crawl):
+            print(line)
+    if summary.status != "finished":
+        raise click.exceptions.Exit(143)  # Stopped from the console, which is as good as SIGTERM.
+    if not summary.pages and not summary._idle:
+        raise click.exceptions.Exit(1)

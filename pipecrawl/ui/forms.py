@@ -1,0 +1,53 @@
+"""Checking, submitting and rendering the Start and Resume forms."""
+
+from collections.abc import Callable
+from functools import partial
+
+from flask import render_template, request
+
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.options.settings import Settings, flag_of, read_options
+from pipecrawl.ui import launcher
+
+NUMBER_FIELDS = ("max_hops", "max_pages", "max_per_host", "delay")
+_HOPS_OFFERED = [*map(str, range(11)), "15", "20", "50"]
+_WHOLE_FORM = ""
+"""The key of a mistake that belongs to no single field."""
+
+
+def submit(
+    launch: Callable[[str, str, launcher.Options], None], flags: tuple[str, ...], stored: dict[str, str] | None = None
+) -> dict[str, str]:
+    """Launches the crawl, or gives the mistakes by field. `stored` is what a resumed crawl keeps by itself."""
+    form, kept = request.form, stored or {}
+    seeds, limits = form.get("seeds", ""), form.get("limits", kept.get("limits", ""))
+    options: dict[str, str | bool] = {name: True for name in flags if name in form}
+    options |= {
+        name: text for name in NUMBER_FIELDS if (text := form.get(name, "").strip()) not in ("", kept.get(name))
+    }
+    checks: list[Callable[[], object]] = [partial(read_options, {name: value}) for name, value in options.items()]
+    checks.append(partial(launcher.read_limits, limits))
+    if stored is None:
+        checks.append(partial(launcher.read_seeds, seeds))
+    return _mistakes(*checks) or _mistakes(partial(launch, seeds, limits, options))
+
+
+def _mistakes(*steps: Callable[[], object]) -> dict[str, str]:
+    mistakes = {}
+    for step in steps:
+        try:
+            step()
+        except PipecrawlError as error:
+            field = getattr(error, "option", None)
+            if field in (*NUMBER_FIELDS, "seeds", "limits"):
+                mistakes[field] = str(error).replace(f"{flag_of(field)} needs", "This needs")
+            else:
+                mistakes[_WHOLE_FORM] = str(error)
+    return mistakes
+
+
+def render_form(template: str, values: dict[str, str], errors: dict[str, str], **more: object) -> tuple[str, int]:
+    chosen = values.get("max_hops") or "none"
+    hops = sorted({*_HOPS_OFFERED, chosen} - {"none"}, key=lambda text: (len(text), text))
+    page = render_template(template, values=values, errors=errors, hops=hops, defaults=Settings, **more)
+    return page, 400 if errors and request.method == "POST" else 200

@@ -1,0 +1,31 @@
+from pipecrawl.ui.views import sql
+from tests.support.sketch import Doc, To
+from tests.ui.visitor import texts
+
+ENDLESS = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT {} FROM n"
+
+
+def test_every_example_query_runs(visitor, sketch):
+    sketch.crawl({"/": ["/a", "/was", "/gone", "/later"], "/a": [], "/was": To("/a"), "/later": "queued"})
+    examples = [button["value"] for button in visitor.get("/sql").select("[name=example]")]
+    assert examples
+    for example in examples:
+        assert visitor.post("/sql", 200, example=example).select("#result td"), example
+
+
+def test_sql_only_reads_and_not_for_long(visitor, sketch, monkeypatch):
+    sketch.crawl({"/": []})
+    page = visitor.post("/sql", 400, query="DELETE FROM crawl")
+    assert "Only reading" in texts(page, ".mistake")[0] and texts(page, "textarea") == ["DELETE FROM crawl"]
+    assert len(visitor.post("/sql", 200, query=ENDLESS.format("i")).select("#result td")) == sql.ROWS_SHOWN
+    monkeypatch.setattr(sql, "QUERY_SECONDS", 0.05)
+    monkeypatch.setattr(sql, "DOWNLOAD_SECONDS", 0.05)
+    assert "was stopped" in visitor.post("/sql", 400, query=ENDLESS.format("max(i)")).text
+    assert "was stopped" in visitor.post("/sql", 400, query=ENDLESS.format("i"), format="csv").text
+
+
+def test_the_download_is_the_commands_csv(visitor, sketch, work):
+    sketch.crawl({"/": Doc(title='=1+1, "é"')})
+    query = "SELECT title, x'00ff' AS raw, NULL AS empty, -1 AS number FROM pages"
+    with visitor.client.post("/sql", data={"token": visitor.token, "query": query, "format": "csv"}) as response:
+        assert response.text.splitlines() == work.run("sql", query, "--format", "csv").stdout.splitlines()
