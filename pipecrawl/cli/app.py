@@ -30,7 +30,7 @@ COMMANDS = [start, resume, demo, report, status, why, sql, broken, diff, export,
 
 
 class _Commands(click.Group):
-    """Lists the commands in order of use, and answers a newcomer's first guesses."""
+    """Lists the commands in the order of `COMMANDS`, and explains the commonest mistakes in a command line."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
@@ -64,7 +64,7 @@ def pipecrawl() -> None:
 
 
 def main() -> None:
-    # Spares the collector many walks over SQLAlchemy's modules, while they load and again at exit.
+    # Without these two lines, the garbage collector scans SQLAlchemy's objects many times on import and at exit.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -82,7 +82,7 @@ def main() -> None:
 
 
 def _run() -> int:
-    """Does by hand what click's `main` does, since that turns a closed pipe into a failure."""
+    """Runs the command and returns its exit status. Click's own `main` would treat a closed pipe as a failure."""
     try:
         try:
             with pipecrawl.make_context("pipecrawl", sys.argv[1:]) as context:
@@ -94,7 +94,7 @@ def _run() -> int:
     except click.ClickException as error:
         error.show()
         return error.exit_code
-    except BrokenPipeError:  # The reader has seen enough, as in `report | head`.
+    except BrokenPipeError:  # The program that reads our output has ended, as in `report | head`.
         discard_output()
     return 0
 

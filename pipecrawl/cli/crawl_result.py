@@ -16,6 +16,6 @@ def finish(summary: "Summary", folder: Path, tree: bool) -> None:
         for line in Folder(folder).report(summary.crawl):
             print(line)
     if summary.status != "finished":
-        raise click.exceptions.Exit(143)  # Stopped from the console, which is as good as SIGTERM.
+        raise click.exceptions.Exit(143)  # The console stopped the crawl. The status is the same as for SIGTERM.
     if not summary.pages and not summary._idle:
         raise click.exceptions.Exit(1)

@@ -50,7 +50,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def serving() -> Iterator[str]:
-    """Gives the seed. A plain TCP server, since HTTPServer would look its own name up in DNS."""
+    """Serves the demo's pages and yields the seed URL. It avoids HTTPServer, which looks its own name up in DNS."""
     with socketserver.TCPServer(("127.0.0.1", 0), _Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:

@@ -1,4 +1,4 @@
-"""The options of `start` and `resume` as click sees them, and their help, in sections."""
+"""Builds the click options of `start` and `resume` from `Settings`, and divides their help into sections."""
 
 from typing import Any
 
@@ -37,8 +37,8 @@ class CrawlCommand(click.Command):
                 formatter.write_dl(records)
 
 
-def given(options: dict[str, object]) -> dict[str, object]:
-    """Those that the user typed."""
+def typed_options(options: dict[str, object]) -> dict[str, object]:
+    """Returns only the options that the user typed."""
     return {name: value for name, value in options.items() if value not in (None, False, ())}
 
 

@@ -1,4 +1,4 @@
-"""Printing rows as a table, CSV or JSON. All three stream, and none lets a control character through."""
+"""Printing rows as a table, CSV or JSON. Rows are printed as they arrive, with control characters escaped."""
 
 import math
 import os
@@ -17,7 +17,7 @@ Row = Sequence[Any]
 
 _MEASURED_ROWS = 500
 _WIDEST_COLUMN = 72
-"""A longer value is printed whole, and pushes only its own line out of step."""
+"""A longer value does not widen its column. It is printed whole, so the rest of its line is not aligned."""
 
 format_option = click.option(
     "--format",
@@ -29,7 +29,7 @@ format_option = click.option(
 
 
 def print_rows(columns: Sequence[str], rows: Iterable[Row], form: str = "table") -> int:
-    """Prints the rows, and tells how many there were. A table without rows prints nothing."""
+    """Prints the rows, and returns how many there were. A table without rows prints nothing."""
     count = 0
 
     def counting() -> Iterator[Row]:
@@ -47,13 +47,13 @@ def print_lines(lines: Iterable[str]) -> None:
 
 
 def note(message: str) -> None:
-    """A summary or a warning, on stderr and after what has been printed so far."""
+    """Prints a summary or a warning on stderr. It flushes stdout first, so that the two appear in order."""
     sys.stdout.flush()
     click.echo(printable(message), err=True)
 
 
 def discard_output() -> None:
-    """For when the reader of stdout has gone: keeps later flushes from failing."""
+    """Points stdout at the null device, so that flushing it cannot fail again after a failed write."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 

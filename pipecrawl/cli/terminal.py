@@ -1,4 +1,4 @@
-"""Showing a running crawl on stderr: one live line on a terminal, an occasional plain one elsewhere."""
+"""Shows a crawl's progress on stderr. A terminal gets one line that updates, and a file gets a line now and then."""
 
 import os
 import sys
@@ -9,7 +9,7 @@ from pipecrawl.api.progress import PlainLines
 
 
 class _LiveLine(PlainLines):
-    """Needs only a carriage return, so it works in every terminal and leaves nothing to restore after a kill."""
+    """Redraws the line with a carriage return, which works in every terminal and needs no cleanup after a kill."""
 
     _shown = 0
 

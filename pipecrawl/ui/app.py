@@ -49,7 +49,7 @@ def create_app(folder: Path) -> Flask:
 
 
 def _plain(text: str | None) -> str:
-    """Escaping stops markup; this stops the characters that would hide or reorder a line."""
+    """Escapes the characters that could hide or reorder text. Jinja's own escaping handles only markup."""
     return printable(text or "")
 
 

@@ -1,4 +1,7 @@
-"""What the console asks beyond api.answers. Where an answer is None it is not ready yet: ask again."""
+"""The questions that the console's views ask about a folder, in addition to those in `api.answers`.
+
+`watch_data`, `branch`, `failures` and `changes` return None while their answer is not ready. Call them again.
+"""
 
 import contextlib
 import threading
@@ -26,12 +29,12 @@ __all__ = ["PAGE_SIZE", "Console", "Filter"]
 
 T = TypeVar("T")
 
-_SECONDS = 0.7
-"""How long a question may wait for its answer."""
+_ANSWER_SECONDS = 0.7
+"""How long a view waits for an answer before it shows that it is still working."""
 _LONGEST_SOURCE = 200_000
 
 
-class Standing(NamedTuple):
+class WatchData(NamedTuple):
     overview: Overview
     growth: list[tuple[float, int]]
     max_pages: int | None
@@ -46,13 +49,13 @@ class Source(NamedTuple):
 
 
 class Console:
-    """One folder. Any thread may call."""
+    """The console's access to one working folder. Its methods may be called from any thread."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder.absolute()
         self.launcher = Launcher(self.folder)
         self._background = BackgroundJobs()
-        self._walking = threading.Lock()
+        self._walk_lock = threading.Lock()
         self._walk: Walk | None = None
         self._walk_revision: Hashable = None
 
@@ -63,19 +66,19 @@ class Console:
         with open_reader(self.folder) as db:
             return Plan.from_json(crawls.find(db, crawl_id).settings)
 
-    def standing(self, crawl_id: int) -> Standing | None:
-        def work() -> Standing:
+    def watch_data(self, crawl_id: int) -> WatchData | None:
+        def work() -> WatchData:
             plan = self.plan(crawl_id)
             with open_reader(self.folder) as db:
                 overview, growth = status.overview(db, crawl_id), explore.growth(db, crawl_id)
-            return Standing(overview, growth, plan.settings.max_pages, describe_limits(plan))
+            return WatchData(overview, growth, plan.settings.max_pages, describe_limits(plan))
 
-        return self._ask(("standing", crawl_id), work)
+        return self._ask(("watch", crawl_id), work)
 
     def branch(self, crawl_id: int, under: str | None, offset: int) -> Branch | None:
-        deadline, revision = time.monotonic() + _SECONDS, self._revision()
-        with self._walking, open_reader(self.folder) as db:
-            # While a crawl runs, the branches of a tree that is on show keep to the walk that it began with.
+        deadline, revision = time.monotonic() + _ANSWER_SECONDS, self._revision()
+        with self._walk_lock, open_reader(self.folder) as db:
+            # While a crawl runs, unfolding a branch reuses the earlier walk, so the tree on screen keeps its shape.
             keep = (under is not None or offset > 0) and lock.is_busy(self.folder)
             if self._walk is None or self._walk.crawl_id != crawl_id or (self._walk_revision != revision and not keep):
                 self._walk, self._walk_revision = Walk(db, crawl_id), revision
@@ -83,10 +86,10 @@ class Console:
 
     def search(self, crawl_id: int, wanted: Filter, after: int) -> Matches:
         with open_reader(self.folder) as db:
-            return explore.search(db, crawl_id, wanted, after, time.monotonic() + _SECONDS)
+            return explore.search(db, crawl_id, wanted, after, time.monotonic() + _ANSWER_SECONDS)
 
     def links(self, crawl_id: int, url: str, direction: str, offset: int) -> Neighbours:
-        """`direction` is in or out."""
+        """`direction` is "in" for the links to the URL, or "out" for the links from it."""
         with open_reader(self.folder) as db:
             return explore.links(db, crawl_id, url, direction, offset)
 
@@ -117,16 +120,16 @@ class Console:
         return self._ask(("changes", old, new), lambda: answers.changes(self.folder, old, new))
 
     def _ask(self, question: Hashable, work: Callable[[], T]) -> T | None:
-        return self._background.ask(question, self._revision(), work, _SECONDS)
+        return self._background.ask(question, self._revision(), work, _ANSWER_SECONDS)
 
     def _revision(self) -> Hashable:
-        """Differs whenever an answer might."""
+        """Returns a value that changes whenever the database may have changed."""
         if lock.is_busy(self.folder):
             return object()
         files = []
         for name in (database.FILE_NAME, f"{database.FILE_NAME}-wal"):
             with contextlib.suppress(FileNotFoundError):
-                # Readers, too, make and remove an empty log.
+                # An empty write-ahead log is ignored, because readers create and remove one too.
                 if (stat := (self.folder / name).stat()).st_size:
                     files.append((stat.st_size, stat.st_mtime_ns))
         return (*self.history(), *files)

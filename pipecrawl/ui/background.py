@@ -1,4 +1,4 @@
-"""Answers that can take longer than a view may: worked out in the background, and kept while they are true."""
+"""Computes slow answers in background threads, and keeps each result until the database changes."""
 
 import math
 import threading
@@ -18,12 +18,12 @@ _ABANDONED_AFTER = 5
 class _Job:
     revision: Hashable
     future: Future[Any] = field(default_factory=Future)
-    owed_until: float = math.inf
-    """Until then somebody is waiting for it."""
+    awaited_until: float = math.inf
+    """Until this time, a browser is assumed to be waiting for the result."""
 
-    def serves(self, revision: Hashable) -> bool:
-        # A running crawl outdates every answer before it is ready, so whoever waited gets it all the same.
-        if not self.future.done() or time.monotonic() < self.owed_until:
+    def is_usable(self, revision: Hashable) -> bool:
+        # During a crawl, every result is out of date by the time it is ready. A waiting browser still gets it.
+        if not self.future.done() or time.monotonic() < self.awaited_until:
             return True
         return self.revision == revision and self.future.exception() is None
 
@@ -40,19 +40,19 @@ class BackgroundJobs:
         self._lock = threading.Lock()
 
     def ask(self, question: Hashable, revision: Hashable, work: Callable[[], T], seconds: float) -> T | None:
-        """What `work` gives or raises. None if it takes longer than `seconds`: ask again."""
+        """Returns the result of `work`, or raises its error. Returns None if it needs more than `seconds`."""
         with self._lock:
             job = self._jobs.pop(question, None)
-            if job is None or not job.serves(revision):
+            if job is None or not job.is_usable(revision):
                 job = _Job(revision)
-                # Not an executor's thread, which would hold up Ctrl-C.
+                # This is a daemon thread because Python waits for an executor's threads after Ctrl-C.
                 threading.Thread(target=job.run, args=(work,), daemon=True).start()
             self._jobs[question] = job
             if len(self._jobs) > _MOST_KEPT:
                 del self._jobs[next(iter(self._jobs))]
         if not wait([job.future], seconds).done:
-            job.owed_until = time.monotonic() + _ABANDONED_AFTER
+            job.awaited_until = time.monotonic() + _ABANDONED_AFTER
             return None
-        job.owed_until = -math.inf
+        job.awaited_until = -math.inf
         answer: T = job.future.result()
         return answer

@@ -12,7 +12,7 @@ from pipecrawl.model.text import unix_time
 class Chart(NamedTuple):
     points: str
     top: int
-    """The pages at the upper edge; an even number."""
+    """The number of pages at the chart's upper edge. It is even, so that the middle label is a whole number."""
     middle: str
     end: str
 
@@ -23,7 +23,7 @@ def draw(crawl: CrawlRow, growth: list[tuple[float, int]]) -> Chart:
         last = max(last, time.time())
     span, top = max(last - began, 0.1), _round_up(pages)
     points = [(max(moment - began, 0), count) for moment, count in growth]
-    # The level start keeps the line from rising before there was a page.
+    # The first two points keep the line at zero until the first page arrived.
     points = [(0, 0), (points[0][0], 0), *points, (span, pages)]
     text = " ".join(f"{100 * seconds / span:.2f},{100 - 100 * count / top:.2f}" for seconds, count in points)
     return Chart(text, top, _duration(span / 2), _duration(span))

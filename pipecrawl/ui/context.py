@@ -1,4 +1,4 @@
-"""What every view needs from its request: the folder, the chosen crawl, numbers, and links that keep the choice."""
+"""Helpers for all views. They read the request's parameters, and build links that keep the chosen crawl."""
 
 from typing import Any
 from urllib.parse import urlencode
@@ -21,14 +21,14 @@ def console() -> Console:
 
 
 def chosen_crawl() -> CrawlRow:
-    """That of `?crawl=N`, or the latest. The page's frame then offers the others."""
+    """Returns the crawl that `?crawl=N` names, or the latest. It also stores the crawls in `g` for the page's menu."""
     history, wanted = console().history(), number("crawl")
     if not history:
         raise NoCrawlYet
     row = next((row for row in reversed(history) if wanted in (None, row.id)), None)
     if row is None:
         abort(404, f"There is no crawl {wanted} in this folder.")
-    # Links name only an older crawl, so that they follow the latest when a new one begins.
+    # Links to the latest crawl carry no number, so that they lead to a new crawl when one begins.
     g.history, g.crawl, g.chosen = history, row, None if row is history[-1] else row.id
     return row
 
@@ -41,7 +41,7 @@ def number(name: str) -> int | None:
 
 
 def offset() -> int:
-    """How many rows lie before `?page=N`."""
+    """Returns the number of rows that come before the page that `?page=N` names."""
     return ((number("page") or 1) - 1) * PAGE_SIZE
 
 
@@ -50,6 +50,6 @@ def to(endpoint: str, **parameters: Any) -> str:
 
 
 def here(**changes: Any) -> str:
-    """This view with some parameters changed. None drops one."""
+    """Returns the address of this view with some parameters changed. A value of None removes the parameter."""
     query = urlencode({name: value for name, value in (request.args.to_dict() | changes).items() if value})
     return f"{request.path}?{query}" if query else request.path

@@ -18,7 +18,10 @@ _WHOLE_FORM = ""
 def submit(
     launch: Callable[[str, str, launcher.Options], None], flags: tuple[str, ...], stored: dict[str, str] | None = None
 ) -> dict[str, str]:
-    """Launches the crawl, or gives the mistakes by field. `stored` is what a resumed crawl keeps by itself."""
+    """Launches the crawl, or returns an error message for each wrong field.
+
+    For Resume, `stored` holds the crawl's current values. A field that still has that value is not passed on.
+    """
     form, kept = request.form, stored or {}
     seeds, limits = form.get("seeds", ""), form.get("limits", kept.get("limits", ""))
     options: dict[str, str | bool] = {name: True for name in flags if name in form}

@@ -24,8 +24,8 @@ def protect(app: Flask) -> None:
     token = app.jinja_env.globals["token"] = secrets.token_urlsafe()
 
     @app.before_request
-    def admit() -> Response | None:
-        # Another name that resolves to this machine would make its site the console's own origin.
+    def check_request() -> Response | None:
+        # This prevents DNS rebinding, where another site points its own name at this machine to read the console.
         if not _OWN_HOST.fullmatch(request.headers.get("Host", "")):
             return Response("The console answers only as 127.0.0.1 or localhost.\n", 403, mimetype="text/plain")
         if _from_elsewhere():
@@ -37,7 +37,7 @@ def protect(app: Flask) -> None:
         return None
 
     @app.after_request
-    def harden(response: Response) -> Response:
+    def add_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
         # A form may hold a seed's password, which must not reach the browser's disk cache.
         response.headers.setdefault("Cache-Control", "no-store")
@@ -45,7 +45,7 @@ def protect(app: Flask) -> None:
 
 
 def _from_elsewhere() -> bool:
-    """Another port of this machine counts as elsewhere. A program that is no browser sends neither header."""
+    """Tells whether a browser sent the request from another site or port. Other clients send neither header."""
     own = request.host_url.removesuffix("/")
     site, origin = request.headers.get("Sec-Fetch-Site", "none"), request.headers.get("Origin", own)
     return site not in ("none", "same-origin") or origin != own

@@ -18,10 +18,10 @@ from pipecrawl.pipeline.messages import GRACE
 from pipecrawl.store import crawls, database, lock
 
 _TYPED_LIMITS = "limits-console.dat"
-"""Outlives the start, since `resume` compares a crawl's limits with the file that they came from."""
+"""This file stays in the folder, because `resume` compares a crawl's limits with the file that they came from."""
 _LOG = ".pipecrawl-console.log"
 
-_NO_FAULT = (0, 130, 143)
+_NORMAL_EXITS = (0, 130, 143)
 _LONGEST_START = 60
 _MOST_LINES_SHOWN = 20
 
@@ -35,7 +35,7 @@ Options = Mapping[str, str | bool]
 
 
 class Output(NamedTuple):
-    """What a crawl that was launched here has to say: its warnings or, if it failed, its last words."""
+    """The warnings of a crawl that the console launched or, if the crawl failed, the last lines that it printed."""
 
     crawl_id: int | None
     failed: bool
@@ -43,7 +43,7 @@ class Output(NamedTuple):
 
 
 def saved_text(folder: Path, field: str) -> str:
-    """The text of seeds.dat or limits.dat, to fill the field `seeds` or `limits` with."""
+    """Returns the text of seeds.dat or limits.dat, to fill the field `seeds` or `limits` with."""
     path = folder / (SEEDS_FILE if field == "seeds" else LIMITS_FILE)
     try:
         return datfiles.decode(path.read_bytes()).removeprefix("\ufeff")
@@ -75,14 +75,14 @@ def read_limits(text: str) -> Limits:
 
 
 class Launcher:
-    """`start` and `resume` raise for any mistake before they write to the folder, and return once the crawl runs."""
+    """`start` and `resume` check their input before they write to the folder, and return once the crawl runs."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder.absolute()
-        self._turn = threading.Lock()
+        self._launch_lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._crawl_id: int | None = None
-        self._ended_with: list[crawls.Crawl] | None = None
+        self._crawls_at_exit: list[crawls.Crawl] | None = None
         self._stopping_until = 0.0
 
     def start(self, seeds: str, limits: str, options: Options) -> None:
@@ -95,7 +95,7 @@ class Launcher:
         self._launch(None, seeds, None if as_saved else typed, options)
 
     def resume(self, crawl_id: int, seeds: str, limits: str, options: Options) -> None:
-        """`seeds` may be empty: it is for giving passwords again."""
+        """`seeds` is usually empty. It is needed only for seeds with passwords, which are not stored."""
         with database.open_reader(self._folder) as db:
             crawl = crawls.find(db, crawl_id)
         if seeds.strip():
@@ -104,7 +104,7 @@ class Launcher:
         self._launch(crawl, seeds, None if typed == Plan.from_json(crawl.settings).limits else typed, options)
 
     def stop(self) -> None:
-        """Also stops a crawl that was begun in a terminal."""
+        """Asks the folder's running crawl to stop, even if it was begun in a terminal."""
         if lock.is_busy(self._folder):
             lock.request_stop(self._folder)
             self._stopping_until = time.monotonic() + GRACE + 1
@@ -114,20 +114,20 @@ class Launcher:
         return time.monotonic() < self._stopping_until
 
     def output(self) -> Output | None:
-        """None once another command has changed the crawls, which makes it old news."""
-        process, ended_with = self._process, self._ended_with
-        if process is None or (ended_with is not None and ended_with != self._crawls()):
+        """Returns None if there is nothing to show, or if another command has changed the crawls since."""
+        process, crawls_at_exit = self._process, self._crawls_at_exit
+        if process is None or (crawls_at_exit is not None and crawls_at_exit != self._crawls()):
             return None
-        failed = ended_with is not None and process.returncode not in _NO_FAULT
+        failed = crawls_at_exit is not None and process.returncode not in _NORMAL_EXITS
         lines = [line for line in self._log() if failed or line.startswith("Warning")][-_MOST_LINES_SHOWN:]
         if failed:
             lines.append(f"Its process ended with status {process.returncode}.")
         return Output(self._crawl_id, failed, lines) if lines else None
 
     def _launch(self, crawl: crawls.Crawl | None, seeds: str, limits: Limits | None, options: Options) -> None:
-        """`limits` is None where the command would pick the right ones by itself."""
+        """`limits` is None if the command should use its default: limits.dat, or the crawl's stored limits."""
         # Seeds may carry passwords, so they go neither on the command line nor into the folder.
-        with self._turn, TemporaryDirectory(prefix="pipecrawl-", ignore_cleanup_errors=True) as scratch:
+        with self._launch_lock, TemporaryDirectory(prefix="pipecrawl-", ignore_cleanup_errors=True) as scratch:
             if lock.is_busy(self._folder):
                 raise PipecrawlError("A crawl is running in this folder. Stop it, or let it end.")
             given, trial_limits = dict(options), Path(scratch, _TYPED_LIMITS)
@@ -159,7 +159,7 @@ class Launcher:
         except InputError as error:
             if error.option != "limits":
                 raise
-            # The text is known to be sound, and the planner's own words would name a temporary file.
+            # The syntax was checked before, so only this cause is left. The planner would name a temporary file.
             raise InputError("No seed's host is listed here. Add one, or empty this box.", "limits") from None
 
     def _run(self, arguments: Sequence[str], crawl: crawls.Crawl | None) -> None:
@@ -170,21 +170,21 @@ class Launcher:
             process = subprocess.Popen(
                 command, cwd=self._folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **_DETACHED
             )
-        # It first speaks once it has read its files and recorded the crawl.
+        # The process prints its first line after it has read its input files and recorded the crawl.
         give_up = time.monotonic() + _LONGEST_START
         while process.poll() is None and time.monotonic() < give_up:
             if self._log() and lock.is_busy(self._folder):
                 break
             time.sleep(0.05)
         begun = [crawl] if crawl else self._crawls()[len(before) :]
-        self._crawl_id, self._ended_with, self._process = begun[0].id if begun else None, None, process
-        threading.Thread(target=self._reap, args=(process,), daemon=True).start()
+        self._crawl_id, self._crawls_at_exit, self._process = begun[0].id if begun else None, None, process
+        threading.Thread(target=self._wait_for_exit, args=(process,), daemon=True).start()
 
-    def _reap(self, process: "subprocess.Popen[bytes]") -> None:
+    def _wait_for_exit(self, process: "subprocess.Popen[bytes]") -> None:
         process.wait()
-        ended_with = self._crawls()
+        crawls_at_exit = self._crawls()
         if process is self._process:
-            self._ended_with = ended_with
+            self._crawls_at_exit = crawls_at_exit
 
     def _crawls(self) -> list[crawls.Crawl]:
         try:

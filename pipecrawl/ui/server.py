@@ -20,7 +20,7 @@ _HOST = "127.0.0.1"
 class Server(NamedTuple):
     address: str
     run: Callable[[], None]
-    """Serves until a signal's handler raises."""
+    """Serves requests until a signal handler raises an exception."""
 
 
 @contextmanager

@@ -44,7 +44,7 @@ def broken(form: str, crawl: int | None, folder: Path) -> None:
         try:
             print_rows(answers.BrokenLink._fields, tallied(), form)
             sys.stdout.flush()
-        except BrokenPipeError:  # As in `broken | head`: the exit status must still tell the truth.
+        except BrokenPipeError:  # After `broken | head`, the exit status still depends on the remaining links.
             discard_output()
             verdicts.update(link.verdict for link in audit.links)
     note(f"{counted(verdicts['dead'], 'dead link')}, {verdicts['unverified']:,} unverified.")

@@ -23,7 +23,7 @@ def demo(folder: Path) -> None:
     from pipecrawl.cli.terminal import watcher
 
     with serving() as seed, watcher(quiet=False) as watch:
-        # The little web is gone afterwards, so the summary's advice to resume would mislead.
+        # The summary is left out. It advises `resume`, which cannot work once the demo's server has stopped.
         summary = run_new(folder, [seed], OPTIONS, lambda event: watch(event) if isinstance(event, tuple) else None)
     finish(summary, folder, tree=True)
     note("")
@@ -33,5 +33,5 @@ def demo(folder: Path) -> None:
 
 
 def _program() -> str:
-    """What to type for this program: a newcomer's virtual environment is often not activated."""
+    """Returns what to type to run this program. That is its path if the virtual environment is not activated."""
     return sys.argv[0] if Path(sys.argv[0]).stem == "pipecrawl" and not shutil.which("pipecrawl") else "pipecrawl"

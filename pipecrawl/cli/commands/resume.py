@@ -6,7 +6,7 @@ import click
 
 from pipecrawl.cli.common import crawl_option, dir_option
 from pipecrawl.cli.crawl_result import finish
-from pipecrawl.cli.options import CrawlCommand, given
+from pipecrawl.cli.options import CrawlCommand, typed_options
 
 
 @click.command(cls=CrawlCommand)
@@ -27,5 +27,5 @@ def resume(folder: Path, crawl: int | None, tree: bool, quiet: bool, **options: 
     from pipecrawl.cli.terminal import watcher
 
     with watcher(quiet) as watch:
-        summary = run_again(folder, crawl, given(options), watch)
+        summary = run_again(folder, crawl, typed_options(options), watch)
     finish(summary, folder, tree)

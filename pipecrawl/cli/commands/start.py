@@ -6,7 +6,7 @@ import click
 
 from pipecrawl.cli.common import dir_option
 from pipecrawl.cli.crawl_result import finish
-from pipecrawl.cli.options import CrawlCommand, given
+from pipecrawl.cli.options import CrawlCommand, typed_options
 
 
 @click.command(cls=CrawlCommand)
@@ -28,5 +28,5 @@ def start(urls: tuple[str, ...], folder: Path, tree: bool, quiet: bool, **option
     from pipecrawl.cli.terminal import watcher
 
     with watcher(quiet) as watch:
-        summary = run_new(folder, urls, given(options), watch)
+        summary = run_new(folder, urls, typed_options(options), watch)
     finish(summary, folder, tree)

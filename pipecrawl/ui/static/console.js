@@ -16,7 +16,7 @@ async function load(address) {
   }
 }
 
-function renew(part, fresh) {
+function updatePart(part, fresh) {
   const selection = getSelection();
   const inUse = part.querySelector("details[open]") || (!selection.isCollapsed && selection.containsNode(part, true));
   if (inUse || part.innerHTML === fresh.innerHTML) return;
@@ -36,12 +36,12 @@ async function poll() {
     await sleep(pause);
     const began = performance.now();
     const page = document.hidden ? null : await load(location.href);
-    // Counting a huge crawl must not take a core away from it.
+    // Slow answers are requested less often, so that the console leaves the CPU to a large crawl.
     pause = Math.max(1000, 4 * (performance.now() - began));
     if (!page || pressed) continue;
     const parts = [...document.querySelectorAll("[data-live]")];
     const sameView = !document.querySelector("[data-working]") && parts.every((part) => page.getElementById(part.id));
-    if (sameView) parts.forEach((part) => renew(part, page.getElementById(part.id)));
+    if (sameView) parts.forEach((part) => updatePart(part, page.getElementById(part.id)));
     else if (!document.querySelector("main textarea")) document.querySelector("main").replaceWith(page.querySelector("main"));
     document.title = page.title;
     openTop();

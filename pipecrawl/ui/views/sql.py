@@ -19,7 +19,7 @@ _LONGEST_CELL = 500
 
 
 def sql() -> ResponseReturnValue:
-    """Only a POST runs a query, so that no other site can."""
+    """Only a POST runs a query. A POST needs the console's token, so another site cannot run one."""
     crawl = chosen_crawl()
     examples = {title: text.format(crawl=crawl.id) for title, text in EXAMPLES.items()}
     query = request.form.get("example") or request.form.get("query", next(iter(examples.values())))
@@ -44,7 +44,7 @@ def _cell(value: object) -> object:
 
 
 def _download(query: str) -> ResponseReturnValue:
-    """Written whole before any is sent, so that a query that fails midway gives an error and not half a file."""
+    """Writes the whole CSV file before sending it, so a query that fails midway gives an error, not half a file."""
     with contextlib.ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile())
         with answers.sql(console().folder, query, seconds=DOWNLOAD_SECONDS) as (columns, rows):

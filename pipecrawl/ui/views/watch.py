@@ -14,15 +14,15 @@ def watch() -> ResponseReturnValue:
         crawl = chosen_crawl()
     except NoCrawlYet:
         return render_template("empty.html", output=output)
-    standing = console().standing(crawl.id)
-    if standing is None:
+    data = console().watch_data(crawl.id)
+    if data is None:
         return render_template("working.html", what="Counting the URLs"), 202
-    g.crawl = crawl = standing.overview.crawl
+    g.crawl = crawl = data.overview.crawl
     return render_template(
         "watch.html",
-        standing=standing,
-        hosts=standing.overview.hosts[offset() : offset() + PAGE_SIZE],
-        chart=chart.draw(crawl, standing.growth) if standing.growth else None,
+        data=data,
+        hosts=data.overview.hosts[offset() : offset() + PAGE_SIZE],
+        chart=chart.draw(crawl, data.growth) if data.growth else None,
         output=output if output and output.crawl_id in (None, crawl.id) else None,
         stopping=crawl.status == "running" and console().launcher.stopping,
     )

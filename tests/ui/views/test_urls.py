@@ -31,6 +31,6 @@ def test_long_lists_come_in_pages_that_leave_nothing_out(visitor, sketch, monkey
     assert every_page(visitor, f"/url?url={HOME}/") == leaves
     assert every_page(visitor, "/broken") == leaves
     monkeypatch.setattr(explore, "_IDS_A_QUERY", 70)
-    monkeypatch.setattr(backend, "_SECONDS", 0)
+    monkeypatch.setattr(backend, "_ANSWER_SECONDS", 0)
     assert "No match so far" in visitor.get("/urls", q="/20").text
     assert every_page(visitor, "/urls?q=/20") == leaves[200:]
