@@ -11,6 +11,9 @@ from pipecrawl.reports.summary import Summary
 Event = Note | Progress | Summary
 Watcher = Callable[[Event], None]
 
+WARNINGS_TO_STDOUT = "_PIPECRAWL_WARNINGS_TO_STDOUT"
+"""If this environment variable is set, a crawl command also prints its warnings on stdout. The console sets it."""
+
 _RATE_WINDOW = 10
 _PLAIN_EVERY = 10
 
@@ -29,8 +32,13 @@ class PlainLines:
                 self.progress(self._describe(event))
         elif isinstance(event, Summary):
             self.write(str(event))
-        elif event.warning or not self._quiet:
-            self.write(printable(f"Warning: {event.text}" if event.warning else event.text))
+        elif event.warning:
+            self.warn(printable(f"Warning: {event.text}"))
+        elif not self._quiet:
+            self.write(printable(event.text))
+
+    def warn(self, line: str) -> None:
+        self.write(line)
 
     def write(self, text: str) -> None:
         self._write(text)

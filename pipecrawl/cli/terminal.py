@@ -5,10 +5,18 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from pipecrawl.api.progress import PlainLines
+from pipecrawl.api.progress import WARNINGS_TO_STDOUT, PlainLines
 
 
-class _LiveLine(PlainLines):
+class _Lines(PlainLines):
+    def warn(self, line: str) -> None:
+        if os.environ.get(WARNINGS_TO_STDOUT):
+            with suppress(OSError):
+                print(line, flush=True)
+        super().warn(line)
+
+
+class _LiveLine(_Lines):
     """Redraws the line with a carriage return, which works in every terminal and needs no cleanup after a kill."""
 
     _shown = 0
@@ -27,7 +35,7 @@ class _LiveLine(PlainLines):
 @contextmanager
 def watcher(quiet: bool) -> Iterator[PlainLines]:
     if quiet or not sys.stderr.isatty():
-        yield PlainLines(_write, quiet)
+        yield _Lines(_write, quiet)
         return
     live = _LiveLine(_write)
     try:

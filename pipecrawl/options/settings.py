@@ -108,10 +108,11 @@ def flag_of(name: str) -> str:
 
 def read_options(given: Mapping[str, object]) -> dict[str, Any]:
     """Checks options by their Python names, whether the values were typed or passed by a program."""
-    return {name: _read_option(name, value) for name, value in given.items()}
+    return {name: read_option(name, value) for name, value in given.items()}
 
 
-def _read_option(name: str, value: object) -> Any:
+def read_option(name: str, value: object, subject: str | None = None) -> Any:
+    """Checks one option. An error message calls the option `subject`, or by its flag if that is None."""
     option = OPTIONS.get(name)
     if option is None:
         raise InputError(f"There is no option named {name}. The options are {', '.join(OPTIONS)}.")
@@ -123,4 +124,4 @@ def _read_option(name: str, value: object) -> Any:
         several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
         return tuple(map(option.read, value if several else [value]))  # type: ignore[call-overload]
     except ValueError as error:
-        raise InputError(f"{flag_of(name)} {error}.", name) from None
+        raise InputError(f"{subject or flag_of(name)} {error}.", name) from None

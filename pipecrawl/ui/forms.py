@@ -6,7 +6,7 @@ from functools import partial
 from flask import render_template, request
 
 from pipecrawl.errors import PipecrawlError
-from pipecrawl.options.settings import Settings, flag_of, read_options
+from pipecrawl.options.settings import Settings, read_option
 from pipecrawl.ui import launcher
 
 NUMBER_FIELDS = ("max_hops", "max_pages", "max_per_host", "delay")
@@ -28,7 +28,7 @@ def submit(
     options |= {
         name: text for name in NUMBER_FIELDS if (text := form.get(name, "").strip()) not in ("", kept.get(name))
     }
-    checks: list[Callable[[], object]] = [partial(read_options, {name: value}) for name, value in options.items()]
+    checks: list[Callable[[], object]] = [partial(read_option, name, value, "This") for name, value in options.items()]
     checks.append(partial(launcher.read_limits, limits))
     if stored is None:
         checks.append(partial(launcher.read_seeds, seeds))
@@ -42,10 +42,7 @@ def _mistakes(*steps: Callable[[], object]) -> dict[str, str]:
             step()
         except PipecrawlError as error:
             field = getattr(error, "option", None)
-            if field in (*NUMBER_FIELDS, "seeds", "limits"):
-                mistakes[field] = str(error).replace(f"{flag_of(field)} needs", "This needs")
-            else:
-                mistakes[_WHOLE_FORM] = str(error)
+            mistakes[field if field in (*NUMBER_FIELDS, "seeds", "limits") else _WHOLE_FORM] = str(error)
     return mistakes
 
 

@@ -1,5 +1,6 @@
 """Running `start` and `resume` as processes of their own, which outlive the console."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -9,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
+from pipecrawl.api.progress import WARNINGS_TO_STDOUT
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.options import datfiles
 from pipecrawl.options.plan import Plan
@@ -20,6 +22,7 @@ from pipecrawl.store import crawls, database, lock
 _TYPED_LIMITS = "limits-console.dat"
 """This file stays in the folder, because `resume` compares a crawl's limits with the file that they came from."""
 _LOG = ".pipecrawl-console.log"
+_WARNINGS = ".pipecrawl-console-warnings.log"
 
 _NORMAL_EXITS = (0, 130, 143)
 _LONGEST_START = 60
@@ -119,7 +122,7 @@ class Launcher:
         if process is None or (crawls_at_exit is not None and crawls_at_exit != self._crawls()):
             return None
         failed = crawls_at_exit is not None and process.returncode not in _NORMAL_EXITS
-        lines = [line for line in self._log() if failed or line.startswith("Warning")][-_MOST_LINES_SHOWN:]
+        lines = self._lines_of(_LOG if failed else _WARNINGS)[-_MOST_LINES_SHOWN:]
         if failed:
             lines.append(f"Its process ended with status {process.returncode}.")
         return Output(self._crawl_id, failed, lines) if lines else None
@@ -164,16 +167,22 @@ class Launcher:
 
     def _run(self, arguments: Sequence[str], crawl: crawls.Crawl | None) -> None:
         before, self._process, self._stopping_until = self._crawls(), None, 0.0
-        with (self._folder / _LOG).open("wb") as log:
+        with (self._folder / _LOG).open("wb") as log, (self._folder / _WARNINGS).open("wb") as warnings:
             # -P keeps the folder's own files off the import path.
             command = [sys.executable, "-P", "-m", "pipecrawl", *arguments]
             process = subprocess.Popen(
-                command, cwd=self._folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log, **_DETACHED
+                command,
+                cwd=self._folder,
+                env=os.environ | {WARNINGS_TO_STDOUT: "1"},
+                stdin=subprocess.DEVNULL,
+                stdout=warnings,
+                stderr=log,
+                **_DETACHED,
             )
         # The process prints its first line after it has read its input files and recorded the crawl.
         give_up = time.monotonic() + _LONGEST_START
         while process.poll() is None and time.monotonic() < give_up:
-            if self._log() and lock.is_busy(self._folder):
+            if self._lines_of(_LOG) and lock.is_busy(self._folder):
                 break
             time.sleep(0.05)
         begun = [crawl] if crawl else self._crawls()[len(before) :]
@@ -193,8 +202,8 @@ class Launcher:
         except PipecrawlError:
             return []
 
-    def _log(self) -> list[str]:
+    def _lines_of(self, name: str) -> list[str]:
         try:
-            return (self._folder / _LOG).read_text("utf-8", "replace").splitlines()
+            return (self._folder / name).read_text("utf-8", "replace").splitlines()
         except OSError:
             return []

@@ -19,6 +19,7 @@ def test_each_mistake_stands_beside_its_field_and_nothing_is_written(visitor, wo
     page = visitor.post("/", 400, **typed, max_hops="3", max_per_host="4", same_host="on")
     assert {field["name"]: field.get("value") or field.text.strip() for field in page.select("[aria-invalid]")} == typed
     assert all(texts(page, f"#{name}-note .mistake") for name in typed)
+    assert texts(page, "#max_pages-note .mistake")[0].startswith("This needs a whole number")
     assert texts(page, "[name=max_hops] [selected]") == ["3"]
     assert page.select("[name=same_host][checked]") and page.select("[name=max_per_host][value='4']")
     assert not list(work.path.iterdir())
