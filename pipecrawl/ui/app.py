@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from flask import Flask, render_template
+from flask import Flask, Response, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from pipecrawl.errors import InputError, PipecrawlError
@@ -26,6 +26,7 @@ _ROUTES = [
     ("/sql", sql.sql, ["GET", "POST"]),
 ]
 _LARGEST_FORM = 16 * 2**20
+_STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
 def create_app(folder: Path) -> Flask:
@@ -33,6 +34,7 @@ def create_app(folder: Path) -> Flask:
     app.config.update(MAX_CONTENT_LENGTH=_LARGEST_FORM, MAX_FORM_MEMORY_SIZE=_LARGEST_FORM)
     app.extensions["console"] = Console(folder)
     guard.protect(app)
+    app.after_request(_set_static_type)
     for path, view, methods in _ROUTES:
         app.add_url_rule(path, view_func=view, methods=methods)
 
@@ -46,6 +48,13 @@ def create_app(folder: Path) -> Flask:
     app.register_error_handler(PipecrawlError, _our_error)
     app.register_error_handler(HTTPException, _http_error)
     return app
+
+
+def _set_static_type(response: Response) -> Response:
+    """Flask takes a file's type from the system. Windows' registry may call a script text, which browsers refuse."""
+    if request.endpoint == "static" and response.status_code < 400:
+        response.mimetype = _STATIC_TYPES.get(Path(request.path).suffix, "application/octet-stream")
+    return response
 
 
 def _plain(text: str | None) -> str:

@@ -1,3 +1,4 @@
+import mimetypes
 import re
 from pathlib import Path
 
@@ -31,3 +32,12 @@ def test_the_manual_lists_exactly_the_routes(visitor):
     manual = (Path(__file__).parents[2] / "docs" / "console.md").read_text("utf-8")
     routes = {rule.rule for rule in visitor.client.application.url_map.iter_rules() if rule.endpoint != "static"}
     assert set(re.findall(r"^\| `(/\w*)` \|", manual, re.MULTILINE)) == routes
+
+
+def test_static_files_keep_their_types_whatever_the_system_says(visitor, monkeypatch):
+    monkeypatch.setattr(mimetypes, "guess_type", lambda *_, **__: ("text/plain", None))
+    expected = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+    for file in Path(visitor.client.application.static_folder).iterdir():
+        with visitor.client.get(f"/static/{file.name}") as response:
+            assert (response.status_code, response.mimetype) == (200, expected[file.suffix])
+    assert visitor.client.get("/static/absent.js").mimetype == "text/html"
