@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple
 from pipecrawl.analysis import pages
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.exports import graphml, jsonl, warc
-from pipecrawl.store import crawls
+from pipecrawl.store import cache, crawls
 from pipecrawl.store.database import FILE_NAME, Database, open_reader
 
 _DATABASE_FILES = (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
@@ -98,6 +98,6 @@ def _replacing(path: Path) -> Iterator[BinaryIO]:
             yield out
             out.flush()
             os.fsync(out.fileno())
-        draft.replace(path)
+        cache.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)

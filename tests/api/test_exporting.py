@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import types
 import xml.etree.ElementTree as ET
 
 import pytest
@@ -8,6 +9,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from pipecrawl import InputError, PipecrawlError
 from pipecrawl.api import exporting
+from pipecrawl.store import cache
 from pipecrawl.store.cache import cache_file
 from tests.support.sketch import HOME, Doc, Sketch, To, short
 
@@ -123,3 +125,18 @@ def test_a_private_file_stays_private(sketch, tmp_path):
     (target := tmp_path / "pages.jsonl").touch(0o600)
     exporting.export(tmp_path, "jsonl", target, print)
     assert target.stat().st_size and target.stat().st_mode & 0o777 == 0o600
+
+
+def test_an_export_that_is_open_on_windows_is_replaced_once_it_is_closed(sketch, tmp_path, monkeypatch):
+    replace, refusals = os.replace, [PermissionError(13, "Access is denied")] * 2
+
+    def replace_on_windows(new, old):
+        if refusals:
+            raise refusals.pop()
+        replace(new, old)
+
+    monkeypatch.setattr(os, "replace", replace_on_windows)
+    monkeypatch.setattr(cache, "os", types.SimpleNamespace(**vars(os) | {"name": "nt"}))
+    (target := tmp_path / "pages.jsonl").write_text("yesterday")
+    exporting.export(tmp_path, "jsonl", target, print)
+    assert not refusals and len(target.read_bytes().splitlines()) == 3
