@@ -40,8 +40,8 @@ def work(tmp_path):
 @pytest.fixture(scope="session")
 def conformance():
     """Other people's test data, which is not ours to ship."""
-    beside = Path(__file__).parents[2] / "shared" / "conformance"
-    folder = Path(os.environ.get("PIPECRAWL_CONFORMANCE", beside))
-    if not folder.is_dir():
+    folder = os.environ.get("PIPECRAWL_CONFORMANCE")
+    if not folder:
         pytest.skip("no conformance data: name its folder in PIPECRAWL_CONFORMANCE")
-    return folder
+    assert Path(folder).is_dir(), f"PIPECRAWL_CONFORMANCE names no folder: {folder}"
+    return Path(folder)
