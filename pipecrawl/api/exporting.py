@@ -1,5 +1,6 @@
 """Writing an export to a stream or a file. For the command line and the console; not part of the Python API."""
 
+import io
 import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from pipecrawl.analysis import pages
+from pipecrawl.api.streams import PipeWriter, is_pipe
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.exports import graphml, jsonl, warc
 from pipecrawl.store import cache, crawls
@@ -79,12 +81,18 @@ def _opened(target: Path | BinaryIO, folder: Path) -> Iterator[BinaryIO]:
         raise InputError(f"{target} is inside the cache. Choose another place.", "output")
     try:
         # A device or a pipe cannot be replaced, and keeps no half file.
-        with target.open("wb") if target.exists() and not target.is_file() else _replacing(path) as out:
+        with _writing_directly(target) if target.exists() and not target.is_file() else _replacing(path) as out:
             yield out
     except BrokenPipeError:
         raise
     except OSError as error:
         raise PipecrawlError(f"Cannot write {target}: {error.strerror}. Choose another place with -o.") from None
+
+
+@contextmanager
+def _writing_directly(path: Path) -> Iterator[BinaryIO]:
+    with path.open("wb", buffering=0) as file, io.BufferedWriter(PipeWriter(file) if is_pipe(file) else file) as out:
+        yield out
 
 
 @contextmanager

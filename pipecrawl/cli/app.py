@@ -2,13 +2,13 @@
 
 import atexit
 import gc
-import io
 import signal
 import sys
 from typing import NoReturn
 
 import click
 
+from pipecrawl.cli import stdio
 from pipecrawl.cli.commands.broken import broken
 from pipecrawl.cli.commands.demo import demo
 from pipecrawl.cli.commands.diff import diff
@@ -21,7 +21,6 @@ from pipecrawl.cli.commands.start import start
 from pipecrawl.cli.commands.status import status
 from pipecrawl.cli.commands.ui import ui
 from pipecrawl.cli.commands.why import why
-from pipecrawl.cli.rows import discard_output
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.model.text import printable
 from pipecrawl.version import VERSION
@@ -70,9 +69,7 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, _exit_on_signal)
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+    stdio.prepare()
     try:
         sys.exit(_run())
     except PipecrawlError as error:
@@ -95,12 +92,12 @@ def _run() -> int:
         error.show()
         return error.exit_code
     except BrokenPipeError:  # The program that reads our output has ended, as in `report | head`.
-        discard_output()
+        stdio.discard_output()
     return 0
 
 
 def _fail(message: str, status: int) -> NoReturn:
-    discard_output()
+    stdio.discard_output()
     click.echo("Error: " + "\n".join(map(printable, message.split("\n"))), err=True)
     sys.exit(status)
 

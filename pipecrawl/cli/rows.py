@@ -1,7 +1,6 @@
 """Printing rows as a table, CSV or JSON. Rows are printed as they arrive, with control characters escaped."""
 
 import math
-import os
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
@@ -50,11 +49,6 @@ def note(message: str) -> None:
     """Prints a summary or a warning on stderr. It flushes stdout first, so that the two appear in order."""
     sys.stdout.flush()
     click.echo(printable(message), err=True)
-
-
-def discard_output() -> None:
-    """Points stdout at the null device, so that flushing it cannot fail again after a failed write."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _plain(value: Any) -> Any:

@@ -1,8 +1,10 @@
+import errno
 import io
 import json
 import os
 import types
 import xml.etree.ElementTree as ET
+from pathlib import Path
 
 import pytest
 from warcio.archiveiterator import ArchiveIterator
@@ -140,3 +142,15 @@ def test_an_export_that_is_open_on_windows_is_replaced_once_it_is_closed(sketch,
     (target := tmp_path / "pages.jsonl").write_text("yesterday")
     exporting.export(tmp_path, "jsonl", target, print)
     assert not refusals and len(target.read_bytes().splitlines()) == 3
+
+
+@pytest.mark.skipif(os.name == "nt", reason="makes a named pipe")
+def test_a_named_pipe_that_is_closed_as_on_windows_is_a_broken_pipe(sketch, tmp_path, monkeypatch):
+    class ClosedPipe(io.FileIO):
+        def write(self, data):
+            raise OSError(errno.EINVAL, "Invalid argument")
+
+    os.mkfifo(target := tmp_path / "pipe")
+    monkeypatch.setattr(Path, "open", lambda path, *_, **__: ClosedPipe(path, "r+"))
+    with pytest.raises(BrokenPipeError):
+        exporting.export(tmp_path, "graphml", target, print)

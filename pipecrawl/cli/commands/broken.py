@@ -1,6 +1,5 @@
 """The `broken` command."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +7,8 @@ from pathlib import Path
 import click
 
 from pipecrawl.cli.common import crawl_option, dir_option
-from pipecrawl.cli.rows import Row, discard_output, format_option, note, print_rows
+from pipecrawl.cli.rows import Row, format_option, note, print_rows
+from pipecrawl.cli.stdio import ignoring_closed_pipe
 from pipecrawl.model.text import counted
 
 _DEAD_LINKS_FOUND = 3
@@ -41,12 +41,10 @@ def broken(form: str, crawl: int | None, folder: Path) -> None:
                 verdicts[link.verdict] += 1
                 yield link
 
-        try:
+        with ignoring_closed_pipe():
             print_rows(answers.BrokenLink._fields, tallied(), form)
-            sys.stdout.flush()
-        except BrokenPipeError:  # After `broken | head`, the exit status still depends on the remaining links.
-            discard_output()
-            verdicts.update(link.verdict for link in audit.links)
+        # After `broken | head`, the exit status still depends on the links that were not printed.
+        verdicts.update(link.verdict for link in audit.links)
     note(f"{counted(verdicts['dead'], 'dead link')}, {verdicts['unverified']:,} unverified.")
     if not audit.checked_outside:
         note("To check outside links, images, scripts and styles too: start --check-links")
