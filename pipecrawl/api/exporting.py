@@ -3,18 +3,19 @@
 import io
 import os
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from pipecrawl.analysis import pages
+from pipecrawl.api import spool
 from pipecrawl.api.streams import PipeWriter, is_pipe
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.exports import graphml, jsonl, warc
 from pipecrawl.store import cache, crawls
-from pipecrawl.store.database import FILE_NAME, Database, open_reader
+from pipecrawl.store.database import FILE_NAME, Database
 
 _DATABASE_FILES = (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
 
@@ -36,34 +37,52 @@ def export(
     if fields and form != "jsonl":
         raise InputError("--field goes only with --format jsonl.", "field")
     selectors = jsonl.read_fields(fields)
-    with open_reader(folder) as db:
-        found = crawls.find(db, crawl)
+    # A WARC record holds a whole body, so only one is handed over at a time.
+    with closing(spool.read(folder, partial(_items, form, crawl), 1 if form == "warc" else 100)) as items:
+        crawl_id, page_count = next(items)
         with _opened(target, folder) as out:
             if form == "graphml":
-                out.writelines(f"{line}\n".encode() for line in graphml.lines(db, found.id))
-                return Exported(found.pages, 0)
+                out.writelines(f"{line}\n".encode() for line in items)
+                return Exported(page_count, 0)
             if form == "warc":
-                out.write(warc.opening(found.id))
-                return _write_pages(db, found.id, partial(warc.record, db, found.id), out, on_left_out)
-            return _write_pages(db, found.id, partial(jsonl.line, fields=selectors), out, on_left_out)
+                out.write(warc.opening(crawl_id))
+                return _write_records(crawl_id, items, out, on_left_out)
+            return _write_records(crawl_id, _records(items, partial(jsonl.line, fields=selectors)), out, on_left_out)
 
 
-def _write_pages(
-    db: Database,
-    crawl_id: int,
-    render: Callable[[pages.Page], bytes],
-    out: BinaryIO,
-    on_left_out: Callable[[str], None],
+def _items(form: str, crawl: int | None, db: Database) -> Generator[Any, None, None]:
+    """Yields the crawl's number and page count, and then everything that the format needs from the database."""
+    found = crawls.find(db, crawl)
+    yield found.id, found.pages
+    if form == "graphml":
+        yield from graphml.lines(db, found.id)
+    elif form == "warc":
+        yield from _records(pages.pages(db, found.id), partial(warc.record, db, found.id))
+    else:
+        yield from pages.pages(db, found.id)
+
+
+def _records(all_pages: Iterator[pages.Page], render: Callable[[pages.Page], bytes]) -> Iterator[bytes | str]:
+    """Yields the bytes of each page's record, or a sentence that says why the page is left out."""
+    for page in all_pages:
+        try:
+            yield render(page)
+        except pages.NoCopyError as error:
+            yield str(error)
+
+
+def _write_records(
+    crawl_id: int, records: Iterator[bytes | str], out: BinaryIO, on_left_out: Callable[[str], None]
 ) -> Exported:
     written = left_out = 0
-    for page in pages.pages(db, crawl_id):
-        try:
-            out.write(render(page))
+    for record in records:
+        if isinstance(record, bytes):
+            out.write(record)
             written += 1
-        except pages.NoCopyError as error:
-            on_left_out(str(error))
+        else:
+            on_left_out(record)
             left_out += 1
-    if not written:  # Rather than put an empty file in the place of last night's.
+    if not written:  # An empty file must not replace an earlier export.
         cause = "no page whose copy is still in the cache" if left_out else "no page"
         raise PipecrawlError(f"Nothing was exported: crawl {crawl_id} has {cause}. Crawl again with: pipecrawl start")
     return Exported(written, left_out)

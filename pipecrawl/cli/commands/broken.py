@@ -31,20 +31,20 @@ def broken(form: str, crawl: int | None, folder: Path) -> None:
       1  no dead link so far, but the crawl is incomplete
       3  dead links
     """
-    from pipecrawl.api import answers
+    from pipecrawl.api import long_answers
 
     verdicts: Counter[str] = Counter()
-    with answers.audit(folder, crawl) as audit:
+    audit = long_answers.audit(folder, crawl)
 
-        def tallied() -> Iterator[Row]:
-            for link in audit.links:
-                verdicts[link.verdict] += 1
-                yield link
+    def tallied() -> Iterator[Row]:
+        for link in audit.links:
+            verdicts[link.verdict] += 1
+            yield link
 
-        with ignoring_closed_pipe():
-            print_rows(answers.BrokenLink._fields, tallied(), form)
-        # After `broken | head`, the exit status still depends on the links that were not printed.
-        verdicts.update(link.verdict for link in audit.links)
+    with ignoring_closed_pipe():
+        print_rows(long_answers.BrokenLink._fields, tallied(), form)
+    # After `broken | head`, the exit status still depends on the links that were not printed.
+    verdicts.update(link.verdict for link in audit.links)
     note(f"{counted(verdicts['dead'], 'dead link')}, {verdicts['unverified']:,} unverified.")
     if not audit.checked_outside:
         note("To check outside links, images, scripts and styles too: start --check-links")

@@ -24,14 +24,14 @@ def sql(query: str | None, form: str, folder: Path) -> None:
       pipecrawl sql "SELECT state, count(*) FROM urls GROUP BY state"
       pipecrawl sql "SELECT url, title FROM pages" --format csv
     """
-    from pipecrawl.api import answers
+    from pipecrawl.api import answers, long_answers
 
     if click.get_current_context().args:
         raise click.UsageError('Put the query in quotes, as in: pipecrawl sql "SELECT url FROM pages"')
     if query is not None:
-        with answers.sql(folder, query) as (columns, rows):
-            if not print_rows(columns, rows, form) and form == "table":
-                note("No rows.")
+        columns, rows = long_answers.sql(folder, query)
+        if not print_rows(columns, rows, form) and form == "table":
+            note("No rows.")
         return
     views = [(name, ", ".join(columns)) for name, columns in answers.views(folder).items()]
     if form == "table":

@@ -1,0 +1,54 @@
+"""The answers whose rows go to a consumer that may be slow, such as a pager. They are read through `spool`."""
+
+from collections.abc import Callable, Generator, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from pipecrawl.api import spool
+from pipecrawl.reports import broken
+from pipecrawl.reports.broken import BrokenLink
+from pipecrawl.store import crawls, query
+from pipecrawl.store.database import Database
+
+__all__ = ["Audit", "BrokenLink", "audit", "of_crawl", "sql"]
+
+T = TypeVar("T")
+
+
+class Audit(NamedTuple):
+    links: Iterator[BrokenLink]
+    shortfall: str | None
+    """Why there may be more broken links than these, with the next step."""
+    checked_outside: bool
+
+
+def of_crawl(folder: Path, crawl: int | None, answer: Callable[[Database, int], Iterator[T]]) -> Iterator[T]:
+    """Returns the items that `answer` gives for the crawl. A wrong crawl number raises at once."""
+
+    def items(db: Database) -> Generator[Any, None, None]:
+        yield (number := crawls.find(db, crawl).id)
+        yield from answer(db, number)
+
+    rows = spool.read(folder, items)
+    next(rows)
+    return rows
+
+
+def sql(folder: Path, text: str, parameters: query.Parameters = ()) -> query.Rows:
+    def items(db: Database) -> Generator[Any, None, None]:
+        with query.run(db, text, parameters) as (columns, values):
+            yield columns
+            yield from values
+
+    rows = spool.read(folder, items)
+    return query.Rows(next(rows), rows)
+
+
+def audit(folder: Path, crawl: int | None = None) -> Audit:
+    def items(db: Database) -> Generator[Any, None, None]:
+        number = crawls.find(db, crawl).id
+        yield broken.shortfall(db, number), broken.checked_outside(db, number)
+        yield from broken.broken_links(db, number)
+
+    links = spool.read(folder, items)
+    return Audit(links, *next(links))
