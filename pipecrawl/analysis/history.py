@@ -12,12 +12,12 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import Role, State, Status
 from pipecrawl.store import baselines, crawls, hosts, links, pages, redirects, sitemaps, visits
 from pipecrawl.store.baselines import Baseline, KnownUrl
 from pipecrawl.store.database import Database
 from pipecrawl.store.urls import texts_of
-from pipecrawl.web.sitemaps import was_whole
 from pipecrawl.web.urls import host_of
 
 _GONE = (404, 410)
@@ -153,7 +153,7 @@ def _hosts_with_whole_sitemaps(db: Database, crawl_id: int) -> set[str]:
     """The seeds' hosts whose sitemaps were all read in full. A sitemap that is gone or has moved does not count."""
     read, missed = set(), set()
     for sitemap in sitemaps.of_crawl(db, crawl_id):
-        if sitemap.seed and was_whole(sitemap.detail):
+        if sitemap.seed and sitemap.reason == Reason.SITEMAP_READ:
             read.add(host_of(sitemap.seed))
         elif not (_is_gone(sitemap.state, sitemap.http_status) or sitemap.moved):
             missed.add(host_of(sitemap.seed or sitemap.url))

@@ -12,7 +12,7 @@ from pipecrawl.store import links as stored_links
 from pipecrawl.store import pages as stored_pages
 from pipecrawl.store.cache import cache_file
 from pipecrawl.store.database import Database
-from pipecrawl.web import media
+from pipecrawl.web import charsets, media
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
@@ -110,8 +110,4 @@ def _page(db: Database, stored: stored_pages.StoredPage) -> Page:
 def _plain_text(body: bytes, content_type: str) -> str | None:
     if content_type.partition(";")[0].strip().lower() not in _PLAIN_TEXT:
         return None
-    try:
-        text = body.decode(media.charset(content_type) or "utf-8", "replace")
-    except (LookupError, ValueError):
-        text = body.decode("utf-8", "replace")
-    return text.removeprefix("\ufeff")
+    return charsets.decode(body, media.charset(content_type))

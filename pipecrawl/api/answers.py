@@ -6,12 +6,10 @@ Each call has a connection of its own, so any thread may call. All but `forget_c
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
 from pipecrawl.analysis.history import CrawlHistory
 from pipecrawl.errors import InputError
-from pipecrawl.reports import broken, diff, status, why
-from pipecrawl.reports.broken import BrokenLink
+from pipecrawl.reports import diff, status, why
 from pipecrawl.reports.commands import command
 from pipecrawl.reports.diff import Change
 from pipecrawl.reports.status import CrawlRow, HostRow, Overview
@@ -20,14 +18,7 @@ from pipecrawl.store import crawls, forget, query
 from pipecrawl.store.database import open_reader, upgrade_if_possible
 from pipecrawl.store.query import Parameters, Rows
 
-__all__ = ["BrokenLink", "Change", "CrawlRow", "HostRow", "Overview", "Rows", "Story"]
-
-
-class Audit(NamedTuple):
-    links: Iterator[BrokenLink]
-    shortfall: str | None
-    """Why there may be more broken links than these, with the next step."""
-    checked_outside: bool
+__all__ = ["Change", "CrawlRow", "HostRow", "Overview", "Rows", "Story"]
 
 
 def upgrade(folder: Path, tell: Callable[[str], object]) -> None:
@@ -75,14 +66,6 @@ def views(folder: Path) -> dict[str, list[str]]:
 def story(folder: Path, url: str, crawl: int | None = None) -> Story:
     with open_reader(folder) as db:
         return why.story(db, crawls.find(db, crawl).id, url)
-
-
-@contextmanager
-def audit(folder: Path, crawl: int | None = None) -> Iterator[Audit]:
-    """The links can be read inside the `with` block."""
-    with open_reader(folder) as db:
-        number = crawls.find(db, crawl).id
-        yield Audit(broken.broken_links(db, number), broken.shortfall(db, number), broken.checked_outside(db, number))
 
 
 def changes(folder: Path, old: int | None = None, new: int | None = None) -> list[Change]:

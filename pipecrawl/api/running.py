@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pipecrawl.api.progress import PlainLines, Watcher
+from pipecrawl.api.streams import fill_closed_descriptors
 from pipecrawl.errors import InputError, PipecrawlError, disk_trouble
 from pipecrawl.model.events import Note
 from pipecrawl.model.states import Status
@@ -57,6 +58,7 @@ def _naming_disk_errors() -> Iterator[None]:
 
 @_naming_disk_errors()
 def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], watch: Watcher) -> Summary:
+    fill_closed_descriptors()
     planner = Planner(folder, options)
     plan = planner.new(urls)
     if database.exists(folder):
@@ -81,6 +83,7 @@ def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], wa
 
 @_naming_disk_errors()
 def run_again(folder: Path, number: int | None, options: Mapping[str, object], watch: Watcher) -> Summary:
+    fill_closed_descriptors()
     planner = Planner(folder, options)
     # Look before locking, so that a folder without this crawl gets no lock file. The file is upgraded only
     # once the lock is held and the options have been accepted.

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import WORDS, State
 from pipecrawl.model.text import counted, printable
 from pipecrawl.options.plan import Plan
@@ -9,7 +10,6 @@ from pipecrawl.reports.commands import command
 from pipecrawl.reports.status import count_states
 from pipecrawl.store import crawls, hosts, sitemaps, visits
 from pipecrawl.store.database import Database
-from pipecrawl.web.sitemaps import was_whole
 
 _MOST_NAMED = 10
 
@@ -113,7 +113,7 @@ def _seeds_without_page(db: Database, crawl: crawls.Crawl, finished: bool) -> li
 def _missed_sitemaps(db: Database, crawl_id: int) -> list[str]:
     """The sitemaps that were not read in full. The counts of URLs leave sitemaps out, so they would not show this."""
     settled = [each for each in sitemaps.of_crawl(db, crawl_id) if each.wanted and not (each.pending or each.moved)]
-    missed = [(sitemap.url, sitemap.detail) for sitemap in settled if not was_whole(sitemap.detail)]
+    missed = [(sitemap.url, sitemap.detail) for sitemap in settled if sitemap.reason != Reason.SITEMAP_READ]
     lines = [f"Missed all or part of the sitemap {url}: {detail or 'it leads to a page'}" for url, detail in missed]
     if len(lines) > _MOST_NAMED:
         lines[_MOST_NAMED:] = [f"The same goes for {counted(len(lines) - _MOST_NAMED, 'more sitemap')}."]

@@ -50,10 +50,10 @@ class Database:
     def run(
         self, statement: str | Executable, values: Sequence[Any] | Mapping[str, Any] = ()
     ) -> "CursorResult[*tuple[Any, ...]]":
-        """Runs SQL text or a Core statement. A list of tuples runs it once for each. Rows are read lazily."""
+        """Runs SQL text or a Core statement. A list of rows runs it once for each. Rows are read lazily."""
         if isinstance(statement, str):
             return self.connection.exec_driver_sql(statement, values)
-        return self.connection.execute(statement)
+        return self.connection.execute(statement, values or None)
 
     def rows(self, query: str, values: Sequence[Any]) -> list[tuple[Any, ...]]:
         """Like `run`, but without SQLAlchemy's overhead. Use it for queries that run for each page."""

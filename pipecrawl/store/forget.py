@@ -51,7 +51,7 @@ def save(db: Database, known: Baseline) -> None:
         for url_id, facts, targets in known.urls
     )
     while batch := list(islice(rows, 1000)):
-        db.connection.execute(insert(baseline_url).values(crawl_id=known.crawl_id), batch)
+        db.run(insert(baseline_url).values(crawl_id=known.crawl_id), batch)
 
 
 def delete(db: Database, numbers: Collection[int]) -> None:

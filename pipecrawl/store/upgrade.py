@@ -138,8 +138,7 @@ TABLES: list[Table] = []
 def shadows() -> list[str]:
     """The statements that make a connection see an old file in the current format, without writing to the file.
 
-    SQLite looks for a name among the temporary views first. `INDEXED BY` does not work on a view, so a query
-    with that hint must name `main.visit`, and can then use only the old columns.
+    SQLite looks for a name among the temporary views first. A view takes no `INDEXED BY`, so readers give no such hint.
     """
     queries = {table.name: select(*(null().label(c.name) for c in table.c)).where(false()) for table in TABLES}
     for table in dict.fromkeys(column.table for column in COLUMNS):

@@ -18,6 +18,7 @@ from pipecrawl.options.planning import LIMITS_FILE, SEEDS_FILE, Planner
 from pipecrawl.options.settings import flag_of
 from pipecrawl.pipeline.messages import GRACE
 from pipecrawl.store import crawls, database, lock
+from pipecrawl.web.charsets import decode
 
 _TYPED_LIMITS = "limits-console.dat"
 """This file stays in the folder, because `resume` compares a crawl's limits with the file that they came from."""
@@ -49,7 +50,7 @@ def saved_text(folder: Path, field: str) -> str:
     """Returns the text of seeds.dat or limits.dat, to fill the field `seeds` or `limits` with."""
     path = folder / (SEEDS_FILE if field == "seeds" else LIMITS_FILE)
     try:
-        return datfiles.decode(path.read_bytes()).removeprefix("\ufeff")
+        return decode(path.read_bytes())
     except FileNotFoundError:
         return ""
     except OSError as error:

@@ -22,7 +22,6 @@ _RSS_LINK, _ATOM_LINK = ["rss", "channel", "item", "link"], ["feed", "entry", "l
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf-16)([\w-]+)""", re.IGNORECASE)
 _ROOT = re.compile(rb"<!--.*?(?:-->|\Z)|(<(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed)[\s/>])", re.DOTALL)
 _BARE_AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#?\w{1,32};)", re.DOTALL)
-_WHOLE = re.compile(r"a sitemap of [\d,]+ URLs? and [\d,]+ sitemaps?")
 _LISTED = re.compile(rb"(?<![^\r\n])[ \t]*+(https?://[^\r\n]+)", re.IGNORECASE)
 
 
@@ -59,11 +58,6 @@ def parse(body: bytes) -> Sitemap:
     except _Unreadable as error:
         reader.problem = str(error)
     return Sitemap(reader.urls, reader.sitemaps, problem or reader.problem)
-
-
-def was_whole(detail: str | None) -> bool:
-    """True only of what `describe` says of a faultless sitemap, so no other wording can pass for proof."""
-    return bool(_WHOLE.fullmatch(detail or ""))
 
 
 def _inflated(body: bytes) -> tuple[bytes, str | None]:

@@ -7,10 +7,9 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads descripto
 
 COMMAND = "import sys, pipecrawl.cli; sys.argv[1:] = ['start', {!r}]; pipecrawl.cli.main()"
 API = "import pipecrawl; pipecrawl.start({!r}, log=print)"
-NOT_YET = pytest.mark.xfail(strict=True, reason="run_new and run_again do not call fill_closed_descriptors yet")
 
 
-@pytest.mark.parametrize("script", [COMMAND, pytest.param(API, marks=NOT_YET)], ids=["command", "api"])
+@pytest.mark.parametrize("script", [COMMAND, API], ids=["command", "api"])
 def test_no_file_or_pipe_takes_the_place_of_a_closed_standard_stream(work, site, script):
     page, found = site.routes[site.page("/").removeprefix(site.origin)], set()
 

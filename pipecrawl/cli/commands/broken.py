@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import crawl_option, dir_option
+from pipecrawl.cli.common import crawl_option, existing_dir_option
 from pipecrawl.cli.rows import Row, format_option, note, print_rows
 from pipecrawl.cli.stdio import ignoring_closed_pipe
 from pipecrawl.model.text import counted
@@ -17,7 +17,7 @@ _DEAD_LINKS_FOUND = 3
 @click.command()
 @format_option
 @crawl_option
-@dir_option
+@existing_dir_option
 def broken(form: str, crawl: int | None, folder: Path) -> None:
     """List the broken links, and the pages that have them.
 

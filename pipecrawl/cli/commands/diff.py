@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import crawl_option, dir_option
+from pipecrawl.cli.common import crawl_option, existing_dir_option
 from pipecrawl.cli.rows import format_option, note, print_rows
 
 _CHANGES = ("added", "changed", "moved", "removed", "unknown")
@@ -15,7 +15,7 @@ _CHANGES = ("added", "changed", "moved", "removed", "unknown")
 @click.argument("numbers", nargs=-1, type=int, metavar="[OLD NEW]")
 @format_option
 @crawl_option
-@dir_option
+@existing_dir_option
 def diff(numbers: tuple[int, ...], form: str, crawl: int | None, folder: Path) -> None:
     """List the pages that changed since the crawl before.
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import crawl_option, dir_option
+from pipecrawl.cli.common import crawl_option, existing_dir_option
 from pipecrawl.cli.rows import note
 from pipecrawl.model.text import counted
 
@@ -21,7 +21,7 @@ from pipecrawl.model.text import counted
     help="With jsonl: add the text of the first element that matches. Repeatable.",
 )
 @crawl_option
-@dir_option
+@existing_dir_option
 def export(form: str, output: str | None, fields: tuple[str, ...], crawl: int | None, folder: Path) -> None:
     """Write a crawl as JSON Lines, WARC or GraphML.
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import dir_option
+from pipecrawl.cli.common import existing_dir_option
 from pipecrawl.cli.rows import note
 from pipecrawl.model.text import counted
 
@@ -12,7 +12,7 @@ from pipecrawl.model.text import counted
 @click.command()
 @click.argument("numbers", nargs=-1, type=int, metavar="[N]...")
 @click.option("--keep", type=click.IntRange(min=0), metavar="N", help="Forget all but the latest N crawls.")
-@dir_option
+@existing_dir_option
 def forget(numbers: tuple[int, ...], keep: int | None, folder: Path) -> None:
     """Delete old crawls from the database.
 

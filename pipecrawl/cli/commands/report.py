@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import crawl_option, dir_option
+from pipecrawl.cli.common import crawl_option, existing_dir_option
 from pipecrawl.cli.rows import note, print_lines
 
 
 @click.command()
 @click.option("--all-links", is_flag=True, help="Also print links to URLs that stand elsewhere.")
 @crawl_option
-@dir_option
+@existing_dir_option
 def report(all_links: bool, crawl: int | None, folder: Path) -> None:
     """Print the tree of every URL that was found.
 

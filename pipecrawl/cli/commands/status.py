@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import crawl_option, dir_option
+from pipecrawl.cli.common import crawl_option, existing_dir_option
 from pipecrawl.cli.rows import format_option, note, print_lines, print_rows
-from pipecrawl.model.states import WORDS, State, Status
+from pipecrawl.model.states import WORDS, Status
 from pipecrawl.model.text import counted
 
 _CRAWLS_SHOWN = 10
@@ -17,7 +17,7 @@ _HOSTS_SHOWN = 20
 @click.option("--all", "everything", is_flag=True, help="List every crawl and every host.")
 @format_option
 @crawl_option
-@dir_option
+@existing_dir_option
 def status(everything: bool, form: str, crawl: int | None, folder: Path) -> None:
     """Show the crawls, and counts by state and by host.
 
@@ -40,7 +40,7 @@ def status(everything: bool, form: str, crawl: int | None, folder: Path) -> None
     print_lines(["", f"Crawl {shown.id} has found {counted(sum(states.values()), 'URL')}.", ""])
     print_rows(["state", "urls", "meaning"], [(state, count, WORDS[state]) for state, count in states.items()])
     print_lines([""])
-    inside = [row for row in hosts if everything or row.reason != WORDS[State.NOT_ALLOWED]]
+    inside = [row for row in hosts if everything or not row.is_outside]
     count = print_rows(
         ["host", "pages", "limit", "errors", "left", "reason"], inside if everything else inside[:_HOSTS_SHOWN]
     )

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import crawl_option, dir_option
+from pipecrawl.cli.common import crawl_option, existing_dir_option
 from pipecrawl.cli.rows import print_lines
 
 
 @click.command()
 @click.argument("url")
 @crawl_option
-@dir_option
+@existing_dir_option
 def why(url: str, crawl: int | None, folder: Path) -> None:
     """Explain what became of a URL.
 
