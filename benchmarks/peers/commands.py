@@ -1,5 +1,6 @@
 """The command line of each crawler. All of them run in a folder that holds `seeds.dat`."""
 
+import os
 import sys
 from collections.abc import Iterable
 from importlib.util import find_spec
@@ -8,7 +9,10 @@ from benchmarks.bench import Bench
 from benchmarks.machine import CHECKOUT, find_program
 from benchmarks.running import PIPECRAWL
 
+BASELINE = os.environ.get("PIPECRAWL_BASELINE", "")
+"""The `pipecrawl` command of another version, to compare this one with."""
 PEERS = {
+    **({"baseline": "The baseline pipecrawl"} if BASELINE else {}),
     "soup": "pipecrawl --parser soup",
     "scrapy": "Scrapy",
     "crawlee": "Crawlee",
@@ -50,10 +54,11 @@ def exit_statuses(name: str) -> tuple[int, ...]:
 
 def whole_sites(name: str) -> list[str]:
     """Saves every page of the seeds' hosts as fast as the crawler can."""
-    ours = [*PIPECRAWL, "start", "--same-host", "--connections", str(CONNECTIONS), "--threads", str(THREADS)]
+    start = ["start", "--same-host", "--connections", str(CONNECTIONS), "--threads", str(THREADS)]
     return {
-        "pipecrawl": ours,
-        "soup": [*ours, "--parser", "soup"],
+        "pipecrawl": [*PIPECRAWL, *start],
+        "baseline": [BASELINE, *start],
+        "soup": [*PIPECRAWL, *start, "--parser", "soup"],
         "scrapy": script("scrapy", THREADS, CONNECTIONS, 0),
         "crawlee": script("crawlee", THREADS),
         "wget": ["wget", *_WGET, "--follow-tags=a,area"],
