@@ -34,7 +34,7 @@ from pipecrawl.model.exchange import Request
 from pipecrawl.model.jobs import Job, Message, Result, Started
 from pipecrawl.model.moment import Moment
 from pipecrawl.model.rows import Rows
-from pipecrawl.model.states import Task
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.zones import Zone
 from pipecrawl.options.plan import Plan
 from pipecrawl.schedule import retry

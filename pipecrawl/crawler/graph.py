@@ -13,7 +13,8 @@ from pipecrawl.crawler.records import Records
 from pipecrawl.crawler.scope import Scope
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.rows import LinkRow
-from pipecrawl.model.states import Kind, Role, State, Task
+from pipecrawl.model.states import Kind, Role, State
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.visit import Verdict, Visit
 from pipecrawl.options.settings import Settings
 from pipecrawl.schedule.hosts import Origin

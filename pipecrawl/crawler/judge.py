@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 from pipecrawl.crawler.scope import Scope
 from pipecrawl.model.parsed import Record
 from pipecrawl.model.reasons import Reason
-from pipecrawl.model.states import State, Task
+from pipecrawl.model.states import State
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.visit import Verdict, Visit
 from pipecrawl.model.wording import because
 from pipecrawl.options.settings import Settings

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pipecrawl.crawler.graph import LinkGraph
 from pipecrawl.crawler.records import Records
-from pipecrawl.model.states import Role, Task
+from pipecrawl.model.states import Role
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.visit import FIRST
 from pipecrawl.options.plan import Plan
 from pipecrawl.store.reader import CrawlReader

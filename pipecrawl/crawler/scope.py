@@ -3,7 +3,8 @@
 from collections import Counter
 
 from pipecrawl.model.reasons import Cause, Reason
-from pipecrawl.model.states import Role, State, Task
+from pipecrawl.model.states import Role, State
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.visit import Verdict, Visit
 from pipecrawl.model.wording import because
 from pipecrawl.model.zones import EVERY_ZONE, Zone

@@ -7,7 +7,8 @@ from pipecrawl.crawler.judge import RulesCache
 from pipecrawl.crawler.records import Records
 from pipecrawl.model.parsed import SitemapEntries
 from pipecrawl.model.reasons import Cause, Reason
-from pipecrawl.model.states import Kind, Role, State, Task
+from pipecrawl.model.states import Kind, Role, State
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.text import counted
 from pipecrawl.model.visit import Visit
 from pipecrawl.model.wording import because

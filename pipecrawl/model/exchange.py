@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from pipecrawl.model.reasons import Cause
-from pipecrawl.model.states import Task
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.wording import because_of_status
 from pipecrawl.model.zones import Zone
 

@@ -55,17 +55,6 @@ class Role(IntEnum):
     SITEMAP = 3
 
 
-class Task(IntEnum):
-    """A kind of request. `tasks.TRAITS` has a row for each, and the engine a handler."""
-
-    PAGE = 0
-    SITEMAP = 1
-    CHECK = 2
-    ROBOTS = 3
-    CACHED_SITEMAP = 4
-    CACHED_ASSETS = 5
-
-
 class Kind(StrEnum):
     """What sort of reference a link is."""
 

@@ -1,12 +1,23 @@
 """The kinds of request, and what sets each apart. The scheduler and the workers go by this table, not by the kind."""
 
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
-from pipecrawl.model.states import State, Task
+from pipecrawl.model.states import State
 
 MAX_ROBOTS_BYTES = 512 * 1024
 MAX_SITEMAP_BYTES = 50 * 1024 * 1024
+
+
+class Task(IntEnum):
+    """A kind of request. Each has a row in `TRAITS` and a handler in the engine. The numbers are stored in crawl.db."""
+
+    PAGE = 0
+    SITEMAP = 1
+    CHECK = 2
+    ROBOTS = 3
+    CACHED_SITEMAP = 4
+    CACHED_ASSETS = 5
 
 
 class When(Enum):

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pipecrawl.model.reasons import Cause, Reason
-from pipecrawl.model.states import Role, State, Task
+from pipecrawl.model.states import Role, State
+from pipecrawl.model.tasks import Task
 
 FIRST = 2**40
 """A weight above any count of in-links: seeds have it."""

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.model.reasons import Reason
-from pipecrawl.model.states import WORDS, Kind, Role, State, Task
+from pipecrawl.model.states import WORDS, Kind, Role, State
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.text import counted, printable
 from pipecrawl.store import crawls, links, pages, visits
 from pipecrawl.store.database import Database

@@ -14,7 +14,7 @@ from enum import IntEnum
 from itertools import count
 from typing import Any, TypeVar
 
-from pipecrawl.model.states import Task
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.visit import FIRST
 from pipecrawl.schedule.hosts import Host, Origin
 from pipecrawl.schedule.queues import OriginQueue

@@ -4,8 +4,7 @@ from bisect import insort
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pipecrawl.model.states import Task
-from pipecrawl.model.tasks import TRAITS, Traits
+from pipecrawl.model.tasks import TRAITS, Task, Traits
 from pipecrawl.model.visit import FIRST, Visit
 from pipecrawl.schedule.hosts import Origin
 

@@ -19,8 +19,7 @@ from pipecrawl.model.exchange import Reply
 from pipecrawl.model.moment import Moment
 from pipecrawl.model.reasons import Cause
 from pipecrawl.model.rows import HostRow, OriginRow, RobotsRow
-from pipecrawl.model.states import Task
-from pipecrawl.model.tasks import When
+from pipecrawl.model.tasks import Task, When
 from pipecrawl.model.text import counted
 from pipecrawl.model.visit import Verdict
 from pipecrawl.options.plan import Plan

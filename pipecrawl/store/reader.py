@@ -12,8 +12,8 @@ from sqlalchemy import exists, func, null, select
 from pipecrawl.model.exchange import Copy
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.rows import HostRow, OriginRow, RobotsRow
-from pipecrawl.model.states import Kind, Role, State, Task
-from pipecrawl.model.tasks import TRAITS
+from pipecrawl.model.states import Kind, Role, State
+from pipecrawl.model.tasks import TRAITS, Task
 from pipecrawl.model.visit import Visit
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import crawl_host, link, origin, page, response, robots_file, url, visit

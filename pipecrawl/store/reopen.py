@@ -6,7 +6,8 @@ from pathlib import Path
 from sqlalchemy import delete, func, select, update
 
 from pipecrawl.model.reasons import Reason
-from pipecrawl.model.states import Kind, State, Task
+from pipecrawl.model.states import Kind, State
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.text import timestamp, unix_time
 from pipecrawl.model.visit import FIRST
 from pipecrawl.store import cache

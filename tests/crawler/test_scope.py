@@ -2,7 +2,8 @@ import pytest
 
 from pipecrawl.crawler.scope import Scope, trap
 from pipecrawl.model.reasons import Reason
-from pipecrawl.model.states import Role, State, Task
+from pipecrawl.model.states import Role, State
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.visit import Visit
 from pipecrawl.model.zones import EVERY_ZONE, Zone
 from pipecrawl.options.plan import Plan

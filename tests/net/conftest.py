@@ -3,7 +3,7 @@ import os
 import pytest
 
 from pipecrawl.model.exchange import Request
-from pipecrawl.model.states import Task
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.zones import EVERY_ZONE
 from pipecrawl.net.client import Client
 from pipecrawl.options.settings import Settings

@@ -8,7 +8,7 @@ import responses
 
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.model.exchange import Fault
-from pipecrawl.model.states import Task
+from pipecrawl.model.tasks import Task
 from pipecrawl.web import robots
 
 URL = "http://site.example/page"

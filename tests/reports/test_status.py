@@ -2,7 +2,7 @@ from collections import Counter
 
 import pipecrawl
 from pipecrawl.api import answers
-from pipecrawl.model.states import Task
+from pipecrawl.model.tasks import Task
 from pipecrawl.store.lock import writer_lock
 from tests.support.sketch import Sketch
 

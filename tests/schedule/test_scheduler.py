@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from pipecrawl.model.exchange import Fault, Reply
 from pipecrawl.model.moment import Moment
 from pipecrawl.model.rows import HostRow, OriginRow, RobotsRow
-from pipecrawl.model.states import Task
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.text import timestamp
 from pipecrawl.model.visit import FIRST
 from pipecrawl.options.plan import Plan

@@ -8,7 +8,8 @@ from pipecrawl.crawler.redirects import destination
 from pipecrawl.crawler.scope import Scope
 from pipecrawl.model.exchange import REDIRECTS, Fault
 from pipecrawl.model.parsed import RobotsFile
-from pipecrawl.model.states import State, Task
+from pipecrawl.model.states import State
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.visit import Verdict
 from pipecrawl.schedule.hosts import Origin
 from pipecrawl.schedule.queues import robots_entry

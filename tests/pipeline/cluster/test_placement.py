@@ -4,7 +4,7 @@ from itertools import count
 
 from pipecrawl.model.exchange import Fault, Request
 from pipecrawl.model.jobs import Job
-from pipecrawl.model.states import Task
+from pipecrawl.model.tasks import Task
 from pipecrawl.pipeline.cluster.placement import BEHIND, HOME_SECONDS, Placement, Workload
 
 IDS = count(1)

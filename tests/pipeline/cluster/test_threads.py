@@ -9,7 +9,7 @@ import trustme
 
 from pipecrawl.model.exchange import Fault, Request
 from pipecrawl.model.jobs import Job, Result
-from pipecrawl.model.states import Task
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.zones import EVERY_ZONE
 from pipecrawl.options.settings import Settings
 from pipecrawl.pipeline import parser
