@@ -15,7 +15,7 @@ from benchmarks.bench import Failed
 from benchmarks.usage import Usage, members
 
 PIPECRAWL = (sys.executable, "-m", "pipecrawl")
-PATIENCE = 1800
+LONGEST_RUN = 1800
 _SAMPLE_EVERY = 0.05
 _MEMORY_EVERY = 0.5  # Adding up PSS walks the page tables, which takes time from the crawler.
 
@@ -46,8 +46,8 @@ class Command:
             # The intervals start short and grow, so that a brief command is seen too.
             while not select.select([ended], [], [], min(_SAMPLE_EVERY, 0.005 + age / 4))[0]:
                 age = time.monotonic() - self._clock
-                if age > PATIENCE:
-                    raise self.failure(f"did not end in {PATIENCE} s")
+                if age > LONGEST_RUN:
+                    raise self.failure(f"did not end in {LONGEST_RUN} s")
                 usage.sample_cpu()
                 if age >= next_memory:
                     usage.sample_memory()

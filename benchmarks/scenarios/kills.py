@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.bench import Bench, Failed, print_table
 from benchmarks.peers import commands
-from benchmarks.running import PATIENCE, PIPECRAWL, Command, measure, seeds_in, started
+from benchmarks.running import LONGEST_RUN, PIPECRAWL, Command, measure, seeds_in, started
 from benchmarks.scenarios import manuals
 from benchmarks.servers import log, nginx
 from benchmarks.servers.fence import Fence
@@ -50,7 +50,7 @@ class Troubled:
             raise Failed(f"pipecrawl tried to leave the manuals, first with {strays[0]}")
 
     def _await(self, command: Command, requests: int) -> None:
-        give_up_at = time.monotonic() + PATIENCE
+        give_up_at = time.monotonic() + LONGEST_RUN
         while len(self.hits) < requests:
             if command.process.poll() is not None or time.monotonic() > give_up_at:
                 raise command.failure(f"made only {len(self.hits)} of the {requests} requests before its stop")

@@ -94,8 +94,7 @@ class Engine:
         # Hosts that have just become free get their next requests first, and work while the results are recorded.
         yield from self._dispatch(now)
         if results:
-            for result in results:
-                self._record(result, now)
+            yield from self._in_bounded_memory(self._record_each(results, now))
             yield from self._catch_up()
             yield from self._dispatch(now)
         yield from self._notes
@@ -150,6 +149,11 @@ class Engine:
             self._scheduler.arrive(reservation, message.reply, now)
         return message if isinstance(message, Result) else None
 
+    def _record_each(self, results: list[Result], now: Moment) -> Iterator[None]:
+        for result in results:
+            self._record(result, now)
+            yield
+
     def _record(self, result: Result, now: Moment) -> None:
         reservation, job = self._reservations.pop(result.job_id), self.jobs.pop(result.job_id)
         self._scheduler.finish(reservation)
@@ -187,7 +191,7 @@ class Engine:
             yield from self._in_bounded_memory(each_open_url())
 
     def _in_bounded_memory(self, work: Iterator[None]) -> Iterator[Rows]:
-        """Runs work that may touch every URL of the crawl, and hands over rows whenever memory is full."""
+        """Runs work that yields whenever it holds no visit, and hands over the rows there if memory is full."""
         for _ in work:
             if self._records.is_full:
                 yield self._take_rows()

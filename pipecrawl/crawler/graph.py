@@ -88,7 +88,7 @@ class LinkGraph:
                 visit.own_inlinks += 1
                 self._records.save(visit)
                 self.credit(visit, visit.own_inlinks)
-        self._records.rows.links += rows.values()
+        self._records.add_links(source, rows.values())
 
     def credit(self, visit: Visit, inlinks: int) -> None:
         """Raises a URL's in-links, and those of the URLs that it redirects to."""

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from pipecrawl.model.exchange import Copy, Reply, header
 from pipecrawl.model.parsed import Record
-from pipecrawl.model.rows import OriginRow, PageRow, ResponseRow, Rows
+from pipecrawl.model.rows import LinkRow, OriginRow, PageRow, ResponseRow, Rows
 from pipecrawl.model.states import Role
 from pipecrawl.model.text import printable
 from pipecrawl.model.visit import Visit
@@ -68,7 +68,7 @@ class Records:
 
     def links_from(self, url_id: int) -> list[tuple[int, Role]]:
         """The target of each link, with the role that the link gives it."""
-        unwritten = [(target, Role(role)) for source, target, _, _, role, _, _ in self.rows.links if source == url_id]
+        unwritten = [(target, Role(role)) for _, target, _, _, role, _, _ in self.rows.links.get(url_id, ())]
         return self._reader.links_from(url_id) + unwritten
 
     def redirects_to(self, url_id: int) -> list[Visit]:
@@ -105,6 +105,9 @@ class Records:
 
     def save(self, visit: Visit) -> None:
         self.rows.visits.add(visit)
+
+    def add_links(self, source: Visit, links: Iterable[LinkRow]) -> None:
+        self.rows.links.setdefault(source.url_id, []).extend(links)
 
     def add_response(self, visit: Visit, reply: Reply, title: str | None, file: str, now: str) -> int:
         """Makes the downloaded `file` the URL's cached copy, and gives the response's id."""

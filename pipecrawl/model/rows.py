@@ -64,7 +64,8 @@ class Rows:
     origins: list[OriginRow] = field(default_factory=list)
     urls: list[tuple[int, str]] = field(default_factory=list)
     visits: set[Visit] = field(default_factory=set)
-    links: list[LinkRow] = field(default_factory=list)
+    links: dict[int, list[LinkRow]] = field(default_factory=dict)
+    """By the id of their source."""
     responses: list[ResponseRow] = field(default_factory=list)
     pages: list[PageRow] = field(default_factory=list)
     hosts: list[HostRow] = field(default_factory=list)

@@ -8,9 +8,10 @@ from pipecrawl.model.states import Role, State
 from pipecrawl.model.tasks import Task
 
 FIRST = 2**40
-"""A weight above any count of in-links: seeds have it."""
+"""A weight above any count of in-links. Seeds have it, so they go first."""
 MOST_SPELLINGS = 6
 NO_SITEMAP = 0
+"""As `sitemap_of`: the URL was read as a sitemap, and turned out not to be one."""
 
 
 class Verdict(NamedTuple):
@@ -36,8 +37,9 @@ class Visit:
     via_id: int | None = None
     """The page or redirect before it on a shortest way from a seed."""
     own_inlinks: int = 0
+    """The crawled pages on other hosts that link to this very URL."""
     inlinks: int = 0
-    """Its own, or those of a URL that redirects to it if they are more."""
+    """The most in-links that it, or any URL that redirects to it, has of its own."""
     weight: int = 0
     """Its rank within its host: `inlinks`, or FIRST."""
     spellings: str | None = None
@@ -45,7 +47,7 @@ class Visit:
     turn: int = 0
     """Which spelling is being tried."""
     tries: int = 0
-    """Requests that ended in a passing failure."""
+    """Requests that ended in a failure that was worth another try."""
     redirects: int = 0
     """The length of the redirect chain that led to it."""
     redirect_id: int | None = None
@@ -53,7 +55,7 @@ class Visit:
     gate: bool = False
     """It is part of a round of redirects that hands out a cookie and leads back to where it began."""
     sitemap_of: int | None = None
-    """If it is a sitemap: the seed that its entries hang under. NO_SITEMAP if it was read as one in vain."""
+    """If it is a sitemap: the id of the seed whose links its entries become."""
     http_status: int | None = None
     detail: str | None = None
     dead: bool = False

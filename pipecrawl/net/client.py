@@ -51,7 +51,7 @@ class Client:
             warnings.simplefilter("ignore", InsecureRequestWarning)
 
     def fetch(self, request: Request, file: Path, on_sent: Callable[[], None] = lambda: None) -> Reply:
-        """`file` exists afterwards only if the reply is `ok`. Raises only for this machine's own troubles."""
+        """`file` exists afterwards only if the reply is `ok`. Only a fault of this machine, such as a full disk, raises."""
         began = time.time(), time.monotonic()
         attempt = Attempt(request, began[1] + self._settings.timeout, self._before_send, on_sent)
         current.set(attempt)
@@ -118,7 +118,7 @@ class Client:
         return decoding.capped(chunks, cap)
 
     def _blame(self, fault: Fault, attempt: Attempt, began: tuple[float, float]) -> Fault:
-        """Spares the URL a failure that was this machine's, a stale connection's or an outage's."""
+        """The fault to report. A URL is not blamed for this machine's sleep, a stale connection or an outage."""
         waited, awake = time.time() - began[0], time.monotonic() - began[1]
         slept = waited - awake > 1 or awake > self._settings.timeout + 1
         stale = attempt.unproven and awake < self._settings.timeout
@@ -132,7 +132,7 @@ class Client:
 
 
 class _Writer:
-    """A file whose errors are the disk's, so that no URL is blamed for them."""
+    """A file that raises PipecrawlError, so that a full disk stops the crawl instead of failing the URL."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -32,7 +32,7 @@ class Plan:
     limits_file: str | None = None
     """The file to compare on `resume`; None after --no-limits."""
     defaults: tuple[str, ...] = ()
-    """The page limits that hold only because nobody named them."""
+    """The page limits that the user did not give, and that still have their default."""
     needs: tuple[str, ...] = ()
     """What carried secrets, and must be given again: header, cookies, proxy or login."""
     logins: dict[str, str] = field(default_factory=dict, repr=False)

@@ -54,7 +54,7 @@ class Child:
         for number in SIGNALS:
             signal.signal(number, signal.SIG_IGN)
         if sys.platform == "linux":
-            # A woken thread then waits for its turn instead of taking the core and finding the GIL held.
+            # With this policy a woken thread waits for its turn. Otherwise it takes the core, only to wait for the GIL.
             with suppress(OSError):
                 os.sched_setscheduler(0, os.SCHED_BATCH, os.sched_param(0))
         self._sending = threading.Lock()
@@ -75,7 +75,7 @@ class Child:
             work(*arguments)
             return
         except (EOFError, BrokenPipeError, ConnectionResetError):
-            pass  # A neighbour has died, and the supervisor knows.
+            pass  # Another process has died, and the supervisor deals with that.
         except PipecrawlError as error:
             self._halt(str(error))
         except OSError as error:

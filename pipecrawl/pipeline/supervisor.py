@@ -1,4 +1,4 @@
-"""Runs a crawl's processes to the end. Recovery from a death and `resume` are one path: the database."""
+"""Runs a crawl's processes to the end. After a worker's death it starts over from the database, as `resume` does."""
 
 import signal
 import threading
@@ -23,11 +23,12 @@ from pipecrawl.store import cache, crawls, journal, lock
 from pipecrawl.store.database import open_writer
 
 MOST_VAIN_RESTARTS = 8
+"""After so many restarts in a row without a new page or failure, the crawl stops."""
 _TICK = 0.1
 
 
 class Supervisor:
-    """For the holder of the folder's lock."""
+    """Its caller must hold the folder's lock."""
 
     def __init__(self, folder: Path, crawl_id: int, plan: Plan, tell: Callable[[Note | Progress], None]) -> None:
         self._folder, self._crawl_id, self._plan, self._tell = folder, crawl_id, plan, tell
@@ -62,7 +63,7 @@ class Supervisor:
 
     @contextmanager
     def catching_signals(self) -> Iterator[None]:
-        """Only the main thread can. A signal that is ignored stays ignored, as under nohup."""
+        """Only the main thread can catch signals. One that is ignored stays ignored, as under nohup."""
         wanted = SIGNALS if threading.current_thread() is threading.main_thread() else ()
         before = {number: old for number in wanted if (old := signal.getsignal(number)) not in (signal.SIG_IGN, None)}
         for number in before:

@@ -37,7 +37,7 @@ class Worker:
         self._slots: Any = _CONTEXT.RawArray("q", slots)
         child = Child(f"pipecrawl.pipeline.{_MODULES[role]}", number, folder, queues, far_end, self._pulse, self._slots)
         self.process = _CONTEXT.Process(target=Child.main, args=(child,), name=f"pipecrawl {role}", daemon=True)
-        with _STARTING, _quiet_start():
+        with _STARTING, _isolated_start():
             self.process.start()
         far_end.close()
         self._sign_of_life, self._stuck_for = (0, 0), 0.0
@@ -52,7 +52,10 @@ class Worker:
             self.pipe.send(message)
 
     def stuck_for(self, tick: float) -> float:
-        """Seconds without a pulse or, for a parser, on one page. A tick counts as 1 s at most, for laptops sleep."""
+        """Seconds without a pulse or, for a parser, on one page.
+
+        `tick` is the time since the last call. It counts as 1 s at most, so that a laptop's sleep is no hang.
+        """
         page = self._slots[0] if self.role == "parser" else 0
         sign = (page, 0 if page else self._pulse[0])
         self._stuck_for = self._stuck_for + min(tick, 1) if sign == self._sign_of_life else 0
@@ -89,7 +92,7 @@ class WorkerGroup:
         self.children[0].send("stop")
 
     def listen(self, timeout: float) -> tuple[list[object], Worker | None]:
-        """Messages from the children, and one that has died, if any. A child's last words come first."""
+        """Messages from the children, and one that has died, if any. What a child sent before its death is included."""
         messages, dead = [], None
         wait([worker.pipe for worker in self.children], timeout)
         for worker in self.children:
@@ -119,7 +122,7 @@ class WorkerGroup:
 
 
 @contextmanager
-def _quiet_start() -> Iterator[None]:
+def _isolated_start() -> Iterator[None]:
     """Children inherit blocked signals, so a Ctrl-C during their imports prints no traceback. And they do not
     import the caller's main module, so a script needs no `if __name__ == "__main__"` guard.
 

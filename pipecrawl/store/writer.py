@@ -3,6 +3,7 @@
 The statements that run for each page are SQL text, since compiling one takes SQLAlchemy longer than running it.
 """
 
+from itertools import chain
 from operator import attrgetter
 
 from sqlalchemy import Table, delete, update
@@ -35,7 +36,7 @@ class CrawlWriter:
             (self._origin, rows.origins),
             (self._url, rows.urls),
             (self._visit, sorted(map(_visit_row, rows.visits))),  # Key order spares SQLite a search for most rows.
-            (self._link, rows.links),
+            (self._link, list(chain.from_iterable(rows.links.values()))),
             (SUPERSEDE, [(row.url_id, row.sha256) for row in rows.responses]),
             (self._response, rows.responses),
             (self._page, rows.pages),

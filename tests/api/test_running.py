@@ -1,6 +1,7 @@
 import signal
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -48,3 +49,11 @@ def test_a_wrong_option_changes_nothing(tmp_path, options):
     with pytest.raises(pipecrawl.InputError):
         pipecrawl.start("http://127.0.0.1:1/", dir=tmp_path / "new", **options)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_two_crawls_in_two_threads(new_site, tmp_path):
+    main, seeds = sys.modules["__main__"], [new_site().hub(3) for _ in range(2)]
+    with ThreadPoolExecutor() as pool:
+        summaries = pool.map(lambda n: pipecrawl.start(seeds[n], dir=tmp_path / str(n), proxy="none"), range(2))
+        assert [summary.pages for summary in summaries] == [4, 4]
+    assert sys.modules["__main__"] is main

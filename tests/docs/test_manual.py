@@ -35,7 +35,9 @@ def test_each_guarantee_names_a_test_that_exists():
 
 def test_the_architecture_names_files_that_exist():
     named = re.findall(r"`(\w+/[\w/]+\.py)`", read("docs/architecture.md"))
-    assert named and [name for name in named if not (ROOT / "pipecrawl" / name).exists()] == []
+    assert (
+        named and [name for name in named if not any((top / name).exists() for top in (ROOT / "pipecrawl", ROOT))] == []
+    )
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

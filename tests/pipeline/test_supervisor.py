@@ -122,6 +122,11 @@ def poisoned_scan(body, url, *args, **kwargs):
     return scan_for_real(body, url, *args, **kwargs)
 scan.scan = poisoned_scan
 media.is_html = lambda type, body: os._exit(1) if body == b"fetcher poison" else is_html(type, body)
+import sys
+if "--multiprocessing-fork" in sys.orig_argv:
+    from pipecrawl.crawler.handlers.page import PageHandler
+    record = PageHandler.record
+    PageHandler.record = lambda self, x: os._exit(1) if x.found and x.found.title == "Poison" else record(self, x)
 workers.Worker.stuck_for = lambda self, tick: stuck_for(self, tick) * (30 if self.role == "parser" and self.keys else 1)
 """
 
@@ -130,13 +135,20 @@ def test_a_page_that_crashes_or_hangs_a_worker_fails_alone(work, new_site, tmp_p
     site = new_site(latency=0.05)
     sabotage(work, tmp_path_factory, POISON)
     site.routes["/fetch"] = reply("fetcher poison")
-    bad = [site.page("/crash"), site.page("/hang"), site.page("/raise"), site / "fetch"]
+    bad = [
+        site.page("/crash"),
+        site.page("/hang"),
+        site.page("/raise"),
+        site / "fetch",
+        site.page("/store", title="Poison"),
+    ]
     work.run("start", site.page("/", *bad, *(site.page(f"/{n}") for n in range(8))), "--same-host", "--connections", 6)
     assert dict(work.query("SELECT url, detail FROM urls WHERE state != 'crawled'")) == {
         site / "crash": "it crashed the parser process twice",
         site / "hang": "it hung the parser process twice",
         site / "raise": "the parser failed on it: RecursionError()",
         site / "fetch": "it crashed the fetcher process twice",
+        site / "store": "it crashed the storage process twice",
     }
     assert_whole(work, site, 9)
 
@@ -215,3 +227,22 @@ def test_resume_fetches_again_what_a_power_cut_took(work, maze, crawl, resume):
     resume()
     assert maze.paths[20:] == ["/3", "/7", "/19"]
     assert_whole(work, maze, 20)
+
+
+ONE_WRITER = """
+import threading
+from multiprocessing.queues import SimpleQueue
+put, writers = SimpleQueue.put, {}
+def checked_put(self, batch):
+    assert writers.setdefault(id(self), threading.get_ident()) == threading.get_ident() and type(batch) is list
+    put(self, batch)
+SimpleQueue.put = checked_put
+"""
+
+
+def test_each_queue_has_one_writing_thread_in_each_process(work, maze, tmp_path_factory):
+    """On Windows, a queue has no lock, and two writers at once raise."""
+    sabotage(work, tmp_path_factory, ONE_WRITER)
+    work.run("start", maze / "0", *NO_LIMITS, "--connections", 10, "--delay", 0.001)
+    assert "Warning" not in work.run("resume", "--check-links").stderr
+    assert_whole(work, maze)

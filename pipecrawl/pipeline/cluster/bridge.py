@@ -1,7 +1,7 @@
 """The process that stands in for the fetchers: to storage, a whole cluster looks like one of them.
 
 Always true:
-- Each job gets exactly one Result, after its notices and with its body in place; nothing follows that.
+- Each job gets exactly one Result, after its notices and with its body in place.
 - A lost worker's jobs are given back only when its lease has run out, so it cannot send them later.
 """
 

@@ -33,7 +33,7 @@ class Membership:
         self._tell, self._on_report, self._on_loss = tell, on_report, on_loss
         self._timeout_ticks = hang_ticks(settings)
         self._workers: dict[str, tuple[asyncio.Task[None], asyncio.Event]] = {}
-        """By address: the task that sees to it, and an event that is set when it leaves."""
+        """By address: the task that serves it, and an event that is set when it leaves."""
         self._idle_ticks, self._said_waiting = 0, False
         self._next_task = 0.0
 
@@ -88,7 +88,7 @@ class Membership:
             self._tell(Note(f"{state}. Waiting for one; to add one: dask worker {self._address}", warning=True))
 
     async def _serve(self, address: str, left: asyncio.Event, announce: bool) -> None:
-        """One spell of a worker's service. If it is still listed afterwards, another begins."""
+        """Uses a worker until it is lost. If it is still listed then, `_update` calls this again."""
         connecting, leaving = asyncio.create_task(self._connect(address)), asyncio.create_task(left.wait())
         await asyncio.wait([connecting, leaving], return_when=asyncio.FIRST_COMPLETED)
         leaving.cancel()

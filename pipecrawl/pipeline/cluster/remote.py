@@ -1,4 +1,4 @@
-"""The coordinator's line to one worker's actor: jobs go out and reports come back, each without waiting for the other.
+"""The coordinator's connection to one worker. Jobs go out and reports come back without waiting for each other.
 
 Whatever has gathered during one call travels in the next, so batches grow with the load and nothing waits for a timer.
 """
@@ -31,7 +31,7 @@ class RemoteWorker:
     def __init__(self, address: str, future: Any, actor: Any, first: Report, timeout_ticks: int) -> None:
         self.address, self.workload = address, Workload()
         self.resting_until = 0.0
-        """After trouble of its own, such as a full disk."""
+        """It gets no work until then, because it had trouble of its own, such as a full disk."""
         self._future, self._actor, self._timeout_ticks = future, actor, timeout_ticks
         self._stamp, self._heard = first.stamp, time.monotonic()
         self._unsent: list[Job] = []
