@@ -51,7 +51,7 @@ class Client:
             warnings.simplefilter("ignore", InsecureRequestWarning)
 
     def fetch(self, request: Request, file: Path, on_sent: Callable[[], None] = lambda: None) -> Reply:
-        """`file` exists afterwards only if the reply is `ok`. Only a fault of this machine, such as a full disk, raises."""
+        """`file` exists afterwards only if the reply is `ok`. It raises only if this machine is at fault."""
         began = time.time(), time.monotonic()
         attempt = Attempt(request, began[1] + self._settings.timeout, self._before_send, on_sent)
         current.set(attempt)
