@@ -8,18 +8,10 @@ import pytest
 
 from pipecrawl.crawler import records
 from pipecrawl.schedule import frontier
-from pipecrawl.store import database
 from tests.support.random_web import RandomWeb, naive_order, naive_outcomes
 from tests.support.simulation import Simulation
 
 SEEDS = range(int(os.environ.get("PIPECRAWL_WEBS", 60)))
-
-
-@pytest.fixture
-def db(tmp_path):
-    database.prepare(tmp_path)
-    with database.open_writer(tmp_path) as opened:
-        yield opened
 
 
 @pytest.fixture
