@@ -14,7 +14,7 @@ from pipecrawl.crawler.scope import Scope
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.rows import LinkRow
 from pipecrawl.model.states import Kind, Role, State
-from pipecrawl.model.tasks import Task
+from pipecrawl.model.tasks import TRAITS, Task
 from pipecrawl.model.visit import Verdict, Visit
 from pipecrawl.options.settings import Settings
 from pipecrawl.schedule.hosts import Origin
@@ -141,6 +141,7 @@ class LinkGraph:
             if visit.task is not None:
                 self._scheduler.dequeue(origin, visit.task, visit.url_id)
             if verdict.task is not None:
+                assert verdict.state is TRAITS[verdict.task].waits_as, "the queue is read back by this state"
                 self._scheduler.enqueue(origin, verdict.task, visit_entry(visit))
         self.new_errors += (verdict.state is State.FAILED) - (visit.state is State.FAILED)
         visit.take(verdict)

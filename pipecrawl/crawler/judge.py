@@ -7,7 +7,7 @@ from pipecrawl.crawler.scope import Scope
 from pipecrawl.model.parsed import Record
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import State
-from pipecrawl.model.tasks import Task
+from pipecrawl.model.tasks import TRAITS
 from pipecrawl.model.visit import Verdict, Visit
 from pipecrawl.model.wording import because
 from pipecrawl.options.settings import Settings
@@ -55,10 +55,10 @@ def judge(visit: Visit, origin: Origin, scope: Scope, rules: RulesCache, setting
     if origin.host.given_up:
         return Verdict(State.FAILED, origin.host.given_up)
     while origin.has_rules and (rule := rules.get(origin.id).forbids(path_of(visit.spelling))):
-        if verdict.task is Task.CHECK:
+        if verdict.state is State.NOT_ALLOWED:  # It was only to be checked.
             return Verdict(State.NOT_ALLOWED, because(Reason.CHECK_FORBIDDEN, cause=verdict.cause, rule=rule))
         if not visit.next_spelling():
             return Verdict(State.ROBOTS, rule)
-    if verdict.task is Task.PAGE and settings.max_hops is not None and visit.hops > settings.max_hops:
+    if TRAITS[verdict.task].is_page and settings.max_hops is not None and visit.hops > settings.max_hops:
         return Verdict(State.HOP_LIMIT, because(Reason.HOP_LIMIT, hops=visit.hops, limit=settings.max_hops))
     return verdict

@@ -50,5 +50,4 @@ class Outcomes:
         """The visit that a request was for. It no longer waits for that request."""
         visit = self._records.visit(exchange.job.key)
         visit.task = None
-        self._records.save(visit)
         return visit

@@ -90,7 +90,7 @@ def header(headers: Headers, name: str) -> str | None:
 
 
 class Copy(NamedTuple):
-    """What the cache should hold of a URL, from an earlier crawl."""
+    """What the cache should hold of a URL: its latest stored response."""
 
     response_id: int
     http_status: int

@@ -73,3 +73,7 @@ def because(reason: Reason, **arguments: object) -> Cause:
 
 def because_of_status(status: int, reason: Reason = Reason.HTTP_ERROR) -> Cause:
     return because(reason, status=status, phrase=responses.get(status, ""))
+
+
+def because_of_type(content_type: str | None) -> Cause:
+    return because(Reason.NOT_HTML, content_type=content_type or "untyped")

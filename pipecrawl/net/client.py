@@ -17,7 +17,7 @@ from pipecrawl.errors import PipecrawlError
 from pipecrawl.model.exchange import Fault, Reply, Request, header
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.tasks import TRAITS, Traits
-from pipecrawl.model.wording import because
+from pipecrawl.model.wording import because, because_of_type
 from pipecrawl.net import decoding, sockets
 from pipecrawl.net.adapter import Adapter
 from pipecrawl.net.attempt import Attempt, Failure, current
@@ -88,14 +88,14 @@ class Client:
         content_type = header(reply.headers, "content-type")
         html_only = self._settings.html_only and traits.is_page
         if html_only and not media.is_html(content_type, b"<html>"):
-            raise _unwanted(content_type)
+            raise Failure(Fault.UNWANTED, because_of_type(content_type))
         digest, size, html = hashlib.sha256(), 0, False
         with _Writer(file) as writer:
             for chunk in self._body(raw, reply, traits):
                 if not size:
                     html = media.is_html(content_type, chunk)
                     if html_only and not html:
-                        raise _unwanted(content_type)
+                        raise Failure(Fault.UNWANTED, because_of_type(content_type))
                 size += len(chunk)
                 digest.update(chunk)
                 writer.write(chunk)
@@ -166,10 +166,6 @@ def _chunks(raw: BaseHTTPResponse) -> Iterator[bytes]:
         yield chunk
         if raw.length_remaining == 0:
             return
-
-
-def _unwanted(content_type: str | None) -> Failure:
-    return Failure(Fault.UNWANTED, because(Reason.NOT_HTML, content_type=content_type or "untyped"))
 
 
 def _drain(raw: BaseHTTPResponse, attempt: Attempt) -> None:

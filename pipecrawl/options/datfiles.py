@@ -9,7 +9,7 @@ from pipecrawl.model.text import printable
 from pipecrawl.model.zones import Zone
 from pipecrawl.web import urls
 from pipecrawl.web.addresses import zone_of
-from pipecrawl.web.charsets import decode
+from pipecrawl.web.charsets import decode, unmarked
 
 _QUOTES = "\"'\u2018\u2019\u201a\u201c\u201d\u201e\u00ab\u00bb`"
 # Left by copying from web pages, by joining files, and by DOS.
@@ -54,8 +54,7 @@ def parse_seed(text: str) -> Seed:
 
 def read_seeds(content: bytes, name: str) -> tuple[list[Seed], list[str]]:
     """The seeds in the file's order, and warnings. `name` is the file's, for messages."""
-    header, rows = _rows(content, name)
-    warnings = _header_warnings(header, name)
+    header, rows, warnings = _rows(content, name)
     # Under several column names, "https://example.org/,Home" is not one URL.
     delimiters = set(header[1]) & set(",;") if header else set()
     seeds = []
@@ -74,14 +73,13 @@ def read_seeds(content: bytes, name: str) -> tuple[list[Seed], list[str]]:
 
 def read_limits(content: bytes, name: str) -> tuple[dict[str, int | None], list[str]]:
     """Pages for each `host` or `*.host` (None for no cap), and warnings."""
-    header, rows = _rows(content, name)
+    header, rows, warnings = _rows(content, name)
     if header and not rows:
         # Skipping it would leave no limits, which allows every host.
         raise InputError(
             f"{name} line {header[0]}: {_shown(header[1])} is not a host and a number, and no entry follows; "
             "add one such as 'example.org 20', or remove the line to allow any host"
         )
-    warnings = _header_warnings(header, name)
     limits: dict[str, int | None] = {}
     first_lines: dict[str, int] = {}
     for number, row in rows:
@@ -99,10 +97,13 @@ def read_limits(content: bytes, name: str) -> tuple[dict[str, int | None], list[
     return limits, warnings
 
 
-def _rows(content: bytes, name: str) -> tuple[tuple[int, str] | None, list[tuple[int, str]]]:
-    """The header row, if there is one, and the other lines that say something, each with its number."""
+def _rows(content: bytes, name: str) -> tuple[tuple[int, str] | None, list[tuple[int, str]], list[str]]:
+    """The header row, if there is one, the other lines that say something, each with its number, and warnings."""
     rows = []
-    for number, line in enumerate(decode(content).splitlines(), 1):
+    # Each line is decoded by itself, so that a comment pasted in another encoding spoils no other line.
+    content = unmarked(content)
+    text = "".join(map(decode, content.splitlines(keepends=True)))
+    for number, line in enumerate(text.splitlines(), 1):
         row = _COMMENT.split(_INVISIBLE.sub("", line), maxsplit=1)[0].strip()
         # A NUL even in a comment means a misjudged encoding, in which the comment may hide entries.
         if _NOT_TEXT.search(row) or "\0" in line:
@@ -110,13 +111,16 @@ def _rows(content: bytes, name: str) -> tuple[tuple[int, str] | None, list[tuple
         # "sep=;" is Excel's note of the delimiter.
         if "".join(row.split()).strip(",;" + _QUOTES) not in ("", "sep="):
             rows.append((number, row))
+    header, warnings = None, []
     if rows and not _NOT_HEADER.search(rows[0][1]):
-        return (rows[0][0], rows[0][1].strip(",;")), rows[1:]
-    return None, rows
-
-
-def _header_warnings(header: tuple[int, str] | None, name: str) -> list[str]:
-    return [f"{name} line {header[0]}: {_shown(header[1])} was skipped as a header row"] if header else []
+        header, rows = (rows[0][0], rows[0][1].strip(",;")), rows[1:]
+        warnings.append(f"{name} line {header[0]}: {_shown(header[1])} was skipped as a header row")
+    if text.encode() != content and (guessed := next((row for row in rows if not row[1].isascii()), None)):
+        warnings.append(
+            f"{name} is not all UTF-8, so its encoding was guessed, and line {guessed[0]} was read as "
+            f"{_shown(guessed[1])}; if that is wrong, save the file as UTF-8"
+        )
+    return header, rows, warnings
 
 
 def _limit(row: str) -> tuple[str, str, int | None]:

@@ -11,14 +11,12 @@ from pipecrawl.model.jobs import Job, Result
 from pipecrawl.model.parsed import Parsed, RobotsFile, Scan, SitemapEntries
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.tasks import TRAITS, Format
-from pipecrawl.model.wording import because
+from pipecrawl.model.wording import because, because_of_type
 from pipecrawl.options.settings import Settings
 from pipecrawl.pipeline.channel import Sender
 from pipecrawl.pipeline.child import Child
 from pipecrawl.web import media, robots, sitemaps
 from pipecrawl.web.urls import normalize
-
-_VANISHED = Reply(fault=Fault.BROKEN, error=because(Reason.COPY_VANISHED))
 
 
 def run(child: Child, settings: Settings) -> None:
@@ -38,20 +36,21 @@ def parse(job: Job, reply: Reply, settings: Settings, folder: Path) -> Result:
     read, most_bytes = _READERS[traits.format]
     if not reply.unchanged:
         body, headers = _start_of(folder / job.file, most_bytes), reply.headers
-    elif job.copy is None:
-        return Result(job.id, _VANISHED)
     else:
         try:
+            if job.copy is None:
+                raise FileNotFoundError
             body, headers = _start_of(folder / job.copy.file, most_bytes), json.loads(job.copy.headers)
         except FileNotFoundError:
-            return Result(job.id, _VANISHED)
+            return Result(job.id, Reply(None, reply.headers, Fault.BROKEN, because(Reason.COPY_VANISHED)))
     try:
         found = read(body, job.request.url, headers, settings)
     except Exception as error:  # One bad page never stops a crawl.
         return Result(job.id, reply._replace(fault=Fault.FINAL, error=because(Reason.PARSER_ERROR, error=error)))
     if found is None and traits.is_page and settings.html_only:
-        cause = because(Reason.NOT_HTML, content_type=header(headers, "content-type") or "untyped")
-        return Result(job.id, Reply(200, fault=Fault.UNWANTED, error=cause))
+        return Result(
+            job.id, Reply(200, reply.headers, Fault.UNWANTED, because_of_type(header(headers, "content-type")))
+        )
     return Result(job.id, reply, found)
 
 

@@ -81,7 +81,10 @@ class Frontier:
         self._touched.update(self._queues)
 
     def promise(self, host: Host) -> None:
-        """Its robots.txt was read for the sake of a page, so a slot is kept in mind while it waits out its delay."""
+        """The host's robots.txt has been read, and its first page now waits for the delay.
+
+        Until then it counts against the page limit, so that no more robots.txt files are read than can be of use.
+        """
         self._promised.add(host)
 
     def best(self, room: float) -> OriginQueue | None:

@@ -50,7 +50,7 @@ class OriginQueue:
         """`depth` is the most entries that the front may hold."""
         if self.waiting == len(self.front) or (self.front and entry < self.front[-1]):
             insort(self.front, entry)
-            if self.traits.waits_as is not None:  # Otherwise the front is the only copy.
+            if self.traits.waits_as is not None:  # A queue that is not in the database must stay whole in memory.
                 del self.front[depth:]
         self.waiting += 1
 

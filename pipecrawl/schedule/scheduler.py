@@ -262,7 +262,7 @@ class Scheduler:
 
     def _is_wanted(self, queue: OriginQueue) -> bool:
         if queue.origin.asking and _obeys_robots(queue):
-            return False  # The request for its robots.txt stands for it.
+            return False  # It waits for robots.txt, and that request keeps the crawl from ending.
         match queue.traits.when:
             case When.WITHIN_LIMITS:
                 return self.pages < self._max_pages and queue.origin.host.room > 0

@@ -1,4 +1,4 @@
-"""Bytes become text here and nowhere else, by turbohtml's implementation of the WHATWG Encoding Standard."""
+"""The one place that knows byte order marks and encodings. turbohtml does the work, by the WHATWG standard."""
 
 from contextlib import suppress
 
@@ -17,4 +17,7 @@ def unmarked(data: bytes) -> bytes:
     """For formats whose bytes count as they are. A file with a byte order mark becomes UTF-8 without one."""
     from turbohtml.detect import detect
 
-    return decode(data).encode() if detect(data[:3]).bom else data
+    mark = detect(data[:3])
+    if mark.encoding == "UTF-8-SIG":
+        return data[3:]  # Decoding would replace the bytes that are not UTF-8.
+    return decode(data).encode() if mark.bom else data

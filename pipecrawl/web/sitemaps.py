@@ -12,14 +12,15 @@ MAX_BYTES = MAX_SITEMAP_BYTES
 MAX_URLS = 500_000
 
 _GZIP = b"\x1f\x8b"
-_MOST_MEMBERS = 1000
 _CHUNK = 64 * 1024
 _LONGEST_URL = 8192
 _LONGEST_TAG = 1024 * 1024
 _DEEPEST = 50
 _RSS_LINK, _ATOM_LINK = ["rss", "channel", "item", "link"], ["feed", "entry", "link"]
-# A declaration that can be read as ASCII is not in UTF-16, whatever it says.
-_DECLARED = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!utf-16)([\w-]+)""", re.IGNORECASE)
+# A sitemap must be UTF-8. Only the declaration of a legacy encoding is believed, as any other is usually a slip.
+_DECLARED = re.compile(
+    rb"""\s*<\?xml[^>]*encoding=["']((?:iso-?8859|latin|windows|cp|koi8|shift|euc|gb|big5)[\w-]*)""", re.IGNORECASE
+)
 _ROOT = re.compile(rb"<!--.*?(?:-->|\Z)|(<(?:[\w.-]+:)?(?:urlset|sitemapindex|rss|feed)[\s/>])", re.DOTALL)
 _BARE_AMPERSAND = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#?\w{1,32};)", re.DOTALL)
 _LISTED = re.compile(rb"(?<![^\r\n])[ \t]*+(https?://[^\r\n]+)", re.IGNORECASE)
@@ -62,19 +63,21 @@ def parse(body: bytes) -> Sitemap:
 
 def _inflated(body: bytes) -> tuple[bytes, str | None]:
     """What comes before a cut is sound. Of a damaged member nothing is, since any of its bytes may be wrong."""
-    content = bytearray()
-    for _ in range(_MOST_MEMBERS):
-        member = zlib.decompressobj(16 + zlib.MAX_WBITS)
-        try:
-            content += member.decompress(body, MAX_BYTES + 1 - len(content))
-        except zlib.error:
-            return bytes(content), "its gzip data is damaged"
-        body = member.unused_data
-        if not member.eof or len(content) > MAX_BYTES:
-            break
-        if not body.startswith(_GZIP):
-            return bytes(content), None
-    return bytes(content), "its gzip data is cut off"
+    content, sound, member = bytearray(), 0, None
+    for start in range(0, len(body), _CHUNK):
+        data = body[start : start + _CHUNK]
+        while data := data if member else data.lstrip(b"\0"):  # Zeros may pad a member.
+            member = member or zlib.decompressobj(16 + zlib.MAX_WBITS)
+            try:
+                content += member.decompress(data, MAX_BYTES + 1 - len(content))
+            except zlib.error:
+                return bytes(content[:sound]), "its gzip data is damaged"
+            if len(content) > MAX_BYTES:
+                return bytes(content), None
+            data = member.unused_data
+            if member.eof:
+                sound, member = len(content), None
+    return bytes(content), "its gzip data is cut off" if member else None
 
 
 class _Reader:

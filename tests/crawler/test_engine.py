@@ -8,7 +8,7 @@ import pytest
 
 from pipecrawl.crawler import records
 from pipecrawl.schedule import frontier
-from tests.support.random_web import RandomWeb, naive_order, naive_outcomes
+from tests.support.random_web import Page, RandomWeb, Redirect, Sitemap, naive_order, naive_outcomes
 from tests.support.simulation import Simulation
 
 SEEDS = range(int(os.environ.get("PIPECRAWL_WEBS", 60)))
@@ -67,3 +67,19 @@ def test_a_second_crawl_in_the_folder_is_not_disturbed_by_the_first(db, seed, rn
         crawl = Simulation(db, RandomWeb(number), seed, sitemaps=True, refetch=True)
         crawl.run(kills=1)
         assert_like_the_naive_crawler(crawl)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_seed_lands_even_while_its_page_is_read_again_from_the_cache(db, seed):
+    web, home, other = RandomWeb(0, plain=True), "http://a.example/", "http://b.example/"
+    web.seeds = [home]
+    web.answers = {
+        home: Page([other]),
+        other: Page(),
+        f"{home}moved": Redirect(other),
+        f"{other}sitemap.xml": Sitemap([f"{other}orphan"], []),
+    }
+    crawl = Simulation(db, web, seed, sitemaps=True)
+    crawl.run()
+    crawl.run(seeds=[f"{home}moved"], check_links=True)
+    assert (f"{other}orphan", 404) in crawl.answered

@@ -18,7 +18,7 @@ def seeds(text):
 
 @pytest.mark.parametrize(
     ("encoding", "mark"),
-    [("utf-8", ""), ("cp1252", ""), ("utf-8", "\ufeff"), ("utf-16-le", "\ufeff"), ("utf-16-be", "\ufeff")],
+    [("utf-8", ""), ("utf-8", "\ufeff"), ("utf-16-le", "\ufeff"), ("utf-16-be", "\ufeff")],
 )
 @pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends(encoding, mark, end):
@@ -29,11 +29,15 @@ def test_encodings_and_line_ends(encoding, mark, end):
     assert read_seeds(saved(" a.example/é\xa0"), "f") == ([("https://a.example/%C3%A9", None)], [])
 
 
-def test_a_legacy_encoding_is_read():
-    assert read_limits(b"a.example 3 # gr\xfc\xdfe\nb\xfccher.example 4", "f")[0] == {
-        "a.example": 3,
-        "xn--bcher-kva.example": 4,
-    }
+def test_a_legacy_encoding_is_read_with_a_warning_where_the_guess_matters():
+    assert read_limits(b"a.example 3 # gr\xfc\xdfe", "f") == ({"a.example": 3}, [])
+    found, (warning,) = read_limits(b"a.example 3\r\nb\xfccher.example\xa04", "f")
+    assert found == {"a.example": 3, "xn--bcher-kva.example": 4} and "line 2 was read as 'bücher" in warning
+
+
+@pytest.mark.parametrize("comment", [b"# gr\xfc\xdfe", b"# <meta charset=koi8-r>"])
+def test_a_comment_changes_the_encoding_of_no_other_line(comment):
+    assert read_seeds(comment + "\na.example/café".encode(), "f")[0] == [("https://a.example/caf%C3%A9", None)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32"])

@@ -37,9 +37,9 @@ class Simulation:
         """Each request whose result was committed, with its status."""
         self._flaky, self._last_start = set(web.flaky), {}
 
-    def run(self, kills=0, **changes):
+    def run(self, kills=0, seeds=(), **changes):
         """Crawls to the end, as `start` or `resume` would with these options."""
-        plan = replace(self.plan, settings=replace(self.plan.settings, **changes))
+        plan = replace(self.plan, seeds=(*self.plan.seeds, *seeds), settings=replace(self.plan.settings, **changes))
         unjudged = crawls.find(self.db, self.crawl_id).unjudged or not plan.same_scope(self.plan)
         crawls.change(self.db, self.crawl_id, max_pages=plan.settings.max_pages, unjudged=unjudged)
         self.db.commit()

@@ -24,4 +24,4 @@ def test_a_mark_decides_then_the_label_then_the_content(data, label, text):
 
 def test_only_a_marked_file_has_its_bytes_changed():
     assert unmarked("é".encode("utf-16")) == unmarked("é".encode("utf-8-sig")) == "é".encode()
-    assert unmarked(b"\xe9") == b"\xe9"
+    assert unmarked(b"\xe9") == unmarked(b"\xef\xbb\xbf\xe9") == b"\xe9"

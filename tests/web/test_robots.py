@@ -76,8 +76,9 @@ def test_the_line_is_short_and_safe_to_print():
         (b"/" + b"*a" * 50 + b"*b", "/" + "a" * 2000, False),
     ],
 )
-def test_patterns(pattern, path, matches):
-    assert bool(read(b"User-agent: *\nDisallow: " + pattern).forbids(path)) is matches
+@pytest.mark.parametrize("mark", [b"", b"\xef\xbb\xbf"])
+def test_patterns(pattern, path, matches, mark):
+    assert bool(read(mark + b"User-agent: *\nDisallow: " + pattern).forbids(path)) is matches
 
 
 @pytest.mark.parametrize(

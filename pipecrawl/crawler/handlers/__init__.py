@@ -29,4 +29,7 @@ class Handler(ABC):
 
     @abstractmethod
     def record(self, exchange: Exchange) -> None:
-        """Gives the URL its outcome, or queues it again. The engine deletes a downloaded file that is not kept."""
+        """Gives the URL its outcome, or queues it again. The engine deletes a downloaded file that is not kept.
+
+        A visit must be settled even if its verdict stays, since `settle` puts off its work while a request is open.
+        """

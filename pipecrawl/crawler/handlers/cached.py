@@ -35,6 +35,8 @@ class CachedSitemapHandler(_CachedHandler):
         if isinstance(sitemap, SitemapEntries) and not sitemap.is_unreadable:
             self.graph.settle(visit, Verdict(State.CRAWLED, cause_of(sitemap)))
             self.sitemaps.admit(visit, sitemap)
+        else:
+            self.graph.settle(visit, visit.verdict)
 
 
 class CachedAssetsHandler(_CachedHandler):
@@ -42,6 +44,7 @@ class CachedAssetsHandler(_CachedHandler):
 
     def record(self, exchange: Exchange) -> None:
         visit, scan = self.outcomes.visit_of(exchange), exchange.found
+        self.graph.settle(visit, visit.verdict)
         if isinstance(scan, Scan):
             self.graph.admit_links(visit, [link for link in scan.links if link.kind == Kind.ASSET])
         self.sitemaps.read_from_cache(visit)  # A visit has one task at a time, so that one may have had to wait.
