@@ -1,12 +1,17 @@
 """The `url` table, which gives each URL one id for all the crawls of a folder."""
 
+import json
 from collections.abc import Iterable
 
-from sqlalchemy import ColumnElement, ScalarSelect, func, select
+from sqlalchemy import ColumnElement, ScalarSelect, bindparam, func, select
 
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import url
 from pipecrawl.store.sql import one_of, stream
+
+# Built once, and as a join instead of `one_of`, because a report runs it for every URL of the crawl.
+_IDS = func.json_each(bindparam("ids")).table_valued("value")
+_TEXTS = select(url.c.id, url.c.text).join_from(_IDS, url, url.c.id == _IDS.c.value)
 
 
 def id_of(db: Database, text: str) -> int | None:
@@ -19,7 +24,7 @@ def ids_of(db: Database, texts: Iterable[str]) -> dict[str, int]:
 
 
 def texts_of(db: Database, ids: Iterable[int]) -> dict[int, str]:
-    return dict(stream(db, select(url.c.id, url.c.text).where(one_of(url.c.id, ids))))
+    return dict(stream(db, _TEXTS, ids=json.dumps(list(ids))))
 
 
 def highest_id(db: Database) -> int:
