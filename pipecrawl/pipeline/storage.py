@@ -61,6 +61,7 @@ class _Storage:
         engine = self._engine
         self._carry_out(engine.start(_now()))
         self._commit()
+        self._commit_within = COMMIT_WITHIN[0]  # The first commit is slow for reasons of its own, such as a new log.
         while engine.outlook in (Outlook.BUSY, Outlook.STALLED):
             messages = self._receive()
             now = _now()  # After receiving, so that no request is taken to have started earlier than it did.

@@ -126,7 +126,13 @@ def test_a_scheduler_does_not_take_a_crawl_for_idleness(cluster, work, site):
 def test_losing_the_scheduler_interrupts_and_the_crawl_resumes_here(cluster, work, site, gate):
     cluster.add_workers()
     seed = site.hub(6)
-    once(site, "/3", lambda hit: kill_all(cluster.scheduler) or (gate.wait() and reply()))
+
+    def lose_the_scheduler(hit):
+        eventually(lambda: len(work.pages) == 4)  # A page that is not committed yet would be requested again too.
+        kill_all(cluster.scheduler)
+        return gate.wait() and reply()
+
+    once(site, "/3", lose_the_scheduler)
     said = work.run("start", seed, *NO_LIMITS, "--cluster", cluster.address, expect=1).stderr
     assert f"Lost the Dask scheduler at {cluster.address}" in said
     assert "pipecrawl resume" in said
