@@ -69,11 +69,11 @@ class Page:
     @property
     def markdown(self) -> str | None:
         """The main content of HTML, or the whole of plain text. None for any other type."""
-        from pipecrawl.extract import html
+        from pipecrawl.extract import text
 
         body = self.body
         if media.is_html(self.content_type, body):
-            return html.markdown(body, self.content_type, self.url)
+            return text.read(body, self.content_type, self.url).markdown
         return _plain_text(body, self.content_type or "")
 
 
