@@ -156,6 +156,8 @@ class Records:
         described = (*body, title, headers, now, cache_file(visit.url), size, is_form, variant)
         self.rows.responses.append(ResponseRow(self._last_response, visit.url_id, *described))
         self.rows.kept_files[file] = visit.url
+        if (old := self.older_copy(visit.url_id)) and old.sha256 != reply.sha256:
+            self.rows.replaced_files.append((old.file, old.sha256, header(json.loads(old.headers), "content-type")))
         return self._last_response
 
     def confirm(self, copy: Copy, not_modified: Reply, now: str) -> None:

@@ -2,29 +2,35 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 
 import turbohtml
 from turbohtml import Document, Element, Text
 
+from pipecrawl.extract import xhtml
 from pipecrawl.extract.links import Outline
 from pipecrawl.web import charsets, media
 
 _INERT = "template:not([shadowrootmode])"
+_parse = partial(turbohtml.parse, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False)
 
 
 def parse(body: bytes, content_type: str | None) -> Document:
-    """The page as a browser builds it. A byte order mark names the encoding, else the header, else a meta tag."""
-    label = media.charset(content_type)
+    """The page as a browser builds it.
+
+    A byte order mark names the encoding, else the header, else the page's own declaration, else its content.
+    """
+    body = xhtml.as_html(body, content_type)
+    label = media.charset(content_type) or xhtml.declared_encoding(body, content_type)
     if label and label.isascii() and label.isprintable():
         with suppress(LookupError):
-            return turbohtml.parse(body, encoding=label, positions=False, allow_declarative_shadow_roots=False)
-    return turbohtml.parse(body, positions=False, allow_declarative_shadow_roots=False)
+            return _parse(body, encoding=label)
+    return _parse(body)
 
 
-def decode(body: bytes, content_type: str | None) -> tuple[str, str]:
-    """The text that `parse` reads, and the WHATWG name of its encoding."""
-    encoding = parse(body, content_type).encoding or "UTF-8"
-    return charsets.decode(body, encoding), encoding
+def decode(body: bytes, content_type: str | None) -> str:
+    """The page's source as text, in the encoding that `parse` chooses."""
+    return charsets.decode(body, parse(body, content_type).encoding)
 
 
 def parse_live(body: bytes, content_type: str | None) -> Document:

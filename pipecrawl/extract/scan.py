@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pipecrawl.extract import facts, html, links
+from pipecrawl.extract import facts, html, links, xhtml
 from pipecrawl.model.parsed import Scan
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.wording import because
@@ -34,7 +34,7 @@ def scan(
     if soup:
         from pipecrawl.extract.soup import outline
 
-        found, written = collect(outline(head, document.encoding or "UTF-8", tags))
+        found, written = collect(outline(xhtml.as_html(head, content_type), document.encoding or "UTF-8", tags))
     else:
         found, written = collect(html.outline(document, tags))
     found = found._replace(facts=facts.read(document, found, written, url, strip, refresh))

@@ -7,14 +7,14 @@ from functools import partial
 from bs4 import BeautifulSoup, Tag, UnusualUsageWarning
 from bs4.element import NavigableString, PreformattedString, Script, Stylesheet
 
-from pipecrawl.extract import html
+from pipecrawl.extract import html, xhtml
 from pipecrawl.extract.links import Outline
 from pipecrawl.web import charsets
 
 
 def make_soup(body: bytes, content_type: str | None) -> BeautifulSoup:
     """The page parsed by lxml, from the same text as the fast scanner reads."""
-    return _parse(html.decode(body, content_type)[0])
+    return _parse(html.decode(xhtml.as_html(body, content_type), content_type))
 
 
 def outline(body: bytes, encoding: str, tags: Sequence[str]) -> Outline[Tag]:

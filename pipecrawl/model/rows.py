@@ -94,4 +94,6 @@ class Rows:
     """Every visit now has the state that the crawl's settings give it."""
     kept_files: dict[str, str] = field(default_factory=dict)
     """For each downloaded file that becomes a cached copy, the URL whose copy it is."""
+    replaced_files: list[tuple[str, str, str | None]] = field(default_factory=list)
+    """The cached copies that those replace with other content, each with its SHA-256 and its content type."""
     dropped_files: list[str] = field(default_factory=list)

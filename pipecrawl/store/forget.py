@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Delete, Integer, Select, cast, exists, func, insert, select, union
 
-from pipecrawl.store import crawls, database
+from pipecrawl.store import crawls, database, journal, old_bodies
 from pipecrawl.store.baselines import FACTS, Baseline, Version
 from pipecrawl.store.database import Database
 from pipecrawl.store.lock import writer_lock
@@ -40,8 +40,11 @@ def transaction(folder: Path) -> Iterator[Database]:
     with writer_lock(folder):
         database.prepare(folder)
         with database.open_writer(folder) as db:
+            journal.clear_up(db)  # After a kill, the database may not know yet which bodies are only in the history.
             crawls.mark_killed(db)
             yield db
+            db.commit()
+            old_bodies.keep_only(folder, set(db.run(select(response.c.sha256).filter_by(cache_file=None)).scalars()))
             db.commit()
             _shrink(db)
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from sqlalchemy import select, update
 
 from pipecrawl.model.rows import Rows
-from pipecrawl.store import cache, schema
+from pipecrawl.store import cache, old_bodies, schema
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import response
 
@@ -21,7 +21,12 @@ class CacheJournal:
         self._journal = (folder / _JOURNAL).open("ab", buffering=0)
 
     def move_files(self, rows: Rows) -> None:
-        """Puts the bodies that the rows keep into the cache, and deletes the others."""
+        """Puts the bodies that the rows keep into the cache, and deletes the others.
+
+        An old body reaches the history before it leaves the cache, so that at every moment one of the two has it.
+        """
+        for replaced in rows.replaced_files:
+            old_bodies.keep(Path(self._folder), *replaced)
         if rows.kept_files:
             self._journal.write("".join(f"{url}\n" for url in rows.kept_files.values()).encode())
         for file, url in rows.kept_files.items():
@@ -51,3 +56,4 @@ def clear_up(db: Database) -> None:
             db.run(update(response).filter_by(url_id=latest.url_id).values(cache_file=None))
     db.commit()
     shutil.rmtree(db.folder / cache.PARTIAL, ignore_errors=True)
+    old_bodies.drop_draft(db.folder)

@@ -106,7 +106,7 @@ class Console:
         from pipecrawl.extract import html  # Slow to import.
 
         body = page.body
-        text = html.decode(body[:_LONGEST_SOURCE], page.content_type)[0]
+        text = html.decode(body[:_LONGEST_SOURCE], page.content_type)
         return Source(None if "\0" in text else text, len(body), len(body) > _LONGEST_SOURCE)
 
     def failures(self, crawl_id: int, offset: int) -> Failures | None:

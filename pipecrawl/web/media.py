@@ -5,7 +5,8 @@ from functools import lru_cache
 
 from pipecrawl.web.charsets import decode
 
-_HTML = ("text/html", "application/xhtml+xml")
+XHTML = "application/xhtml+xml"
+_HTML = ("text/html", XHTML)
 _UNKNOWN = ("", "unknown/unknown", "application/unknown")
 _QUOTED = r'"(?:[^"\\]|\\.)*+"?'
 _VALUE = re.compile(rf'(?:[^,"]|{_QUOTED})++')
@@ -21,10 +22,14 @@ _HTML_START = re.compile(
 
 def is_html(content_type: str | None, first_bytes: bytes) -> bool:
     """Whether a body is HTML: by its declared type or, where it has none, by how it begins."""
-    essence, _ = _declared(content_type)
-    if essence not in _UNKNOWN:
-        return essence in _HTML
+    if (declared := essence(content_type)) not in _UNKNOWN:
+        return declared in _HTML
     return _HTML_START.match(decode(first_bytes[:1445], "ascii")) is not None
+
+
+def essence(content_type: str | None) -> str:
+    """The type without its parameters, in lower case. It is empty if there is no valid one."""
+    return _declared(content_type)[0]
 
 
 def charset(content_type: str | None) -> str | None:
@@ -35,12 +40,12 @@ def charset(content_type: str | None) -> str | None:
 @lru_cache(maxsize=16)
 def _declared(content_type: str | None) -> tuple[str, str | None]:
     """Of repeated headers the last valid one holds, and inherits a charset given for the same type."""
-    essence, label = "", None
+    kind, label = "", None
     for value in _VALUE.findall((content_type or "").lower()):
         match = _ESSENCE.match(value)
         if match is None or match[1] == "*/*":
             continue
         labels = (text.strip("\"' \t") for name, text in _PARAMETER.findall(value) if name == "charset")
-        label = next(filter(None, labels), label if match[1] == essence else None)
-        essence = match[1]
-    return essence, label
+        label = next(filter(None, labels), label if match[1] == kind else None)
+        kind = match[1]
+    return kind, label
