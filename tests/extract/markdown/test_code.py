@@ -1,0 +1,68 @@
+import pytest
+
+SPHINX = "<div class=highlight-{}><div class=highlight><pre>{}</pre></div></div>"
+
+
+@pytest.mark.parametrize(
+    ("page", "language"),
+    [
+        ("<pre><code class='hljs language-C++'>x</code></pre>", "c++"),
+        ("<pre data-lang=zig>x</pre>", "zig"),
+        ("<pre class='brush: js;'>x</pre>", "js"),
+        ("<pre class='rust example'>x</pre>", "rust"),
+        ("<div class=language-nim><span class=lang>nim</span><pre>x</pre></div>", "nim"),
+        (SPHINX.format("python3", "x"), "python"),
+        (SPHINX.format("none", "x"), ""),
+        (SPHINX.format("default", "make all"), ""),
+        (SPHINX.format("default", "import os"), "python"),
+        (SPHINX.format("default", "&gt;&gt;&gt; 1"), "pycon"),
+        ("<div class=lang-en><pre lang=en>x</pre></div>", ""),
+        ("<pre class=highlight-height>x</pre>", ""),
+        ("<pre><code class=lang-auto>x</code></pre>", ""),
+        ("<pre data-lang='a`b <i>'>x</pre>", ""),
+    ],
+)
+def test_the_language_is_the_one_that_the_page_names(written, page, language):
+    assert written(page).split("\n")[0] == f"```{language}"
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "<pre>\n\na\n\n&nbsp;b\n</pre>",
+        "<pre>a<br><br> b<button>Copy</button></pre>",
+        "<pre><div>a<br></div><div></div><div><div> b</div></div></pre>",
+        "<pre><span class=line>a</span><span class=line></span><span class=line> b</span></pre>",
+        "<pre><span class=line>a</span>\n<span class=line></span>\n<span class=line> b</span></pre>",
+        "<pre><span class=linenos>7</span>a\n<span class=linenos>8</span>\n<span class=linenos>9</span> b</pre>",
+        "<div><pre>a\n\n b</pre><div class=line-numbers-wrapper>1<br>2<br>3</div></div>",
+        "<table><tr><td><pre>4\n5\n6</pre><td><pre>a\n\n b</pre></table>",
+        "<table><tr><td class=gutter>1<td class=code><div>a</div><div></div><div> b</div></table>",
+        "<table><tr><td class=blob-num><td class=blob-code>a<tr><td class=blob-num><td class=blob-code>"
+        "<tr><td class=blob-num><td class=blob-code> b</table>",
+        "<div style='white-space: pre'>a\n\n b</div>",
+    ],
+)
+def test_lines_stay_and_their_numbers_go(written, page):
+    assert written(page) == "```\na\n\n b\n```"
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<pre class=line-numbers><code class=line-numbers>42</code></pre>", "```\n42\n```"),
+        ("<pre>1</pre><pre class=line-numbers>1\n2</pre>", "```\n1\n```\n\n```\n1\n2\n```"),
+        ("<p><span class=lineno>12</span> Verse</p><pre>x</pre>", "12 Verse\n\n```\nx\n```"),
+        ("<pre>```\n2<sup>8</sup></pre>", "````\n```\n2^8\n````"),
+        (
+            "<pre><span class='line diff remove'>a</span>\n<span class='line diff add'>b</span></pre>",
+            "```\n-a\n+b\n```",
+        ),
+        ("<tt>a*</tt><code>b</code>", "`a*b`"),
+        ("<p style='white-space:pre-wrap'>Dear <b>you</b>\nHello", "Dear **you**  \nHello"),
+        ("<dl><dt class=sig>f(<em>*a_b</em>)<a class=headerlink href=#f>¶</a><dd>Adds.</dl>", "`f(*a_b)`\n\nAdds."),
+        ("<div class=sig>Sent from my phone</div>", "Sent from my phone"),
+    ],
+)
+def test_what_is_code_and_what_is_not(written, page, expected):
+    assert written(page) == expected
