@@ -1,4 +1,4 @@
-"""A crawl's pages and links, as records. A page reads its body from the cache only when asked."""
+"""A crawl's pages and links, as records. A page reads its body only when asked."""
 
 import hashlib
 from collections.abc import Iterator
@@ -9,27 +9,26 @@ from typing import TYPE_CHECKING
 
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.store import links as stored_links
+from pipecrawl.store import old_bodies
 from pipecrawl.store import pages as stored_pages
 from pipecrawl.store.cache import cache_file
 from pipecrawl.store.database import Database
-from pipecrawl.web import charsets, media
+from pipecrawl.web import media
 
 if TYPE_CHECKING:
     from bs4 import BeautifulSoup
 
-_PLAIN_TEXT = ("text/plain", "text/markdown")
-
 
 class NoCopyError(PipecrawlError):
-    """The cache does not hold the body that the crawl downloaded."""
+    """Neither the cache nor the history holds the body that the crawl downloaded."""
 
 
 @dataclass(frozen=True)
 class Page:
     """A URL that answered with a whole body.
 
-    `body`, `is_html`, `soup` and `markdown` read the cached copy. They raise PipecrawlError if it is
-    missing, or is no longer what this crawl downloaded.
+    `body`, `is_html`, `soup` and `markdown` read the copy in the cache or in the history. They raise
+    PipecrawlError if neither has what this crawl downloaded.
     """
 
     url: str
@@ -47,12 +46,16 @@ class Page:
         name = cache_file(self.url)
         try:
             body = (self._folder / name).read_bytes()
+            if hashlib.sha256(body).hexdigest() == self.sha256:
+                return body
+            fate = (
+                f"{'was replaced by a later crawl' if self._replaced else 'has changed since it was crawled'} ({name})"
+            )
         except OSError as error:
-            raise NoCopyError(f"The copy of {self.url} cannot be read ({name}: {error.strerror}).") from None
-        if hashlib.sha256(body).hexdigest() != self.sha256:
-            fate = "was replaced by a later crawl" if self._replaced else "has changed since it was crawled"
-            raise NoCopyError(f"The copy of {self.url} {fate} ({name}).")
-        return body
+            fate = f"cannot be read ({name}: {error.strerror})"
+        if (old := old_bodies.read(self._folder, self.sha256)) is None:
+            raise NoCopyError(f"The copy of {self.url} {fate}.")
+        return old
 
     @property
     def is_html(self) -> bool:
@@ -71,10 +74,8 @@ class Page:
         """The main content of HTML, or the whole of plain text. None for any other type."""
         from pipecrawl.extract import text
 
-        body = self.body
-        if media.is_html(self.content_type, body):
-            return text.read(body, self.content_type, self.url).markdown
-        return _plain_text(body, self.content_type or "")
+        found = text.read(self.body, self.content_type, self.url)
+        return found.markdown if found else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +98,12 @@ def page(db: Database, crawl_id: int, url: str) -> Page | None:
     return _page(db, stored) if stored else None
 
 
+def version(db: Database, url_id: int, sha256: str) -> Page | None:
+    """The URL's page with this digest, from whichever crawl. None if `forget` has deleted it."""
+    stored = stored_pages.version(db, url_id, sha256)
+    return _page(db, stored) if stored else None
+
+
 def links(db: Database, crawl_id: int) -> Iterator[Link]:
     """Page by page, and in page order."""
     return (Link(*row) for row in stored_links.of_crawl(db, crawl_id))
@@ -105,9 +112,3 @@ def links(db: Database, crawl_id: int) -> Iterator[Link]:
 def _page(db: Database, stored: stored_pages.StoredPage) -> Page:
     replaced = stored.cache_file is None
     return Page(stored.url, stored.title, stored.content_type, stored.sha256, stored.fetched_at, db.folder, replaced)
-
-
-def _plain_text(body: bytes, content_type: str) -> str | None:
-    if content_type.partition(";")[0].strip().lower() not in _PLAIN_TEXT:
-        return None
-    return charsets.decode(body, media.charset(content_type))

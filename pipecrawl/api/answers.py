@@ -8,13 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pipecrawl.analysis.history import CrawlHistory
-from pipecrawl.errors import InputError
 from pipecrawl.reports import diff, status, why
 from pipecrawl.reports.commands import command
 from pipecrawl.reports.diff import Change
 from pipecrawl.reports.status import CrawlRow, HostRow, Overview
 from pipecrawl.reports.why import Story
-from pipecrawl.store import crawls, forget, query
+from pipecrawl.store import crawls, forget, old_bodies, query
 from pipecrawl.store.database import open_reader, upgrade_if_possible
 from pipecrawl.store.query import Parameters, Rows
 
@@ -38,6 +37,11 @@ def history(folder: Path) -> list[CrawlRow]:
 def overview(folder: Path, crawl: int | None = None) -> Overview:
     with open_reader(folder) as db:
         return status.overview(db, crawls.find(db, crawl).id)
+
+
+def history_size(folder: Path) -> tuple[int, int]:
+    """How many old bodies `history/` holds, and how many bytes they take."""
+    return old_bodies.size(folder)
 
 
 def how_to(name: str, folder: Path, crawl: int | None, *arguments: str) -> str:
@@ -74,11 +78,7 @@ def changes(folder: Path, old: int | None = None, new: int | None = None) -> lis
     The older crawl may have been forgotten.
     """
     with open_reader(folder) as db:
-        new = crawls.find(db, new).id
-        if old is not None and not 0 < old < new:
-            crawls.find(db, old)  # A number that is not a crawl's at all has a message of its own.
-            raise InputError(f"Crawl {old} is not older than crawl {new}. Name the older one first.", "old")
-        return diff.changes(db, old or new - 1, new)
+        return diff.rows(db, diff.compare(db, old, new).changes)
 
 
 def forget_crawls(folder: Path, numbers: Collection[int] = (), keep: int | None = None) -> list[int]:

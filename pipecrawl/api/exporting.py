@@ -1,133 +1,214 @@
-"""Writing an export to a stream or a file. For the command line and the console; not part of the Python API."""
+"""Running an export. For the command line and the console; not part of the Python API."""
 
-import io
-import os
-import shutil
-from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
 from pipecrawl.analysis import pages
-from pipecrawl.api import spool
-from pipecrawl.api.streams import PipeWriter, is_pipe
+from pipecrawl.analysis.history import CrawlHistory
+from pipecrawl.analysis.pages import NoCopyError, Page
+from pipecrawl.api import comparing, output, spool
+from pipecrawl.api.progress import ShowLine, counting
 from pipecrawl.errors import InputError, PipecrawlError
-from pipecrawl.exports import graphml, jsonl, warc
+from pipecrawl.exports import graphml, markdown, sitemap, warc
+from pipecrawl.exports.parts import Part
+from pipecrawl.exports.records import Records
+from pipecrawl.extract.text import MAIN_CONTENT, Selection
 from pipecrawl.model.advice import Topic
+from pipecrawl.model.text import counted
+from pipecrawl.options.settings import Settings
+from pipecrawl.pipeline import pool
 from pipecrawl.reports.commands import stored_advice
-from pipecrawl.store import cache, crawls
-from pipecrawl.store.database import FILE_NAME, Database
+from pipecrawl.store import crawls
+from pipecrawl.store.database import Database
+from pipecrawl.store.pages import Download, download
+from pipecrawl.store.urls import texts_of
 
-_DATABASE_FILES = (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
+__all__ = ["Exported", "Options", "Selection", "export"]
 
 
-class Exported(NamedTuple):
+@dataclass(frozen=True)
+class Options:
+    """Options that do not go together raise InputError."""
+
+    form: str
+    """jsonl, csv, markdown, sitemap, warc or graphml."""
+    fields: Sequence[str] = ()
+    each: str | None = None
+    selection: Selection = MAIN_CONTENT
+    changed: bool = False
+    crawl: int | None = None
+
+    def __post_init__(self) -> None:
+        has_records = self.form in ("jsonl", "csv")
+        has_text = self.form == "markdown" or (self.form == "jsonl" and self.each is None)
+        compares = has_text or self.changed
+        text_formats = "--format markdown, or with jsonl without --each"
+        for option, given, allowed, partners in (
+            ("field", self.fields, has_records, "--format jsonl or csv"),
+            ("each", self.each is not None, has_records, "--format jsonl or csv"),
+            ("select", self.selection.select, compares, f"--changed, with {text_formats}"),
+            ("drop", self.selection.drop, compares, f"--changed, with {text_formats}"),
+            ("no_links", not self.selection.links, has_text, text_formats),
+            ("changed", self.changed, self.form not in ("sitemap", "graphml"), "--format jsonl, csv, markdown or warc"),
+        ):
+            if given and not allowed:
+                raise InputError(f"--{option.replace('_', '-')} goes only with {partners}.", option)
+
+
+@dataclass
+class Exported:
+    pages: int = 0
+    left_out: int = 0
+    files: dict[str, int] = field(default_factory=dict)
+    """For a folder: how many files were written, unchanged and removed."""
+    warnings: list[str] = field(default_factory=list)
+
+
+class _Crawl(NamedTuple):
+    id: int
     pages: int
-    left_out: int
-    warnings: Sequence[str] = ()
+    robot: str
+    warnings: list[str]
+    gone: set[str]
+    """The URLs that used to be pages. Only a folder needs them."""
 
 
 def export(
-    folder: Path,
-    form: str,
-    target: Path | BinaryIO,
-    on_left_out: Callable[[str], None],
-    fields: Sequence[str] = (),
-    crawl: int | None = None,
+    folder: Path, options: Options, target: Path | BinaryIO, on_left_out: ShowLine, progress: ShowLine | None = None
 ) -> Exported:
-    """`form` is jsonl, warc or graphml. A page without its own intact copy is left out, and the cause reported."""
-    if fields and form != "jsonl":
-        raise InputError("--field goes only with --format jsonl.", "field")
-    selectors = jsonl.read_fields(fields)
-    # A WARC record holds a whole body, so only one is handed over at a time.
-    with closing(spool.read(folder, partial(_items, form, crawl), 1 if form == "warc" else 100)) as items:
-        crawl_id, page_count, warnings = next(items)
-        with _opened(target, folder) as out:
-            if form == "graphml":
-                out.writelines(f"{line}\n".encode() for line in items)
-                return Exported(page_count, 0, warnings)
-            if form == "warc":
-                out.write(warc.opening(crawl_id))
-            records = items if form == "warc" else _records(items, partial(jsonl.line, fields=selectors))
-            return _write_records(crawl_id, records, out, on_left_out)._replace(warnings=warnings)
+    """A page that cannot be read is left out, and `on_left_out` is told why."""
+    form = options.form
+    records = Records(form, options.fields, options.each, options.selection)
+    with closing(spool.read(folder, partial(_items, options))) as items:
+        crawl: _Crawl = next(items)
+        run = _Run(folder, options, crawl, on_left_out, progress)
+        with closing(run.parts(partial(_part, options, records, crawl.robot), items)) as parts:
+            if form == "markdown":
+                run.update_folder(parts, target)
+                return run.done
+            with output.file(target, folder, form) as out:
+                if form == "graphml":
+                    out.writelines(f"{line}\n".encode() for line in items)
+                    run.done.pages = crawl.pages
+                elif form == "sitemap":
+                    run.done.warnings += sitemap.write(parts, out, target if isinstance(target, Path) else None)
+                else:
+                    out.write(warc.opening(crawl.id) if form == "warc" else records.opening())
+                    out.writelines(part.content for part in parts)
+    return run.done
 
 
-def _items(form: str, crawl: int | None, db: Database) -> Generator[Any, None, None]:
-    """Yields the crawl's number, page count and warnings, and then all that the format needs from the database."""
-    found = crawls.find(db, crawl)
-    yield found.id, found.pages, stored_advice(db, found.id, Topic.SHELL)
-    if form == "graphml":
+def _items(options: Options, db: Database) -> Generator[Any, None, None]:
+    """Yields a `_Crawl`, and then all that the format needs from the database."""
+    found, gone = crawls.find(db, options.crawl), set[str]()
+    if options.form == "markdown":
+        history = CrawlHistory(db)
+        history.advance_to(found.id)
+        gone.update(texts_of(db, history.known.ended()).values())
+        del history  # It is large, and this generator lives until the end of the export.
+    robot = crawls.settings_of(found).get("user_agent", Settings.user_agent)
+    yield _Crawl(found.id, found.pages, robot, stored_advice(db, found.id, Topic.SHELL), gone)
+    if options.form == "graphml":
         yield from graphml.lines(db, found.id)
-    elif form == "warc":
-        yield from _records(pages.pages(db, found.id), partial(warc.record, db, found.id))
     else:
-        yield from pages.pages(db, found.id)
+        yield from ((page, download(db, found.id, page.url)) for page in pages.pages(db, found.id))
 
 
-def _records(all_pages: Iterator[pages.Page], render: Callable[[pages.Page], bytes]) -> Iterator[bytes | str]:
-    """Yields the bytes of each page's record, or a sentence that says why the page is left out."""
-    for page in all_pages:
-        try:
-            yield render(page)
-        except pages.NoCopyError as error:
-            yield str(error)
-
-
-def _write_records(
-    crawl_id: int, records: Iterator[bytes | str], out: BinaryIO, on_left_out: Callable[[str], None]
-) -> Exported:
-    written = left_out = 0
-    for record in records:
-        if isinstance(record, bytes):
-            out.write(record)
-            written += 1
-        else:
-            on_left_out(record)
-            left_out += 1
-    if not written:  # An empty file must not replace an earlier export.
-        cause = "no page whose copy is still in the cache" if left_out else "no page"
-        raise PipecrawlError(f"Nothing was exported: crawl {crawl_id} has {cause}. Crawl again with: pipecrawl start")
-    return Exported(written, left_out)
-
-
-@contextmanager
-def _opened(target: Path | BinaryIO, folder: Path) -> Iterator[BinaryIO]:
-    if not isinstance(target, Path):
-        yield target
-        return
-    path = Path(os.path.realpath(target))
-    if path.name.lower() in _DATABASE_FILES or path == (folder / FILE_NAME).resolve():
-        raise InputError(f"{target} holds the crawls, and is never overwritten. Choose another name.", "output")
-    if path.parent == (folder / "cache").resolve():
-        raise InputError(f"{target} is inside the cache. Choose another place.", "output")
+def _part(options: Options, records: Records, robot: str, item: tuple[Page, Download]) -> Part | str:
+    """The page's part of the export, or a sentence that says why it has none. This runs in the workers."""
+    page, downloaded = item
     try:
-        # A device or a pipe cannot be replaced, and keeps no half file.
-        with _writing_directly(target) if target.exists() and not target.is_file() else _replacing(path) as out:
-            yield out
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise PipecrawlError(f"Cannot write {target}: {error.strerror}. Choose another place with -o.") from None
+        match options.form:
+            case "markdown":
+                return markdown.part(page, options.selection)
+            case "sitemap":
+                return sitemap.part(page, downloaded, robot)
+            case "warc":
+                return warc.part(page, downloaded)
+            case _:
+                return records.part(page, downloaded, robot)
+    except NoCopyError as error:
+        return str(error)
+    except Exception as error:  # One bad page never stops an export.
+        return f"{page.url} could not be converted ({type(error).__name__}: {error})."
 
 
-@contextmanager
-def _writing_directly(path: Path) -> Iterator[BinaryIO]:
-    with path.open("wb", buffering=0) as file, io.BufferedWriter(PipeWriter(file) if is_pipe(file) else file) as out:
-        yield out
+class _Run:
+    """Turns the pages into parts, and counts what becomes of them."""
 
+    def __init__(
+        self, folder: Path, options: Options, crawl: _Crawl, on_left_out: ShowLine, progress: ShowLine | None
+    ) -> None:
+        self._folder, self._options, self._crawl = folder, options, crawl
+        self._on_left_out, self._progress = on_left_out, progress
+        self.done = Exported(warnings=crawl.warnings)
 
-@contextmanager
-def _replacing(path: Path) -> Iterator[BinaryIO]:
-    """The file appears whole, or whatever was there stays."""
-    draft = path.with_name(f".pipecrawl-export-{os.getpid()}.part")
-    try:
-        with draft.open("wb") as out:
-            with suppress(OSError):  # There is no older file, or the file system has no permissions.
-                shutil.copymode(path, draft)
-            yield out
-            out.flush()
-            os.fsync(out.fileno())
-        cache.replace(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
+    def parts(
+        self, convert: Callable[[tuple[Page, Download]], Part | str], items: Iterable[tuple[Page, Download]]
+    ) -> Generator[Part, None, None]:
+        """Raises at the end if there is nothing to export, so that an earlier export is not replaced."""
+        total = self._crawl.pages
+        if self._options.changed:
+            changed = self._changed_urls()
+            items, total = (item for item in items if item[0].url in changed), len(changed)
+        with closing(pool.in_order(convert, items, lambda item: item[1].size)) as results:
+            for part in self._if_any_matches(self._readable(counting(results, "Exporting", total, self._progress))):
+                self.done.pages += bool(part.content)
+                yield part
+        if not self.done.pages and (self.done.left_out or not self._options.changed):
+            wanted = {"markdown": "page with text", "sitemap": "indexable page"}.get(self._options.form, "page")
+            kept = " whose copy is still kept" if self.done.left_out else ""
+            advice = " Crawl again with: pipecrawl start" if kept or not total else ""
+            raise PipecrawlError(f"Nothing was exported: crawl {self._crawl.id} has no {wanted}{kept}.{advice}")
+
+    def update_folder(self, parts: Iterable[Part], target: Path | BinaryIO) -> None:
+        if not isinstance(target, Path):
+            raise InputError("--format markdown writes a file for each page. Name a folder, as in: -o docs", "output")
+        with output.directory(target, self._folder) as root:
+            folder = markdown.MarkdownFolder(root, self._crawl.gone, output.stores(self._folder))
+            for part in parts:
+                try:
+                    folder.put(part.url, part.content)
+                except markdown.NoPlaceError as error:
+                    self.done.pages -= 1
+                    self._leave_out(str(error))
+            folder.remove_gone()
+        self.done.files = {fate: folder.files[fate] for fate in ("written", "unchanged", "removed")}
+
+    def _changed_urls(self) -> set[str]:
+        selection = Selection(self._options.selection.select, self._options.selection.drop)
+        rows, warnings = comparing.content_changes(self._folder, None, self._crawl.id, selection, self._progress)
+        self.done.warnings += warnings
+        return {url for url, change in rows if change in ("added", "changed")}
+
+    def _readable(self, results: Iterable[Part | str]) -> Iterator[Part]:
+        for result in results:
+            if isinstance(result, str):
+                self._leave_out(result)
+            else:
+                yield result
+
+    def _if_any_matches(self, parts: Iterable[Part]) -> Iterator[Part]:
+        """Holds the parts back until the selector has matched once, since a mistyped one would empty every file."""
+        flag = "--select" if self._options.each is None else "--each"
+        held: list[Part] = []
+        trusted, missed, example = self._options.changed, 0, None
+        for part in parts:
+            if not part.matched and part.content:
+                missed, example = missed + 1, example or part.url
+            held.append(part)
+            if trusted := trusted or part.matched:
+                yield from held
+                held.clear()
+        if held:
+            raise PipecrawlError(f"Nothing was exported: {flag} matches nothing on any page. Check the selector.")
+        if missed:
+            self.done.warnings.append(f"{flag} matches nothing on {counted(missed, 'page')}, such as {example}")
+
+    def _leave_out(self, cause: str) -> None:
+        self.done.left_out += 1
+        self._on_left_out(cause)

@@ -56,9 +56,27 @@ class Folder:
         """The rows of `pipecrawl broken`: url, http_status, detail, verdict, source and text."""
         return (link._asdict() for link in long_answers.of_crawl(self.path, crawl, broken.broken_links))
 
-    def diff(self, old: int | None = None, new: int | None = None) -> Iterator[dict[str, str]]:
-        """The rows of `pipecrawl diff`: url and change. By default, the latest crawl against all before it."""
-        return (change._asdict() for change in answers.changes(self.path, old, new))
+    def diff(
+        self,
+        old: int | None = None,
+        new: int | None = None,
+        *,
+        content: bool = False,
+        select: str | Sequence[str] = (),
+        drop: str | Sequence[str] = (),
+    ) -> Iterator[dict[str, str]]:
+        """The rows of `pipecrawl diff`: url and change. By default, the latest crawl against all before it.
+
+        With `content`, `select` or `drop`, a page is changed only if its text differs.
+        """
+        if content or select or drop:
+            from pipecrawl.api import comparing  # Slow to import.
+
+            select, drop = ([each] if isinstance(each, str) else each for each in (select, drop))
+            changes = comparing.content_changes(self.path, old, new, comparing.Selection(select, drop)).rows
+        else:
+            changes = answers.changes(self.path, old, new)
+        return (change._asdict() for change in changes)
 
 
 def open(dir: str | os.PathLike[str] = ".") -> Folder:

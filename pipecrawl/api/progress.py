@@ -1,8 +1,9 @@
-"""A running crawl's events as lines of text."""
+"""The progress of a crawl, or of a command that reads many pages, as lines of text."""
 
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
 
 from pipecrawl.model.events import Note, Progress
 from pipecrawl.model.text import counted, printable
@@ -10,12 +11,25 @@ from pipecrawl.reports.summary import Summary
 
 Event = Note | Progress | Summary
 Watcher = Callable[[Event], None]
+ShowLine = Callable[[str], None]
+T = TypeVar("T")
 
 WARNINGS_TO_STDOUT = "_PIPECRAWL_WARNINGS_TO_STDOUT"
 """If this environment variable is set, a crawl command also prints its warnings on stdout. The console sets it."""
 
 _RATE_WINDOW = 10
 _PLAIN_EVERY = 10
+_COUNT_EVERY = 0.1
+
+
+def counting(pages: Iterable[T], doing: str, total: int, show: ShowLine | None) -> Iterator[T]:
+    """Passes the items on, and now and then shows how many have gone by."""
+    due = 0.0
+    for number, item in enumerate(pages, 1):
+        if show and time.monotonic() >= due:
+            due = time.monotonic() + _COUNT_EVERY
+            show(f"{doing} {number:,} of {counted(total, 'page')} ({100 * number // max(total, number)}%)")
+        yield item
 
 
 class PlainLines:

@@ -1,7 +1,9 @@
 """Options that several commands share."""
 
+import io
 import os
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
@@ -25,6 +27,42 @@ def _folder(name: str) -> Path:
 
 dir_option = folder_option(".", "The working folder. Default: the current one.")
 crawl_option = click.option("--crawl", type=int, metavar="N", help="An older crawl instead of the latest.")
+
+
+select_option = click.option(
+    "--select", multiple=True, metavar="CSS", help="Take these elements as the main content. Repeatable."
+)
+drop_option = click.option("--drop", multiple=True, metavar="CSS", help="Take these elements out. Repeatable.")
+
+
+def output_option(help: str) -> Callable[[F], F]:
+    return click.option("-o", "--output", metavar="PATH", help=help)
+
+
+def row_options(command: Callable[..., None]) -> Callable[..., None]:
+    """--format and -o for a command that prints rows. The command gets `form`, and prints to stdout."""
+
+    @wraps(command)
+    def printing(form: str | None, output: str | None, folder: Path, **arguments: object) -> None:
+        if output in (None, "-"):
+            return command(form=form or "table", folder=folder, **arguments)
+        from pipecrawl.api.output import file
+
+        form = form or {".csv": "csv", ".json": "json"}.get(Path(output).suffix.lower(), "table")
+        ending = None
+        with file(Path(output), folder, form) as out, redirect_stdout(io.TextIOWrapper(out, "utf-8")) as text:
+            try:
+                command(form=form, folder=folder, **arguments)
+            except click.exceptions.Exit as status:  # The rows are whole, as when `broken` has found dead links.
+                ending = status
+            text.detach()
+        if ending:
+            raise ending
+        return None
+
+    forms = click.Choice(["table", "csv", "json"])
+    with_format = click.option("--format", "form", type=forms, help="Default: table, or as the suffix of -o says.")
+    return with_format(output_option("Write to this file instead of stdout.")(printing))
 
 
 def existing_dir_option(command: Callable[..., None]) -> Callable[..., None]:

@@ -18,14 +18,6 @@ _MEASURED_ROWS = 500
 _WIDEST_COLUMN = 72
 """A longer value does not widen its column. It is printed whole, so the rest of its line is not aligned."""
 
-format_option = click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", "csv", "json"]),
-    default="table",
-    help="How to print the rows. Default: table.",
-)
-
 
 def print_rows(columns: Sequence[str], rows: Iterable[Row], form: str = "table") -> int:
     """Prints the rows, and returns how many there were. A table without rows prints nothing."""

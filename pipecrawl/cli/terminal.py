@@ -1,11 +1,12 @@
-"""Shows a crawl's progress on stderr. A terminal gets one line that updates, and a file gets a line now and then."""
+"""Shows progress on stderr. A terminal gets one line that updates, and a file gets a line now and then."""
 
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from pipecrawl.api.progress import WARNINGS_TO_STDOUT, PlainLines
+from pipecrawl.api.progress import WARNINGS_TO_STDOUT, PlainLines, ShowLine
+from pipecrawl.model.text import printable
 
 
 class _Lines(PlainLines):
@@ -47,3 +48,10 @@ def watcher(quiet: bool) -> Iterator[PlainLines]:
 def _write(text: str) -> None:
     with suppress(OSError):  # A closed terminal or pipe is no reason to stop a crawl.
         print(text, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def page_counter() -> Iterator[tuple[ShowLine, ShowLine | None]]:
+    """Gives a function for warnings and one for progress. The second is None unless stderr is a terminal."""
+    with watcher(quiet=False) as lines:
+        yield lambda text: lines.write(printable(text)), lines.progress if isinstance(lines, _LiveLine) else None

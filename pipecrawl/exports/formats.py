@@ -9,6 +9,9 @@ from itertools import chain
 
 from pipecrawl.model.text import printable
 
+EXCEL_MARK = "\ufeff".encode()
+"""The byte order mark, without which Excel does not read a CSV file as UTF-8."""
+
 _BEYOND_ASCII = re.compile("[\x7f-\uffff]+")
 
 
@@ -19,10 +22,13 @@ def to_json(value: object) -> str:
 
 def csv_lines(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> Iterator[str]:
     """The header and each row, without a line end."""
-    for row in chain([columns], rows):
-        line = io.StringIO()
-        csv.writer(line).writerow(map(_spreadsheet_safe, row))
-        yield line.getvalue().removesuffix("\r\n")
+    return map(csv_line, chain([columns], rows))
+
+
+def csv_line(row: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(_spreadsheet_safe, row))
+    return line.getvalue().removesuffix("\r\n")
 
 
 def _spreadsheet_safe(value: object) -> object:

@@ -8,9 +8,9 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
 from pipecrawl.analysis.pages import Page
+from pipecrawl.exports.parts import Part
 from pipecrawl.model.text import printable
-from pipecrawl.store import pages
-from pipecrawl.store.database import Database
+from pipecrawl.store.pages import Download
 from pipecrawl.version import VERSION
 
 # They describe the bytes on the wire, and the cache holds the decoded body.
@@ -25,9 +25,9 @@ def opening(crawl_id: int) -> bytes:
     return bytes(writer.get_contents())
 
 
-def record(db: Database, crawl_id: int, page: Page) -> bytes:
+def part(page: Page, download: Download) -> Part:
     body = page.body
-    spelling, status, received, downloaded_at = pages.download(db, crawl_id, page.url)
+    spelling, status, received, downloaded_at, _ = download
     headers = [
         (name, printable(" ".join(value.split())))
         for name, value in received
@@ -45,7 +45,7 @@ def record(db: Database, crawl_id: int, page: Page) -> bytes:
             warc_headers_dict={"WARC-Date": downloaded_at},
         )
     )
-    return bytes(writer.get_contents())
+    return Part(page.url, bytes(writer.get_contents()))
 
 
 def _writer() -> Any:

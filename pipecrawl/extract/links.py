@@ -6,12 +6,13 @@ from functools import lru_cache
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
-from pipecrawl.extract.pointers import next_in, read_refresh
+from pipecrawl.extract import directives
+from pipecrawl.extract.pointers import linked_as, read_refresh
 from pipecrawl.model.parsed import FoundLink, Scan
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import Kind
 from pipecrawl.model.wording import because
-from pipecrawl.web import robots, urls
+from pipecrawl.web import urls
 
 MAX_LINKS = 200_000
 MAX_TEXT = 200
@@ -30,8 +31,7 @@ _URL_PADDING = "".join(map(chr, range(0x21)))
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
 # Cloudflare puts these in pages: a hidden e-mail address, and bait for crawlers.
 _NO_LINKS = re.compile(r"/cdn-cgi/(?:l/email-protection(?:[/?]|\Z)|content\?id=)")
-_SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)", re.ASCII)
-_DIRECTIVES_WITH_VALUES = ("unavailable_after", "max-snippet", "max-image-preview", "max-video-preview")
+SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)", re.ASCII)
 # A short relative path: pages of one folder share these, and resolve them alike.
 _NEEDS_ONLY_FOLDER = re.compile(r"[\w./-][^:]{0,200}\Z", re.ASCII)
 _normalize_again = lru_cache(maxsize=16384)(urls.normalize)
@@ -117,8 +117,8 @@ def collect(
                     add(href, _LINK, attribute("rel") or "", node)
                 else:
                     add(href, _LINK, attribute("rel") or "", None, attribute("alt") or "")
-        elif tag == "meta" and (attribute("name") or "").strip().lower() in ("robots", robots.name_of(robot)):
-            nofollow = nofollow or _says_nofollow(attribute("content") or "")
+        elif tag == "meta" and directives.is_for(robot, attribute("name")):
+            nofollow = nofollow or directives.says("nofollow", attribute("content") or "")
         else:
             for reference, kind in _embedded(tag, attribute):
                 if reference and reference.strip(_URL_PADDING):
@@ -128,7 +128,7 @@ def collect(
     if refresh and (told := read_refresh(refresh)) and told.reference and (to := urls.join(told.reference, url)):
         add(to, _REFRESH, "", None)
     nexts = [(attribute("href") or "", attribute("title") or "") for attribute in page.nexts]
-    nexts += [(urls.join(reference, url) or "", "") for reference in next_in(link_header or "")]
+    nexts += [(urls.join(reference, url) or "", "") for reference in linked_as("next", link_header or "")]
     # Most often an anchor has the very same reference.
     if nexts := [(href, title) for href, title in nexts if href.strip(_URL_PADDING) and href not in settled]:
         linked = {link.url for link in links.values() if link.kind == _LINK} | {itself and itself.url}
@@ -142,24 +142,6 @@ def collect(
     )
 
 
-def header_nofollow(value: str, robot: str) -> bool:
-    """Whether one X-Robots-Tag value says nofollow to this robot. A `name:` holds until the next one."""
-    ours = True
-    for directive in value.lower().split(","):
-        prefix, colon, rest = directive.partition(":")
-        if colon and len(prefix.split()) == 1 and prefix.strip() not in _DIRECTIVES_WITH_VALUES:
-            ours, directive = robots.name_of(prefix) in ("*", "robots", robots.name_of(robot)), rest
-        if ours and _says_nofollow(directive):
-            return True
-    return False
-
-
-def _says_nofollow(directives: str) -> bool:
-    # Colons bind their value, so that "max-image-preview: none" is not taken for "none".
-    words = re.split(r"[\s,;]+", re.sub(r":\s+", ":", directives.lower()))
-    return "nofollow" in words or "none" in words
-
-
 def _embedded(tag: str, attribute: Attributes) -> Iterator[tuple[str | None, str]]:
     """The references of any element but an anchor, with their kinds."""
     if tag in ("frame", "iframe"):
@@ -171,7 +153,7 @@ def _embedded(tag: str, attribute: Attributes) -> Iterator[tuple[str | None, str
     elif _is_asset(tag, attribute):
         for name in _ASSET_ATTRIBUTES.get(tag, ("src",)):
             yield attribute(name), _ASSET
-        for candidate in _SRCSET_URL.finditer(attribute("srcset") or ""):
+        for candidate in SRCSET_URL.finditer(attribute("srcset") or ""):
             yield candidate[1], _ASSET
 
 

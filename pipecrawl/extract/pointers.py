@@ -26,13 +26,13 @@ def read_refresh(content: str) -> Refresh | None:
     return Refresh(float(delay.partition(".")[0] or 0), target)
 
 
-def next_in(link_header: str) -> list[str]:
-    """The references that a Link header marks with `rel=next`."""
+def linked_as(relation: str, link_header: str) -> list[str]:
+    """The references that a Link header marks with this `rel`."""
     return [
         reference
         for reference, parameters in _LINK.findall(link_header)
         if any(
-            name == "rel" and "next" in (quoted or bare).split()
+            name == "rel" and relation in (quoted or bare).split()
             for name, quoted, bare in _PARAMETER.findall(parameters.lower())
         )
     ]

@@ -8,7 +8,11 @@ from turbohtml import Document, Element, SelectorSyntaxError
 
 from pipecrawl.errors import InputError
 from pipecrawl.extract import content, html, markdown
-from pipecrawl.web import urls
+from pipecrawl.web import charsets, media, urls
+
+_PLAIN_TEXT = ("text/plain", "text/markdown")
+_PLACED = "html, head, body, li, dt, dd, caption, thead, tbody, tfoot, tr, th, td, pre > code"
+"""These mean what they do only as children of their parents."""
 
 
 @dataclass(frozen=True)
@@ -33,44 +37,61 @@ MAIN_CONTENT = Selection()
 
 class Text(NamedTuple):
     markdown: str
-    document: Document
-    """What is left of the page."""
+    document: Document | None = None
+    """What is left of an HTML page."""
+    matched: bool = True
+    """False if --select matches nothing."""
 
     def plain(self) -> str:
-        return markdown.plain(self.document)
+        return self.markdown if self.document is None else markdown.plain(self.document)
 
 
-def read(body: bytes, content_type: str | None, url: str, selection: Selection = MAIN_CONTENT) -> Text:
-    """The selected part of the page. Without a selection it is the main content, or all if no such part stands out."""
-    document, base = _selected(body, content_type, url, selection)
+def read(body: bytes, content_type: str | None, url: str, selection: Selection = MAIN_CONTENT) -> Text | None:
+    """The selected part of HTML, or by default its main content. Plain text is taken whole; other types give None."""
+    if media.is_html(content_type, body):
+        return _read_html(body, content_type, url, selection)
+    if media.essence(content_type) in _PLAIN_TEXT:
+        return Text(charsets.decode(body, media.charset(content_type)), matched=not selection.select)
+    return None
+
+
+def _read_html(body: bytes, content_type: str | None, url: str, selection: Selection) -> Text:
+    document, base, matched = _selected(body, content_type, url, selection)
     if not selection.select:
         content.keep_main(document)
-        if not document.text.strip():
-            document, base = _selected(body, content_type, url, selection)
+        if not document.text.strip():  # No part of the page stands out.
+            document, base, _ = _selected(body, content_type, url, selection)
     written = markdown.render(document, base, selection.links)
     if selection.select or selection.drop or (written and document.text.strip()):
-        return Text(written, document)
+        return Text(written, document, matched)
     # All that is left is text that Markdown has no place for, such as the title.
-    rest = html.parse(body, content_type).remove("script, style").text
-    if not rest.strip():
-        return Text(written, document)
-    document = html.parse(b"", None)
-    document.select("body")[0].text = rest
-    return Text(markdown.render(document, base), document)
+    if (rest := html.parse(body, content_type).remove("script, style").text).strip():
+        document = html.parse(b"", None)
+        document.select("body")[0].text = rest
+        written = markdown.render(document, base)
+    return Text(written, document)
 
 
-def _selected(body: bytes, content_type: str | None, url: str, selection: Selection) -> tuple[Document, str]:
-    """The visible part of the selection, and the base of its links."""
+def _selected(body: bytes, content_type: str | None, url: str, selection: Selection) -> tuple[Document, str, bool]:
+    """The visible part of the selection, the base of its links, and whether --select matches anything."""
     document = html.parse(body, content_type)
     base = urls.base_of(url, html.declared_base(document))
     content.fill_streamed(document)
-    if selection.select or selection.drop:
-        # Both are matched first, since taking one part out could change what the other selector matches.
-        dropped = document.select(", ".join(selection.drop)) if selection.drop else []
-        if selection.select:
-            document.prune(", ".join(selection.select))
-        for element in dropped:
-            element.extract()
+    # These are found first, since pruning could change what their selector matches.
+    dropped = document.select(", ".join(selection.drop)) if selection.drop else []
+    matched = not selection.select or _keep_only(document, ", ".join(selection.select))
+    for element in dropped:
+        element.extract()
     markdown.prepare(document)
     content.drop_unseen(document)
-    return document, base
+    return document, base, matched
+
+
+def _keep_only(document: Document, wanted: str) -> bool:
+    """Removes all but the matches and the elements around them. False if there is no match."""
+    matches = document.select(wanted)
+    apart = document.select(f":is({wanted}):not(:is({wanted}) *, {_PLACED})")
+    document.prune(wanted)
+    for element in apart:  # Without the text between them, "1" and "2" would become "12".
+        element.wrap(Element("div"))
+    return bool(matches)

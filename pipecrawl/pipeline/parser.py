@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from pipecrawl.extract import scan
-from pipecrawl.extract.links import header_nofollow
+from pipecrawl.extract.directives import header_says
 from pipecrawl.model.exchange import Fault, Headers, Reply, header, header_values
 from pipecrawl.model.jobs import Job, Result
 from pipecrawl.model.parsed import Parsed, RobotsFile, Scan, SitemapEntries
@@ -83,7 +83,7 @@ def _read_page(body: bytes, url: str, headers: Headers, settings: Settings) -> S
         refresh=next(iter(header_values(headers, "refresh")), None),
         link_header=header(headers, "link"),
     )
-    if any(header_nofollow(value, robot) for value in header_values(headers, "x-robots-tag")):
+    if any(header_says("nofollow", value, robot) for value in header_values(headers, "x-robots-tag")):
         return found._replace(nofollow=True)
     return found
 

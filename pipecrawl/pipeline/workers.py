@@ -22,7 +22,7 @@ from pipecrawl.pipeline.child import SIGNALS, Child
 from pipecrawl.pipeline.messages import Queues, StorageSetup
 from pipecrawl.schedule.scheduler import BACKLOG
 
-_CONTEXT = multiprocessing.get_context("spawn")
+CONTEXT = multiprocessing.get_context("spawn")
 _STARTING = threading.Lock()
 _MODULES = {"storage": "storage", "fetcher": "fetcher", "parser": "parser", "cluster bridge": "cluster.bridge"}
 
@@ -32,12 +32,12 @@ class Worker:
 
     def __init__(self, role: str, number: int, slots: int, folder: Path, queues: Queues) -> None:
         self.role = role
-        self.pipe, far_end = _CONTEXT.Pipe()
-        self._pulse: Any = _CONTEXT.RawArray("q", 1)
-        self._slots: Any = _CONTEXT.RawArray("q", slots)
+        self.pipe, far_end = CONTEXT.Pipe()
+        self._pulse: Any = CONTEXT.RawArray("q", 1)
+        self._slots: Any = CONTEXT.RawArray("q", slots)
         child = Child(f"pipecrawl.pipeline.{_MODULES[role]}", number, folder, queues, far_end, self._pulse, self._slots)
-        self.process = _CONTEXT.Process(target=Child.main, args=(child,), name=f"pipecrawl {role}", daemon=True)
-        with _STARTING, _isolated_start():
+        self.process = CONTEXT.Process(target=Child.main, args=(child,), name=f"pipecrawl {role}", daemon=True)
+        with isolated_start():
             self.process.start()
         far_end.close()
         self._sign_of_life, self._stuck_for = (0, 0), 0.0
@@ -72,8 +72,8 @@ class WorkerGroup:
         cores = os.cpu_count() or 1
         fetchers = 1 if settings.cluster else settings.fetchers or max(1, min(4, cores // 3, settings.threads // 4))
         parsers = settings.parsers or max(1, min(4, cores // 2))
-        jobs = [_CONTEXT.SimpleQueue() for _ in range(fetchers)]
-        self._queues = Queues(jobs, _CONTEXT.SimpleQueue(), _CONTEXT.SimpleQueue())
+        jobs = [CONTEXT.SimpleQueue() for _ in range(fetchers)]
+        self._queues = Queues(jobs, CONTEXT.SimpleQueue(), CONTEXT.SimpleQueue())
         self.children: list[Worker] = []
         roles = [("storage", 0, settings.threads + BACKLOG), *(("parser", number, 1) for number in range(parsers))]
         roles += [("cluster bridge" if settings.cluster else "fetcher", n, settings.threads) for n in range(fetchers)]
@@ -122,18 +122,17 @@ class WorkerGroup:
 
 
 @contextmanager
-def _isolated_start() -> Iterator[None]:
+def isolated_start() -> Iterator[None]:
     """Children inherit blocked signals, so a Ctrl-C during their imports prints no traceback. And they do not
     import the caller's main module, so a script needs no `if __name__ == "__main__"` guard.
-
-    The caller holds `_STARTING`, since another thread's crawl would otherwise take the stand-in for the real module.
     """
-    main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
-    if sys.platform != "win32":
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
-    try:
-        yield
-    finally:
-        sys.modules["__main__"] = main
+    with _STARTING:  # Another thread would otherwise take the stand-in for the real module.
+        main, sys.modules["__main__"] = sys.modules["__main__"], types.ModuleType("__main__")
         if sys.platform != "win32":
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+            mask = signal.pthread_sigmask(signal.SIG_BLOCK, SIGNALS)
+        try:
+            yield
+        finally:
+            sys.modules["__main__"] = main
+            if sys.platform != "win32":
+                signal.pthread_sigmask(signal.SIG_SETMASK, mask)

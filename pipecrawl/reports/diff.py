@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from pipecrawl.analysis.history import CrawlHistory
+from pipecrawl.analysis.knowledge import Knowledge
 from pipecrawl.errors import InputError
 from pipecrawl.reports.commands import command, command_in
 from pipecrawl.store import baselines, crawls
@@ -17,14 +18,34 @@ class Change(NamedTuple):
     """added, changed, moved, removed or unknown."""
 
 
-def changes(db: Database, old: int, new: int) -> list[Change]:
-    """Sorted by URL. `old` stands for all that was known up to that crawl, so it may be a forgotten crawl, or 0."""
+class Comparison(NamedTuple):
+    old: int
+    new: int
+    changes: dict[int, str]
+    """By URL id."""
+    before: dict[int, str] | None
+    """By URL id, the digest of each page that was known after the old crawl. None if `forget` has deleted that."""
+    known: Knowledge
+    """What was known after the new crawl."""
+
+
+def compare(db: Database, old: int | None, new: int | None) -> Comparison:
+    """By default, the latest crawl against all before it. The old crawl may have been forgotten."""
+    new = crawls.find(db, new).id
+    if old is not None and not 0 < old < new:
+        crawls.find(db, old)  # A number that is not a crawl's at all has a message of its own.
+        raise InputError(f"Crawl {old} is not older than crawl {new}. Name the older one first.", "old")
+    old = old or new - 1
     remembered = {0, baselines.latest(db, old), *(crawl.id for crawl in crawls.all_crawls(db))}
-    found = _by_comparing(db, old, new) if old in remembered else _by_dates(db, old, new)
+    return _by_comparing(db, old, new) if old in remembered else _by_dates(db, old, new)
+
+
+def rows(db: Database, found: dict[int, str]) -> list[Change]:
+    """Sorted by URL."""
     return sorted(Change(url, found[url_id]) for url_id, url in texts_of(db, found).items())
 
 
-def _by_comparing(db: Database, old: int, new: int) -> dict[int, str]:
+def _by_comparing(db: Database, old: int, new: int) -> Comparison:
     history = CrawlHistory(db)
     history.advance_to(old)
     before = {url_id: last.sha256 for url_id, last in history.known.urls.items() if last.sha256}
@@ -34,10 +55,10 @@ def _by_comparing(db: Database, old: int, new: int) -> dict[int, str]:
     for url_id, now in known.urls.items():
         if now.sha256 and (change := _change(url_id not in before, now.sha256 != before.get(url_id), now, new)):
             found[url_id] = change
-    return found
+    return Comparison(old, new, found, before, known)
 
 
-def _by_dates(db: Database, old: int, new: int) -> dict[int, str]:
+def _by_dates(db: Database, old: int, new: int) -> Comparison:
     """What was known after `old` is lost, so this tells every change since then, even one that was undone."""
     history = CrawlHistory(db)
     history.advance_to(new)
@@ -55,7 +76,7 @@ def _by_dates(db: Database, old: int, new: int) -> dict[int, str]:
     for url_id, now in known.urls.items():
         if now.sha256 and (change := _change(now.added_in > old, now.changed_in > old, now, new)):
             found[url_id] = change
-    return found
+    return Comparison(old, new, found, None, known)
 
 
 def _change(added: bool, changed: bool, now: KnownUrl, new: int) -> str | None:

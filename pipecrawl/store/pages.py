@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Select, exists, func, select
 
+from pipecrawl.model.exchange import Headers
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import page, response, url, visit
 from pipecrawl.store.sql import one_of, stream
@@ -14,10 +15,15 @@ _WITH_RESPONSE = page.join(response, response.c.id == page.c.response_id)
 
 # Text, because it runs for each page of an export.
 _DOWNLOAD = """
-SELECT coalesce(v.spellings, u.text), r.http_status, r.headers, r.fetched_at FROM url u
+SELECT coalesce(v.spellings, u.text), r.http_status, r.headers, r.fetched_at, r.bytes FROM url u
 JOIN page p ON p.crawl_id = ? AND p.url_id = u.id
 JOIN visit v ON v.crawl_id = p.crawl_id AND v.url_id = u.id
 JOIN response r ON r.id = p.response_id WHERE u.text = ?
+"""
+# Text, because it runs for each page that has changed.
+_VERSION = """
+SELECT u.text, r.title, r.content_type, r.sha256, r.fetched_at, r.bytes, r.cache_file, 0
+FROM response r JOIN url u ON u.id = r.url_id WHERE r.url_id = ? AND r.sha256 = ? ORDER BY r.id DESC LIMIT 1
 """
 
 
@@ -37,9 +43,10 @@ class Download(NamedTuple):
     spelling: str
     """The spelling of the URL that answered. It is the only one that a page's visit keeps."""
     http_status: int
-    headers: list[list[str]]
+    headers: Headers
     downloaded_at: str
     """For a revalidated page, this is the time of the earlier crawl that got the body."""
+    size: int
 
 
 def of_crawl(db: Database, crawl_id: int) -> Iterator[StoredPage]:
@@ -54,8 +61,13 @@ def find(db: Database, crawl_id: int, text: str) -> StoredPage | None:
 
 def download(db: Database, crawl_id: int, text: str) -> Download:
     """The URL must be a page of the crawl."""
-    [(spelling, http_status, headers, downloaded_at)] = db.rows(_DOWNLOAD, (crawl_id, text))
-    return Download(spelling, http_status, json.loads(headers), downloaded_at)
+    [(spelling, http_status, headers, downloaded_at, size)] = db.rows(_DOWNLOAD, (crawl_id, text))
+    return Download(spelling, http_status, tuple(map(tuple, json.loads(headers))), downloaded_at, size)
+
+
+def version(db: Database, url_id: int, sha256: str) -> StoredPage | None:
+    """The URL's latest response with this digest."""
+    return next(map(StoredPage._make, db.rows(_VERSION, (url_id, sha256))), None)
 
 
 def versions(db: Database, crawl_id: int) -> Iterator[tuple[int, str, int | None, int]]:

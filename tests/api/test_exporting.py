@@ -2,6 +2,7 @@ import errno
 import io
 import json
 import os
+import shutil
 import types
 import xml.etree.ElementTree as ET
 from pathlib import Path
@@ -11,6 +12,8 @@ from warcio.archiveiterator import ArchiveIterator
 
 from pipecrawl import InputError, PipecrawlError
 from pipecrawl.api import exporting
+from pipecrawl.api.exporting import Options, Selection
+from pipecrawl.pipeline import pool
 from pipecrawl.store import cache
 from pipecrawl.store.cache import cache_file
 from tests.support.sketch import HOME, Doc, Sketch, To, short
@@ -35,7 +38,7 @@ def sketch(tmp_path):
 
 def export(sketch, form, **options):
     out, warnings = io.BytesIO(), []
-    exporting.export(sketch.path, form, out, warnings.append, **options)
+    exporting.export(sketch.path, Options(form, **options), out, warnings.append)
     return out.getvalue(), warnings
 
 
@@ -48,10 +51,77 @@ def test_jsonl_has_markdown_and_fields(sketch):
     assert (pdf["markdown"], pdf["heading"], notes["markdown"]) == (None, None, "café")
 
 
-@pytest.mark.parametrize("fields", [["h1"], ["a="], ["=b"], ["a=p["], ["a=p::before"], ["url=a"], ["a=b", "a=i"]])
-def test_a_bad_field_is_wrong_input(sketch, fields):
-    with pytest.raises(InputError, match="--field"):
-        export(sketch, "jsonl", fields=fields)
+def test_jsonl_has_the_plain_text_and_the_metadata(sketch):
+    page = b"<html lang=de><meta name=description content=Brot><link rel=canonical href=/c><p><a href=/x>Roggen</a>"
+    sketch.crawl({"/": Doc(body=page, headers=[["X-Robots-Tag", "noindex"]])})
+    record = json.loads(export(sketch, "jsonl")[0])
+    assert dict(list(record.items())[5:]) == {
+        "markdown": f"[Roggen]({HOME}/x)",
+        "text": "Roggen",
+        "language": "de",
+        "description": "Brot",
+        "canonical": f"{HOME}/c",
+        "published": None,
+        "noindex": True,
+    }
+
+
+def test_a_field_may_have_the_name_of_a_newer_key(sketch):
+    output, _ = export(sketch, "jsonl", fields=["description=b"])
+    assert json.loads(output.splitlines()[0])["description"] == "cake"
+
+
+def test_csv_keeps_text_as_text_and_a_file_opens_in_excel(sketch, tmp_path):
+    sketch.crawl({"/": Doc(body="<li>=1+1<li>Zoë, K".encode(), title="@home")})
+    expected = f"url,title,text\n{HOME}/,'@home,'=1+1\n{HOME}/,'@home,\"Zoë, K\"\n"
+    assert export(sketch, "csv", each="li")[0].decode() == expected
+    exporting.export(tmp_path, Options("csv", each="li"), tmp_path / "rows.CSV", print)
+    assert (tmp_path / "rows.CSV").read_bytes() == expected.encode("utf-8-sig")
+
+
+@pytest.mark.parametrize(
+    ("form", "options"),
+    [
+        ("warc", {"fields": ["a=b"]}),
+        ("markdown", {"each": "li"}),
+        ("csv", {"selection": Selection(select=["main"])}),
+        ("jsonl", {"each": "li", "selection": Selection(drop=["b"])}),
+        ("warc", {"selection": Selection(links=False), "changed": True}),
+        ("sitemap", {"changed": True}),
+    ],
+)
+def test_an_option_that_would_do_nothing_is_refused(form, options):
+    with pytest.raises(InputError, match="goes only with"):
+        Options(form, **options)
+
+
+@pytest.mark.parametrize("options", [{"each": ".typo"}, {"selection": Selection(select=[".typo"])}])
+def test_a_selector_that_matches_nowhere_leaves_the_last_export(sketch, tmp_path, options):
+    (target := tmp_path / "pages.jsonl").write_text("yesterday")
+    with pytest.raises(PipecrawlError, match="matches nothing on any page"):
+        exporting.export(tmp_path, Options("jsonl", **options), target, print)
+    assert target.read_text() == "yesterday"
+
+
+def test_pages_without_the_selected_part_are_empty_and_counted(sketch):
+    sketch.crawl({"/": ["/a"], "/a": Doc(body=b"<h2>Rye</h2>")})
+    done = exporting.export(sketch.path, Options("jsonl", selection=Selection(["h2"])), out := io.BytesIO(), print)
+    assert [json.loads(line)["markdown"] for line in out.getvalue().splitlines()] == ["", "## Rye"]
+    assert done.warnings == [f"--select matches nothing on 1 page, such as {HOME}/"]
+
+
+def test_one_bad_page_is_left_out(sketch, monkeypatch):
+    monkeypatch.setattr("pipecrawl.extract.text._read_html", lambda *_: 1 / 0)
+    output, [warning] = export(sketch, "jsonl")
+    assert len(output.splitlines()) == 2 and f"{HOME}/ could not be converted (ZeroDivisionError" in warning
+
+
+def test_workers_write_the_same_export_and_progress_is_shown(sketch, monkeypatch):
+    options, shown = Options("jsonl", ["heading=h1"], selection=Selection(drop=["b"])), []
+    exporting.export(sketch.path, options, alone := io.BytesIO(), print)
+    monkeypatch.setattr(pool, "ALONE_SECONDS", 0)
+    exporting.export(sketch.path, options, together := io.BytesIO(), print, shown.append)
+    assert alone.getvalue() == together.getvalue() and shown[0] == "Exporting 1 of 3 pages (33%)"
 
 
 def test_warc_digests_hold_and_headers_describe_the_stored_body(sketch):
@@ -86,6 +156,8 @@ def test_graphml_is_well_formed_whatever_the_link_text(sketch):
 
 def test_a_replaced_or_missing_copy_is_reported_and_left_out(sketch):
     sketch.crawl(WEB | {"/notes": Doc(body=b"newer")})
+    assert json.loads(export(sketch, "jsonl", crawl=1)[0].splitlines()[2])["markdown"] == "café"
+    shutil.rmtree(sketch.path / "history")
     (sketch.path / cache_file(f"{HOME}/a.pdf")).unlink()
     output, warnings = export(sketch, "jsonl", crawl=1)
     assert [json.loads(line)["url"] for line in output.splitlines()] == [f"{HOME}/"]
@@ -100,24 +172,26 @@ def test_a_failed_export_leaves_the_old_file_and_nothing_else(sketch, tmp_path):
     target.write_text("yesterday")
     (tmp_path / cache_file(f"{HOME}/notes")).write_text("edited by hand")
     with pytest.raises(KeyboardInterrupt):
-        exporting.export(tmp_path, "jsonl", target, interrupt)
+        exporting.export(tmp_path, Options("jsonl"), target, interrupt)
     sketch.crawl({"/": 503})
     with pytest.raises(PipecrawlError, match="Nothing was exported"):
-        exporting.export(tmp_path, "jsonl", target, interrupt)
+        exporting.export(tmp_path, Options("jsonl"), target, interrupt)
     assert list(target.parent.iterdir()) == [target] and target.read_text() == "yesterday"
 
 
-@pytest.mark.parametrize("name", ["crawl.db", "cache/../crawl.db-wal", "cache/urls.dat", "absent/x", "cache"])
+@pytest.mark.parametrize(
+    "name", ["crawl.db", "cache/../crawl.db-wal", "cache/urls.dat", "absent/x", "cache", "history/x"]
+)
 def test_places_that_cannot_be_written(sketch, tmp_path, name):
     before = (tmp_path / "crawl.db").read_bytes()
     with pytest.raises(PipecrawlError, match="Choose another"):
-        exporting.export(tmp_path, "warc", tmp_path / name, print)
+        exporting.export(tmp_path, Options("warc"), tmp_path / name, print)
     assert (tmp_path / "crawl.db").read_bytes() == before
 
 
 def test_warc_names_the_spelling_that_answered(site, work):
     work.run("start", site.page("/d/index.html"))
-    exporting.export(work.path, "warc", out := io.BytesIO(), print)
+    exporting.export(work.path, Options("warc"), out := io.BytesIO(), print)
     targets = [record.rec_headers["WARC-Target-URI"] for record in ArchiveIterator(io.BytesIO(out.getvalue()))]
     assert targets == [None, site / "d/index.html"]
 
@@ -125,7 +199,7 @@ def test_warc_names_the_spelling_that_answered(site, work):
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such permission bits")
 def test_a_private_file_stays_private(sketch, tmp_path):
     (target := tmp_path / "pages.jsonl").touch(0o600)
-    exporting.export(tmp_path, "jsonl", target, print)
+    exporting.export(tmp_path, Options("jsonl"), target, print)
     assert target.stat().st_size and target.stat().st_mode & 0o777 == 0o600
 
 
@@ -140,7 +214,7 @@ def test_an_export_that_is_open_on_windows_is_replaced_once_it_is_closed(sketch,
     monkeypatch.setattr(os, "replace", replace_on_windows)
     monkeypatch.setattr(cache, "os", types.SimpleNamespace(**vars(os) | {"name": "nt"}))
     (target := tmp_path / "pages.jsonl").write_text("yesterday")
-    exporting.export(tmp_path, "jsonl", target, print)
+    exporting.export(tmp_path, Options("jsonl"), target, print)
     assert not refusals and len(target.read_bytes().splitlines()) == 3
 
 
@@ -153,4 +227,4 @@ def test_a_named_pipe_that_is_closed_as_on_windows_is_a_broken_pipe(sketch, tmp_
     os.mkfifo(target := tmp_path / "pipe")
     monkeypatch.setattr(Path, "open", lambda path, *_, **__: ClosedPipe(path, "r+"))
     with pytest.raises(BrokenPipeError):
-        exporting.export(tmp_path, "graphml", target, print)
+        exporting.export(tmp_path, Options("graphml"), target, print)

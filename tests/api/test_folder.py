@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 import pipecrawl
@@ -25,6 +27,8 @@ def test_a_folder_follows_the_latest_crawl_and_never_passes_off_a_newer_copy(ske
     folder = pipecrawl.open(sketch.path)
     sketch.crawl({"/": Doc(body=b"<h1>Second</h1>")})
     assert [page.soup.h1.text for page in folder.pages()] == ["Second"]
+    assert next(folder.pages(1)).markdown == "# First"
+    shutil.rmtree(sketch.path / "history")
     with pytest.raises(pipecrawl.PipecrawlError, match="replaced"):
         next(folder.pages(1)).markdown  # noqa: B018
 

@@ -171,3 +171,10 @@ def test_the_scanners_agree_on_real_pages(manual):
         pytest.skip(f"/usr/share/doc/{manual} is not installed")
     for page in pages[:: len(pages) // 10 + 1]:
         assert scan_with(False, page.read_bytes(), assets=True) == scan_with(True, page.read_bytes(), assets=True)
+
+
+@pytest.mark.parametrize("empty", ['<script src="a.js?x=/>"/>', "<title/>", "<textarea />", "<iframe\n/>", "<style/>"])
+def test_an_element_closes_itself_only_in_xhtml(scan, empty):
+    page = f'<html><body>{empty}<a href="/next">Next</a></body></html>'
+    assert paths(scan(page, "application/xhtml+xml; charset=utf-8")) == ["/next"]
+    assert paths(scan_with(False, page, "text/html")) == []

@@ -32,12 +32,12 @@ def test_commands_and_flags():
         "resume": f"{CRAWL_FLAGS} --crawl --retry-failed",
         "demo": "--dir",
         "report": "--dir --crawl --all-links",
-        "status": "--dir --crawl --format --all",
+        "status": "--dir --crawl --format -o --output --all",
         "why": "--dir --crawl",
-        "sql": "--dir --format",
-        "broken": "--dir --crawl --format",
-        "diff": "--dir --crawl --format",
-        "export": "--dir --crawl --format -o --output --field",
+        "sql": "--dir --format -o --output",
+        "broken": "--dir --crawl --format -o --output",
+        "diff": "--dir --crawl --format -o --output --content --show --select --drop",
+        "export": "--dir --crawl --format -o --output --field --each --select --drop --no-links --changed",
         "forget": "--dir --keep",
         "ui": "--dir --port",
     }
@@ -111,7 +111,7 @@ def test_the_python_api():
         "report": "crawl=None, all_links=False",
         "why": "url, crawl=None",
         "broken": "crawl=None",
-        "diff": "old=None, new=None",
+        "diff": "old=None, new=None, content=False, select=(), drop=()",
     }
     stored, read = {"url", "title", "content_type", "sha256", "fetched_at"}, {"body", "is_html", "soup", "markdown"}
     assert public(pipecrawl.Page) == stored | read

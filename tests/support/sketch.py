@@ -9,7 +9,7 @@ from pipecrawl.analysis.history import orphans
 from pipecrawl.model.states import Role
 from pipecrawl.model.visit import GUESSED
 from pipecrawl.model.wording import because_of_status
-from pipecrawl.store import cache, crawls
+from pipecrawl.store import cache, crawls, old_bodies
 from pipecrawl.store.database import open_writer, prepare
 from pipecrawl.store.links import ENTRIES_APART
 from pipecrawl.web.urls import host_of, origin_of
@@ -176,6 +176,9 @@ class Sketch:
 
     def _store(self, url, url_id, doc):
         sha256, file = hashlib.sha256(doc.body).hexdigest(), cache.cache_file(url)
+        replaced = "SELECT sha256, content_type FROM response WHERE cache_file = ? AND sha256 != ?"
+        if old := self.db.run(replaced, (file, sha256)).first():
+            old_bodies.keep(self.path, file, *old)
         (self.path / file).write_bytes(doc.body)
         self.db.run("UPDATE response SET cache_file = NULL WHERE url_id = ? AND sha256 != ?", (url_id, sha256))
         response = (url_id, doc.content_type, len(doc.body), sha256, doc.title, json.dumps(doc.headers), NOW, file)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import crawl_option, existing_dir_option
-from pipecrawl.cli.rows import Row, format_option, note, print_rows
+from pipecrawl.cli.common import crawl_option, existing_dir_option, row_options
+from pipecrawl.cli.rows import Row, note, print_rows
 from pipecrawl.cli.stdio import ignoring_closed_pipe
 from pipecrawl.model.text import counted
 
@@ -15,7 +15,7 @@ _DEAD_LINKS_FOUND = 3
 
 
 @click.command()
-@format_option
+@row_options
 @crawl_option
 @existing_dir_option
 def broken(form: str, crawl: int | None, folder: Path) -> None:

@@ -1,53 +1,101 @@
 """The `export` command."""
 
+import os
 import sys
 from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import crawl_option, existing_dir_option
+from pipecrawl.cli.common import crawl_option, drop_option, existing_dir_option, output_option, select_option
 from pipecrawl.cli.rows import note
 from pipecrawl.model.text import counted
 
+_SUFFIXES = {
+    "markdown": ("/", os.sep),
+    "jsonl": (".jsonl", ".ndjson"),
+    "csv": (".csv",),
+    "sitemap": (".xml",),
+    "warc": (".warc.gz", ".warc"),
+    "graphml": (".graphml",),
+}
+
 
 @click.command()
-@click.option("--format", "form", type=click.Choice(["jsonl", "warc", "graphml"]), required=True, help="What to write.")
-@click.option("-o", "--output", metavar="PATH", help="Write to this file instead of stdout.")
+@click.option("--format", "form", type=click.Choice(list(_SUFFIXES)), help="Default: as the suffix of -o says.")
+@output_option("Write to this file or folder instead of stdout.")
+@select_option
+@drop_option
+@click.option("--no-links", is_flag=True, help="Leave the addresses of links and images out of the Markdown.")
 @click.option(
     "--field",
     "fields",
     multiple=True,
     metavar="NAME=CSS",
-    help="With jsonl: add the text of the first element that matches. Repeatable.",
+    help="Add the text of the first element that matches, or with CSS@ATTRIBUTE its attribute. Repeatable.",
 )
+@click.option("--each", metavar="CSS", help="Write a record for each match, and seek its fields within it.")
+@click.option("--changed", is_flag=True, help="Only the pages that diff --content calls added or changed.")
 @crawl_option
 @existing_dir_option
-def export(form: str, output: str | None, fields: tuple[str, ...], crawl: int | None, folder: Path) -> None:
-    """Write a crawl as JSON Lines, WARC or GraphML.
+def export(
+    form: str | None,
+    output: str | None,
+    select: tuple[str, ...],
+    drop: tuple[str, ...],
+    no_links: bool,
+    fields: tuple[str, ...],
+    each: str | None,
+    changed: bool,
+    crawl: int | None,
+    folder: Path,
+) -> None:
+    """Write a crawl as Markdown files, records or an archive.
 
     \b
-      jsonl    one object a page, with its main content as Markdown
-      warc     the responses as a gzipped WARC 1.1 archive
-      graphml  the URLs and the links between them
+      markdown  a folder with a file for each page; exporting again updates it
+      jsonl     one object a page, with its main content and its metadata
+      csv       a row a page, with its URL, title and fields
+      sitemap   the pages that a search engine may index
+      warc      the responses as a gzipped WARC 1.1 archive
+      graphml   the URLs and the links between them
 
-    Nothing is fetched. A page whose cached copy is gone, or was replaced by a
-    later crawl, is left out with a warning.
+    Nothing is fetched. A page whose copy is gone is left out with a warning.
 
     \b
     Examples:
-      pipecrawl export --format jsonl --field heading=h1 -o pages.jsonl
-      pipecrawl export --format warc -o site.warc.gz
+      pipecrawl export --format markdown -o docs
+      pipecrawl export -o pages.jsonl --changed
+      pipecrawl export -o shop.csv --each .item --field link=a@href
     """
     from pipecrawl.api import exporting
+    from pipecrawl.cli.terminal import page_counter
 
     path = None if output in (None, "-") else Path(output)
+    form = form or _form_of(output or "")
     if form == "warc" and path is None and sys.stdout.isatty():
         raise click.UsageError("A WARC file is binary, so it is not printed. Name a file, as in: -o site.warc.gz")
-    done = exporting.export(
-        folder, form, path or sys.stdout.buffer, lambda cause: note(f"Warning: {cause} It is left out."), fields, crawl
-    )
+    options = exporting.Options(form, fields, each, exporting.Selection(select, drop, not no_links), changed, crawl)
+    with page_counter() as (warn, progress):
+        done = exporting.export(
+            folder,
+            options,
+            path or sys.stdout.buffer,
+            lambda cause: warn(f"Warning: {cause} It is left out."),
+            progress if path or not sys.stdout.isatty() else None,  # It would be mixed into the records.
+        )
     for warning in done.warnings:
         note(f"Warning: {warning}")
     what = ("the link graph of " if form == "graphml" else "") + counted(done.pages, "page")
+    files = ", ".join(f"{count:,} {fate}" for fate, count in done.files.items())
     left_out = f"; {done.left_out:,} left out" if done.left_out else ""
-    note(f"Exported {what}{f' to {path}' if path else ''}{left_out}.")
+    note(f"Exported {what}{f' to {path}' if path else ''}{f' ({files})' if files else ''}{left_out}.")
+
+
+def _form_of(output: str) -> str:
+    name = f"{output}/" if os.path.isdir(output) else output.lower()  # noqa: PTH112 (Path("") is a folder)
+    for form, suffixes in _SUFFIXES.items():
+        if name.endswith(suffixes):
+            return form
+    raise click.UsageError(
+        f"Say what to write, with --format {'|'.join(_SUFFIXES)}, or with a name such as -o pages.jsonl or -o docs/"
+    )

@@ -16,6 +16,7 @@ from pipecrawl.model.text import counted
 def forget(numbers: tuple[int, ...], keep: int | None, folder: Path) -> None:
     """Delete old crawls from the database.
 
+    The old versions of pages that only they needed are deleted from history/.
     The cache and urls.dat stay, and so does what diff needs to go on.
 
     \b

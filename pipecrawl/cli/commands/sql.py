@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import existing_dir_option
-from pipecrawl.cli.rows import format_option, note, print_lines, print_rows
+from pipecrawl.cli.common import existing_dir_option, row_options
+from pipecrawl.cli.rows import note, print_lines, print_rows
 
 
 @click.command(context_settings={"allow_extra_args": True})
 @click.argument("query", required=False)
-@format_option
+@row_options
 @existing_dir_option
 def sql(query: str | None, form: str, folder: Path) -> None:
     """Run a read-only query, or list the views.

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import crawl_option, existing_dir_option
-from pipecrawl.cli.rows import format_option, note, print_lines, print_rows
+from pipecrawl.cli.common import crawl_option, existing_dir_option, row_options
+from pipecrawl.cli.rows import note, print_lines, print_rows
 from pipecrawl.model.states import WORDS, Status
 from pipecrawl.model.text import counted
 
@@ -15,7 +15,7 @@ _HOSTS_SHOWN = 20
 
 @click.command()
 @click.option("--all", "everything", is_flag=True, help="List every crawl and every host.")
-@format_option
+@row_options
 @crawl_option
 @existing_dir_option
 def status(everything: bool, form: str, crawl: int | None, folder: Path) -> None:
@@ -37,6 +37,10 @@ def status(everything: bool, form: str, crawl: int | None, folder: Path) -> None
         [(row.id, row.status, _time(row.started_at), _time(row.stopped_at), row.pages) for row in listed],
     )
     _mention_more(len(history) - len(listed), "older crawl")
+    bodies, size = answers.history_size(folder)
+    if bodies:
+        amount = f"{size / 2**20:,.1f} MB" if size >= 2**20 else f"{size / 2**10:,.1f} KB"
+        print_lines(["", f"history/ keeps {counted(bodies, 'old version')} of pages, in {amount}."])
     print_lines(["", f"Crawl {shown.id} has found {counted(sum(states.values()), 'URL')}.", ""])
     print_rows(["state", "urls", "meaning"], [(state, count, WORDS[state]) for state, count in states.items()])
     print_lines([""])

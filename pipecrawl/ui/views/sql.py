@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from pipecrawl.api import answers
 from pipecrawl.errors import PipecrawlError
-from pipecrawl.exports.formats import csv_lines
+from pipecrawl.exports.formats import EXCEL_MARK, csv_lines
 from pipecrawl.ui.context import chosen_crawl, console
 from pipecrawl.ui.examples import EXAMPLES
 
@@ -47,6 +47,7 @@ def _download(query: str) -> ResponseReturnValue:
     """Writes the whole CSV file before sending it, so a query that fails midway gives an error, not half a file."""
     with contextlib.ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile())
+        file.write(EXCEL_MARK)
         with answers.sql(console().folder, query, seconds=DOWNLOAD_SECONDS) as (columns, rows):
             file.writelines(f"{line}\r\n".encode() for line in csv_lines(columns, rows))
         file.seek(0)

@@ -28,4 +28,6 @@ def test_the_download_is_the_commands_csv(visitor, sketch, work):
     sketch.crawl({"/": Doc(title='=1+1, "é"')})
     query = "SELECT title, x'00ff' AS raw, NULL AS empty, -1 AS number FROM pages"
     with visitor.client.post("/sql", data={"token": visitor.token, "query": query, "format": "csv"}) as response:
-        assert response.text.splitlines() == work.run("sql", query, "--format", "csv").stdout.splitlines()
+        work.run("sql", query, "-o", "rows.csv")
+        assert response.data.splitlines() == (work.path / "rows.csv").read_bytes().splitlines()
+        assert response.text.startswith("\ufefftitle,")

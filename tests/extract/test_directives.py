@@ -1,6 +1,6 @@
 import pytest
 
-from pipecrawl.extract.links import header_nofollow
+from pipecrawl.extract.directives import header_says
 
 
 @pytest.mark.parametrize(
@@ -19,4 +19,4 @@ from pipecrawl.extract.links import header_nofollow
     ],
 )
 def test_x_robots_tag(value, expected):
-    assert header_nofollow(value, "pipecrawl/1.0") is expected
+    assert header_says("nofollow", value, "pipecrawl/1.0") is expected

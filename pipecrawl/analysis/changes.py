@@ -1,0 +1,50 @@
+"""Compares two versions of a page by their text. Both are read now, so a new extractor never invents a change."""
+
+import difflib
+from collections.abc import Iterator
+from enum import Enum, auto
+
+from pipecrawl.analysis.pages import Page
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.extract import text
+from pipecrawl.extract.text import Selection, Text
+
+
+class Verdict(Enum):
+    SAME = auto()
+    DIFFERENT = auto()
+    UNMATCHED = auto()
+    """--select matches nothing in either version."""
+    UNREADABLE = auto()
+    """A body is gone."""
+
+
+def verdict(versions: tuple[Page, Page], selection: Selection) -> Verdict:
+    """For two bodies that differ. Those of a type without text, such as a PDF, are DIFFERENT."""
+    was, now = versions
+    try:
+        if (new := _text(now, selection)) is None or (old := _text(was, selection)) is None:
+            return Verdict.DIFFERENT
+    except Exception:  # One bad page must not hide the changes of the others.
+        return Verdict.UNREADABLE
+    if not (old.matched or new.matched):
+        return Verdict.UNMATCHED
+    return Verdict.SAME if old.markdown == new.markdown else Verdict.DIFFERENT
+
+
+def unified(was: Page | None, now: Page | None, selection: Selection, labels: tuple[str, str]) -> Iterator[str]:
+    """The lines of a unified diff of the Markdown. None stands for no page."""
+    new = _lines(now, selection)
+    return difflib.unified_diff(_lines(was, selection), new, *labels, lineterm="")
+
+
+def _lines(page: Page | None, selection: Selection) -> list[str]:
+    if page is None:
+        return []
+    if (found := _text(page, selection)) is None:
+        raise PipecrawlError(f"{page.url} has no text to compare: its type is {page.content_type or 'unknown'}.")
+    return found.markdown.splitlines()
+
+
+def _text(page: Page, selection: Selection) -> Text | None:
+    return text.read(page.body, page.content_type, page.url, selection)

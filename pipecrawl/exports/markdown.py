@@ -1,0 +1,129 @@
+"""The Markdown export: a folder with a file for each page, which later exports keep in step.
+
+A file is ours if it stands at one of a URL's paths and its front matter names that URL. So the folder needs no list of
+its files, which a kill could leave out of date.
+"""
+
+import errno
+import json
+import os
+import re
+from collections import Counter
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+from pipecrawl.analysis.pages import Page
+from pipecrawl.exports import names
+from pipecrawl.exports.files import replacing
+from pipecrawl.exports.formats import to_json
+from pipecrawl.exports.parts import Part
+from pipecrawl.extract import text
+from pipecrawl.extract.text import Selection
+
+_SUFFIX = ".md"
+_FRONT_MATTER = re.compile(rb'---\r?\nurl: (".*")\r?\ntitle: ')
+_LONGEST_FRONT_MATTER = 2**16
+# They could drive a terminal, and YAML forbids the last two.
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
+
+
+class NoPlaceError(Exception):
+    """Something that is not ours stands where the page's file belongs."""
+
+
+def part(page: Page, selection: Selection) -> Part:
+    found = text.read(page.body, page.content_type, page.url, selection)
+    if found is None:
+        return Part(page.url, b"", not selection.select)
+    # A JSON string is a YAML string too, whatever it holds.
+    content = f"---\nurl: {to_json(page.url)}\ntitle: {to_json(page.title or '')}\n---\n\n{found.markdown.rstrip()}\n"
+    return Part(page.url, _CONTROLS.sub("\ufffd", content).encode(), found.matched)
+
+
+class MarkdownFolder:
+    def __init__(self, root: Path, gone: Collection[str], forbidden: Collection[Path]) -> None:
+        """`gone` holds the URLs that are no longer pages. Nothing is written inside the `forbidden` folders."""
+        self._root, self._gone, self._forbidden = root, gone, forbidden
+        self._listings: dict[str, dict[str, Path]] = {}
+        """By host, its files by their folded paths."""
+        self.files: Counter[str] = Counter()
+        """How many were written, unchanged and removed."""
+
+    def put(self, url: str, content: bytes) -> None:
+        """Empty content removes the page's file."""
+        if not content:
+            self._remove(url)
+            return
+        paths = names.candidates(url, _SUFFIX)
+        path = self._own_file(url, paths)
+        if path and path.read_bytes() == content:
+            self.files["unchanged"] += 1
+            return
+        with replacing(path or self._new_file(url, paths), sync=False) as out:
+            out.write(content)
+        self.files["written"] += 1
+
+    def remove_gone(self) -> None:
+        for url in self._gone:
+            self._remove(url)
+
+    def _own_file(self, url: str, paths: list[str]) -> Path | None:
+        found = (self._listing(path).get(names.folded(path)) for path in paths)
+        return next((file for file in found if file and _owner(file) == url), None)
+
+    def _new_file(self, url: str, paths: list[str]) -> Path:
+        for path in paths:
+            listing, key, file = self._listing(path), names.folded(path), self._root / path
+            if key in listing and (owner := _owner(listing[key])) and owner in self._gone:
+                self._remove(owner)  # A page that has moved, as from http to https, hands over its name.
+            if key not in listing and self._make_room(file):
+                listing[key] = file
+                return file
+        raise NoPlaceError(f"{url} has no place in the folder: something else is in the way of {paths[0]}.")
+
+    def _make_room(self, file: Path) -> bool:
+        """Makes the file's folder. False if a file is in the way, or a symbolic link would lead elsewhere."""
+        folder = file.parent
+        if os.path.lexists(file) or not self._is_inside(folder):
+            return False
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            if error.errno in (errno.EEXIST, errno.ENOTDIR):
+                return False
+            raise
+        return True
+
+    def _is_inside(self, folder: Path) -> bool:
+        real = Path(os.path.realpath(folder))
+        return real == folder and not any(map(real.is_relative_to, self._forbidden))
+
+    def _remove(self, url: str) -> None:
+        paths = names.candidates(url, _SUFFIX)
+        if file := self._own_file(url, paths):
+            file.unlink()
+            path = file.relative_to(self._root)
+            del self._listing(paths[0])[names.folded(path.as_posix())]
+            self.files["removed"] += 1
+            with suppress(OSError):  # The first folder that is not empty ends the loop.
+                for folder in path.parents[:-1]:
+                    (self._root / folder).rmdir()
+
+    def _listing(self, path: str) -> dict[str, Path]:
+        host = path.partition("/")[0]
+        if host not in self._listings:
+            walked = os.walk(self._root / host) if self._is_inside(self._root / host) else ()
+            files = (Path(folder, name) for folder, _, found in walked for name in found)
+            self._listings[host] = {names.folded(file.relative_to(self._root).as_posix()): file for file in files}
+        return self._listings[host]
+
+
+def _owner(file: Path) -> str | None:
+    """The URL in the front matter of a file that an export wrote."""
+    with suppress(OSError, ValueError):
+        if file.is_file() and not file.is_symlink():
+            with file.open("rb") as opened:
+                if found := _FRONT_MATTER.match(opened.read(_LONGEST_FRONT_MATTER)):
+                    return str(json.loads(found[1]))
+    return None

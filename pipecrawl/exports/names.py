@@ -1,0 +1,51 @@
+"""The file that stands for a URL in an exported folder. Each name is valid on Linux, macOS and Windows."""
+
+import hashlib
+import re
+import unicodedata
+from urllib.parse import unquote, urlsplit
+
+_LONGEST_NAME = 100
+_LONGEST_PATH = 170
+"""Both are in bytes. Windows allows 260 characters by default, and the folder's own path needs some of them."""
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*]|\A[. ]|[. ]\Z')
+_DEVICE = re.compile(r"(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³])(?= *(?:\.|\Z))", re.IGNORECASE)
+
+
+def candidates(url: str, suffix: str) -> list[str]:
+    """The relative paths that the URL may have, the best first.
+
+    Several URLs can have the same first path, such as `/a?b` and `/a_b`. The last path has a digest of the URL.
+    """
+    parts = urlsplit(url)
+    *path, last = parts.path[1:].split("/")
+    host, *folders, stem = map(_safe, (parts.netloc, *path, (last or "index") + (parts.query and f"?{parts.query}")))
+    # A folder must never have the name of a file.
+    folders = [f"{name}_" if folded(name).endswith(suffix) else name for name in (host, *folders)]
+    fits = _size(stem) <= _LONGEST_NAME
+    folders, stem = [_cut(name, _LONGEST_NAME) for name in folders], _cut(stem, _LONGEST_NAME)
+    if _size("/".join((*folders, stem))) > _LONGEST_PATH:
+        folders, stem, fits = folders[:1], _cut(stem, _LONGEST_PATH - _size(folders[0])), False
+    plain = "/".join((*folders, stem))
+    unique = f"{plain}-{hashlib.sha256(url.encode()).hexdigest()[:10]}{suffix}"
+    return [plain + suffix, unique] if fits else [unique]
+
+
+def folded(path: str) -> str:
+    """Equal for two paths that Windows or macOS takes for the same."""
+    return unicodedata.normalize("NFD", path.upper().casefold())
+
+
+def _safe(segment: str) -> str:
+    # Bytes that are not UTF-8 stay escaped, since a name made of replacement characters would tell nothing.
+    text = segment if "\ufffd" in (decoded := unquote(segment)) else unicodedata.normalize("NFC", decoded)
+    name = _FORBIDDEN.sub("_", "".join(each if each.isprintable() else "_" for each in text))
+    return f"_{name}" if not name or _DEVICE.match(name) else name
+
+
+def _cut(name: str, most_bytes: int) -> str:
+    return name if _size(name) <= most_bytes else name.encode()[: most_bytes - 1].decode(errors="ignore") + "_"
+
+
+def _size(text: str) -> int:
+    return len(text.encode())

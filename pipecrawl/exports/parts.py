@@ -1,0 +1,11 @@
+"""What an export makes of one page."""
+
+from typing import NamedTuple
+
+
+class Part(NamedTuple):
+    url: str
+    content: bytes
+    """Empty if the format has no place for this page."""
+    matched: bool = True
+    """False if --select or --each matches nothing on it."""

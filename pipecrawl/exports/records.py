@@ -1,0 +1,49 @@
+"""The JSON Lines and CSV exports: a record for each page, or for each match of --each."""
+
+from collections.abc import Sequence
+
+from pipecrawl.analysis.pages import Page
+from pipecrawl.exports.formats import csv_line, to_json
+from pipecrawl.exports.parts import Part
+from pipecrawl.extract import html, languages, metadata, text
+from pipecrawl.extract.fields import Fields
+from pipecrawl.extract.text import Selection
+from pipecrawl.store.pages import Download
+
+_SHORT_KEYS = ("url", "title")
+_STORED_KEYS = (*_SHORT_KEYS, "content_type", "sha256", "fetched_at")
+
+
+class Records:
+    def __init__(self, form: str, fields: Sequence[str], each: str | None, selection: Selection) -> None:
+        self._is_csv, self._selection = form == "csv", selection
+        self._has_text = form == "jsonl" and each is None
+        self._keys = _STORED_KEYS if self._has_text else _SHORT_KEYS
+        # A field may take the place of a key such as `description`, since programs named fields so before it existed.
+        self._fields = Fields(fields, each, (*self._keys, "markdown") if self._has_text else self._keys)
+
+    def opening(self) -> bytes:
+        return f"{csv_line([*self._keys, *self._fields.names])}\n".encode() if self._is_csv else b""
+
+    def part(self, page: Page, download: Download, robot: str) -> Part:
+        common, matched = {key: getattr(page, key) for key in self._keys}, True
+        if self._has_text:
+            body = page.body
+            found = text.read(body, page.content_type, page.url, self._selection)
+            document = html.parse(body if found and found.document else b"", page.content_type)
+            declared = metadata.read(document, page.url, download.headers, robot)
+            plain = found.plain() if found else None
+            matched = found.matched if found else not self._selection.select
+            common |= {
+                "markdown": found.markdown if found else None,
+                "text": plain,
+                "language": declared.language or languages.language_of(plain or ""),
+                "description": declared.description,
+                "canonical": declared.canonical,
+                "published": declared.published,
+                "noindex": declared.noindex,
+            }
+        picked = list(self._fields.records(page.soup, page.url)) if self._fields.names else [{}]
+        records = (common | each for each in picked)
+        lines = (csv_line(record.values()) if self._is_csv else to_json(record) for record in records)
+        return Part(page.url, "".join(f"{line}\n" for line in lines).encode(), matched and bool(picked))
