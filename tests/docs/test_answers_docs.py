@@ -1,4 +1,4 @@
-"""Runs what sql.md, answers.md, recipes.md and python.md show, against a loopback site."""
+"""Runs what sql.md, answers.md, exports.md, recipes.md and python.md show, against a loopback site."""
 
 import csv
 import dataclasses
@@ -61,7 +61,8 @@ def test_the_reference_commands_run_and_every_query_finds_rows(docs, work):
         work.run("start", docs / "", "--same-host", "--sitemaps")
     for query in blocks("sql.md", "sql", docs):
         assert work.query(query), query
-    done = shell(work, "set -e\n" + "".join(blocks("sql.md", "sh", docs) + blocks("answers.md", "sh", docs)))
+    commands = [block for name in ("sql.md", "exports.md", "answers.md") for block in blocks(name, "sh", docs)]
+    done = shell(work, "set -e\n" + "".join(commands))
     assert "Disallow: /admin/" in done.stdout and work.query("SELECT id FROM crawls") == [(2,)]
 
 
@@ -88,13 +89,16 @@ def test_the_weekly_audit(docs, new_site, work):
 @needs_sh
 def test_the_nightly_refresh(docs, work):
     [script] = blocks("recipes.md", "sh", docs, "Refresh")
+    docs.routes["/a"] = reply("<main>The same</main><footer>Built on Monday</footer>")
     shell(work, script)
     docs.routes["/guide/"] = reply("<h1>Guide</h1><p>Warm the pot.")
+    docs.routes["/a"] = reply("<main>The same</main><footer>Built on Tuesday</footer>")
     del docs.routes["/twin"]
     shell(work, script)
     changes = {row["url"]: row["change"] for row in json.loads((work.path / "changes.json").read_text())}
     assert changes == {docs / "guide/": "changed", docs / "twin": "removed"}
-    assert "Warm the pot." in json_lines(work.path / "docs.jsonl")[docs / "guide/"]["markdown"]
+    [host] = (work.path / "docs").iterdir()
+    assert "Warm the pot." in (host / "guide" / "index.md").read_text() and not (host / "twin.md").exists()
 
 
 def test_the_python_examples_run_as_one_unguarded_script(docs, work):
@@ -110,10 +114,14 @@ def test_every_view_column_state_option_and_public_name_is_documented(tmp_path):
         fields = [each.name for each in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
         public += [name for name in (*vars(kind), *fields) if not name.startswith("_")]
     readers = [command for command in COMMANDS if command.name not in ("start", "resume", "demo", "ui")]
-    flags = [each.opts[0] for command in readers for each in command.params if each.opts[0][0] == "-"]
+    flags = {"answers.md": [], "exports.md": []}
+    for command in readers:
+        named = [each.opts[0] for each in command.params if each.opts[0][0] == "-" and each.name != "folder"]
+        flags["exports.md" if command.name == "export" else "answers.md"] += named
     for page, names in {
         "sql.md": [name for view, columns in answers.views(tmp_path).items() for name in (view, *columns)],
-        "answers.md": [*State, *MARKS.values(), *flags],
+        "answers.md": [*State, *MARKS.values(), *flags["answers.md"]],
+        "exports.md": flags["exports.md"],
         "python.md": public,
     }.items():
         assert [name for name in names if not re.search(rf"(`|### ){name}\b", text_of(page))] == [], page

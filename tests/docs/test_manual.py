@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from pipecrawl.cli.commands.resume import resume
+from pipecrawl.exports import names
 from pipecrawl.web.urls import normalize
 
 ROOT = Path(__file__).parents[2]
@@ -52,3 +53,8 @@ def test_links_between_pages_lead_somewhere(page):
 
 def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in read("README.md")] == []
+
+
+def test_the_file_names_of_the_markdown_export_are_true():
+    examples = re.findall(r"^\| `(http.*)` \| `(.*\.md)` \|$", read("docs/exports.md"), re.MULTILINE)
+    assert examples and [(url, names.candidates(url, ".md")[0]) for url, _ in examples] == examples
