@@ -4,6 +4,8 @@ import pytest
 
 from tests.support.pages import PROSE, markdown
 
+TEXT = f"<p>{PROSE}</p>" * 20
+
 
 @pytest.mark.parametrize(
     "page",
@@ -29,3 +31,25 @@ def test_every_section_of_a_long_page_stays():
 
 def test_a_name_alone_does_not_make_navigation():
     assert "Soup" in markdown(f"<p>{PROSE * 9}</p><div class=menu>Soup. {PROSE * 3}</div>")
+
+
+def test_an_article_outside_a_small_main_is_kept():
+    assert markdown(f"<main><h1>Bakery</h1><p>Welcome.</p></main><article>{TEXT}</article>").count(PROSE) == 20
+
+
+@pytest.mark.parametrize("outside", [f"<div><p>{PROSE * 3}</p></div>", f"<div id=cookies>{TEXT}</div>"])
+def test_a_short_main_is_the_content(outside):
+    assert markdown(f"<main><h1>Rye</h1><p>Dense.</p></main>{outside}") == "# Rye\n\nDense."
+
+
+def test_the_title_is_the_h1_of_the_text_and_not_the_name_of_the_site():
+    assert markdown(f"<header><h1><a href=/>Site</a></h1></header><h1>Rye</h1>{PROSE}") == f"# Rye\n\n{PROSE}"
+
+
+def test_a_shadow_root_is_read():
+    assert PROSE in markdown(f"<h1>Rye</h1><div><template shadowrootmode=open><p>{PROSE}</p></template></div>")
+
+
+@pytest.mark.parametrize("tag", ["div", "div class=sidebar", "div class=comment", "aside", "span hidden", "main"])
+def test_a_deeply_nested_page_is_read(tag):
+    assert "# Rye" in markdown(f"<h1>Rye</h1><p>{PROSE}</p>" + f"<{tag}>word" * 1100)

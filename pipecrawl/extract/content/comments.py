@@ -1,0 +1,15 @@
+"""Tells readers' comments, which are left out, from a forum's posts, which are the content."""
+
+from pipecrawl.extract.content.boxes import Box, Page
+
+_ARTICLE = "article h1, .entry-content, [itemprop=articleBody]"
+_LONG_TEXT = 2500
+
+
+def drop_comments(page: Page, comments: list[Box]) -> None:
+    """They go if they follow a text that stands by itself: a declared article, a long one, or one longer than they."""
+    said = sum(box.prose for box in comments)
+    rest = page.root.prose - said
+    if not page.is_thread and (rest > min(said, _LONG_TEXT) or (rest > 0 and page.select(_ARTICLE))):
+        for box in comments:
+            box.drop()

@@ -1,0 +1,72 @@
+"""Trims the page's edges: the skip links above the text, and the boxes and closing lines below it."""
+
+import re
+
+from pipecrawl.extract.content.boxes import FLOW, HEADINGS, Box, Page
+
+_LISTS = frozenset({"ul", "ol", "li"})
+_NOTES = re.compile("note|citation|biblio|reference|admonition", re.IGNORECASE)
+_CLOSING_LINE = re.compile(
+    r"\W*(?:(?:(?:this )?page (?:was )?)?last (?:updated?|modified|edited|changed|reviewed)\b.*\d"
+    r"|(?:updated|generated|built) (?:on|at)\b.*\d{4}|(?:copyright|©).*\d{4}"
+    r"|(?:edit|improve) (?:this page|on git)|was this (?:\w+ )?(?:helpful|useful))",
+    re.IGNORECASE | re.DOTALL,
+)
+_LONGEST_LINE = 120
+_MOST_LINES = 4
+
+
+def trim_edges(page: Page) -> None:
+    _drop_skip_links(page)
+    if page.has_prose:
+        _drop_after_text(page)
+    _drop_closing_lines(page)
+
+
+def _drop_skip_links(page: Page) -> None:
+    """Links to a place on the page, where they are the first thing on it."""
+    for _ in range(_MOST_LINES):
+        box = page.root
+        while not (box.own or box.in_link or box.tag in HEADINGS or box.tag in _LISTS) and (first := box.first()):
+            box = first
+        if box in page.around_title or not (box.element.attr("href") or "").startswith("#"):
+            return
+        box.drop()
+
+
+def _drop_after_text(page: Page) -> None:
+    """Descends the layout towards the box with most of the prose, and drops what follows that box."""
+    box, most = page.root, 0.7 * page.root.prose
+    while not box.own and (children := box.children()):
+        text = max(children, key=lambda child: child.prose)
+        after = children[children.index(text) + 1 :]
+        if text.prose < most or text.tag in FLOW or text.tag in _LISTS or sum(b.size for b in after) > text.size / 2:
+            return
+        if any(_continues(page, text, child) for child in after):
+            return
+        for child in after:
+            child.drop()
+        box = text
+
+
+def _continues(page: Page, text: Box, box: Box) -> bool:
+    """Whether a box that follows the text is more of it."""
+    if box in page.around_title or box.tag in FLOW or box.tag in _LISTS or box.technical or _NOTES.search(box.names()):
+        return True
+    if (heading := box.heading()) is None:
+        return page.is_thread and box.is_like(text)
+    first = text.heading()
+    return page.is_manual or box.is_like(text) or (first is not None and first.tag == heading.tag)
+
+
+def _drop_closing_lines(page: Page) -> None:
+    """Lines such as "Last updated on ...", which change when the text does not."""
+    for _ in range(_MOST_LINES):
+        box, line = page.root, None
+        while not box.own and box.tag not in FLOW and box.tag not in _LISTS and (children := box.children()):
+            box = children[-1]
+            if box.size <= _LONGEST_LINE and not box.technical and _CLOSING_LINE.match(box.element.text):
+                line = box
+        if line is None or line in page.around_title or line.heading() or line.size == page.root.size:
+            return
+        line.drop()

@@ -1,0 +1,127 @@
+"""Drops what a tag, a role or a name marks as the site's furniture, if what it holds agrees."""
+
+import re
+from collections import defaultdict
+
+from pipecrawl.extract.content.boxes import HEADINGS, INLINE, Box, Page
+from pipecrawl.extract.content.comments import drop_comments
+from pipecrawl.extract.content.names import Kind, kind_of
+from pipecrawl.extract.content.unseen import FOR_SCREEN_READERS
+
+_LANDMARKS = {
+    Kind.SMALL_PRINT: "footer:not(blockquote *, figure *), dialog, [role=contentinfo], [role=dialog],"
+    "[role=alertdialog], [aria-modal=true]",
+    Kind.EXTRA: "aside, form, noscript, [role=complementary], [role=tooltip]",
+    Kind.MENU: "nav, search, [role=navigation], [role=search], [role=banner],"
+    "header:not(:is(article, section, main, [role=main]) *)",
+    Kind.CONTROL: FOR_SCREEN_READERS,
+}
+_NOTE = re.compile(r"note|admonition|callout|warning|tip|caution|topic|citation|aside--", re.IGNORECASE)
+# The characters outside links that furniture may hold: with no links, with links, and in a footer or pop-up.
+_SLOGAN, _SHORT_TEXT, _SMALL_PRINT = 80, 200, 1500
+_BUTTON_LABEL = 30
+
+
+def drop_furniture(page: Page) -> None:
+    marked = {box: kind for kind, css in _LANDMARKS.items() for box in page.select(css)}
+    comments: set[Box] = set()
+
+    def is_furniture(box: Box) -> bool:
+        if box.block.tag in HEADINGS or box in page.around_title:
+            return box.tag == "span" and box in marked and box.size < box.block.size
+        if box.tag == "button":
+            return _is_control(box)
+        kind = marked.get(box) or _named(page, box)
+        if kind is Kind.COMMENTS:
+            comments.add(box)
+            return False
+        return kind is not None and not _holds_content(box, kind, box in marked) and _fits(page, box, kind)
+
+    alike = defaultdict(list)
+    for box in page.root.find(is_furniture):
+        alike[box.tag, box.element.attr("class")].append(box)
+    quarter = page.root.size / 4
+    for boxes in alike.values():
+        # Many boxes of one class that fill the page are the items of a listing, whatever they are called.
+        if len(boxes) < 3 or boxes[0] in marked or sum(box.size for box in boxes) <= quarter:
+            for box in boxes:
+                box.drop()
+    if comments:
+        drop_comments(page, list(page.root.find(comments.__contains__)))
+
+
+def _named(page: Page, box: Box) -> Kind | None:
+    kind = by_class = kind_of(names) if (names := box.element.attr("class")) else None
+    if kind is None and box.tag in ("div", "section", "ul", "ol") and (name := box.element.attr("id")):
+        kind = kind_of(name)
+    if kind is None or box.tag in ("pre", "code", "dt") or _is_in_sentence(box):
+        return None
+    if box.tag == "article" and kind is not Kind.COMMENTS:
+        return None
+    if kind is Kind.COMMENTS and box.technical and box.element.select_one("th"):
+        return None
+    return None if _is_section(page, box, by_id=by_class is None) else kind
+
+
+def _is_section(page: Page, box: Box, by_id: bool) -> bool:
+    """Whether it is a section of the text. Such a section is named after its subject, which can be any word."""
+    if not (box.parent and box.heading()) or box.element.select_one("form, textarea"):
+        return False
+    if by_id:
+        return page.article is None or page.article in box.path()
+    has_comments = any(box.find(lambda inner: kind_of(inner.element.attr("class") or "") is Kind.COMMENTS))
+    return box.parent.has_flow and box.linked < 0.3 * box.size and not box.images and not has_comments
+
+
+def _holds_content(box: Box, kind: Kind, is_landmark: bool) -> bool:
+    if box.tag == "aside" and _is_note(box):
+        return True
+    # Menus are sometimes laid out as tables, with header cells.
+    may_be_layout = box.links and (is_landmark or kind is not Kind.EXTRA)
+    return bool(box.technical and (not may_be_layout or box.element.select_one("pre")))
+
+
+def _fits(page: Page, box: Box, kind: Kind) -> bool:
+    """Whether the box is as small, or as full of links, as furniture of its kind."""
+    root, words = page.root, box.size - box.linked
+    if kind is Kind.CONTENTS:
+        leads_away = box.element.select_one('a[href]:not([href^="#"])') is not None
+        return box.links > 0 and box.prose <= _SHORT_TEXT and not leads_away and not _is_index(page, box)
+    if kind is Kind.MENU:
+        return words <= max(_SLOGAN, (root.size - root.linked) / 2) and not _is_index(page, box)
+    if kind is Kind.CONTROL:
+        has_few_words = words <= max(_SHORT_TEXT if box.links else _SLOGAN, box.size / 4)
+        return has_few_words and box.prose <= min(_SHORT_TEXT, root.prose / 2) and not _is_index(page, box)
+    if kind is Kind.SMALL_PRINT and box.prose <= _SMALL_PRINT and page.size_beside(box):
+        return True
+    # A box that was never closed, or a form around the whole page, holds most of the text.
+    return box.prose <= root.prose / 2 and (box.size < 0.7 * root.size or root.prose > _SHORT_TEXT)
+
+
+def _is_index(page: Page, box: Box) -> bool:
+    """Whether its links are what the page is for: they follow the title, and there is little else."""
+    if page.title is None or box.number < page.title.number or box.links < 3:
+        return False
+    rest = page.size_beside(box)
+    return not rest or (rest < min(_SHORT_TEXT, box.size / 3) and box.element.closest("main, [role=main]") is not None)
+
+
+def _is_in_sentence(box: Box) -> bool:
+    return box.tag in INLINE and box.size > 0 and box.block.own - (box.size - box.linked) > 20
+
+
+def _is_control(button: Box) -> bool:
+    """False for a button that is the question above a folded answer, or the label of a tab."""
+    if button.size >= _BUTTON_LABEL or _is_in_sentence(button) or button.heading():
+        return False
+    element = button.element
+    opens = element.matches("[role=tab], [aria-controls], [class*=accordion], dt > *, summary > *")
+    return not opens and not element.text.rstrip().endswith("?")
+
+
+def _is_note(aside: Box) -> bool:
+    """Whether it is a footnote, or a remark within the text."""
+    if _NOTE.search(aside.names()):
+        return True
+    is_plain = aside.linked < aside.size / 2 and aside.element.select_one("form") is None
+    return is_plain and aside.parent is not None and aside.parent.has_paragraphs

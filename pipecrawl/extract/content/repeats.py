@@ -1,0 +1,22 @@
+"""Drops the second copy of a box. Pages carry one for each size of screen, and carousels clone their slides."""
+
+from pipecrawl.extract.content.boxes import Box, Page
+
+_LEAST_SIZE = 100
+
+
+def drop_repeats(page: Page) -> None:
+    firsts: dict[tuple[str, int, int], Box] = {}
+
+    def is_repeat(box: Box) -> bool:
+        if box.size < _LEAST_SIZE or box.technical or not (box.tag in ("div", "section", "article") or box.images):
+            return False
+        first = firsts.setdefault((box.tag, box.size, box.linked), box)
+        # A box of the same size as its parent is only wrapped by it. Within a text, an author may repeat a remark.
+        if first is box or not box.parent or box.parent.size == box.size or box.parent.has_flow:
+            return False
+        return box not in page.around_title and first.element.text.split() == box.element.text.split()
+
+    if not page.is_manual:
+        for box in list(page.root.find(is_repeat)):
+            box.drop()
