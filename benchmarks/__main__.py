@@ -13,7 +13,7 @@ from benchmarks import machine
 from benchmarks.bench import Bench, Failed, Missing, print_table
 from benchmarks.peers.commands import PEERS
 
-SCENARIOS = ("manuals", "kills", "polite", "messy", "single", "scale", "hosts", "https", "storage", "help")
+SCENARIOS = ("manuals", "kills", "polite", "messy", "single", "scale", "hosts", "https", "storage", "text", "help")
 
 
 def _arguments() -> argparse.Namespace:
