@@ -110,6 +110,10 @@ class _Reader(threading.Thread):
             while batch := list(islice(items, size)):
                 self._put(batch)
                 size = self._batch_size
+        except Exception:
+            # SQLite refuses even to roll back while an interrupted query is open, and the traceback would keep it open.
+            if not self._cancelled:
+                raise
         finally:
             with self._changed:  # `stop` must not interrupt a connection that is being closed.
                 self._db = None

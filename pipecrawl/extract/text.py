@@ -29,7 +29,8 @@ class Selection:
                 try:
                     Element("p").matches(css)
                 except SelectorSyntaxError as error:
-                    raise InputError(f"--{option} needs a CSS selector, not {css!r}: {error}.", option) from None
+                    cause = str(error).rpartition('": ')[2]  # It begins by repeating the selector.
+                    raise InputError(f"--{option} needs a CSS selector, not {css!r}: {cause}.", option) from None
 
 
 MAIN_CONTENT = Selection()

@@ -12,6 +12,7 @@ import pytest
 
 import pipecrawl
 from pipecrawl.api import spool
+from pipecrawl.store import pages
 from pipecrawl.store.lock import writer_lock
 from tests.support.server import eventually
 from tests.support.sketch import Sketch
@@ -117,6 +118,19 @@ def test_an_error_comes_after_the_spooled_items(large):
 def test_dropping_an_iterator_interrupts_its_query(large):
     assert next(pipecrawl.open(large).sql(SILENT_AFTER_300)) == {"i": 1}
     assert not readers()
+
+
+def test_an_interrupted_query_beside_an_open_one_ends_in_silence(large, caplog):
+    def answer(db):
+        opened = pages.of_crawl(db, 1)
+        yield next(opened)
+        db.driver.set_progress_handler(running.set, 1000)
+        db.rows(SILENT_AFTER_300, ())
+
+    running, items = threading.Event(), spool.read(large, answer)
+    assert next(items) and running.wait(30)
+    items.close()
+    assert not readers() and caplog.text == "" and not (large / "crawl.db-wal").exists()
 
 
 def test_a_script_can_end_with_a_half_used_iterator(large, work):
