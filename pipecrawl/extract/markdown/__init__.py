@@ -41,6 +41,7 @@ def render(document: Document, base: str, links: bool = True) -> str:
     """The document as Markdown. Without `links`, link targets and image addresses are left out."""
     classes = tree.Classes(document)
     references.reveal_emails(document)
+    marks.clear(document)
     footnotes.convert(document)
     inline.convert_ruby(document)
     inline.convert_scripts(document)

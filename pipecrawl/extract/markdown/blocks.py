@@ -34,7 +34,12 @@ def keep_asides(document: Document) -> None:
 
 
 def convert(document: Document, classes: tree.Classes) -> None:
-    for box in dict.fromkeys([*classes.select(_ADMONITIONS), *document.select("div[role=note]")]):
+    for block in document.select("blockquote > :is(pre, table):only-child"):
+        # Old pages use a quotation to indent.
+        if isinstance(quote := block.parent, Element) and quote.text.strip() == block.text.strip():
+            quote.tag = "div"
+    noted = document.select("div[role=note]:not(.footnote, .citation)")
+    for box in dict.fromkeys([*classes.select(_ADMONITIONS), *noted]):
         if box.matches("div, section, details, p") and not tree.is_blank(box) and not box.select_one("h1, h2, article"):
             _quote(box)
     for term in tree.each(document, "dt", "summary", "legend"):

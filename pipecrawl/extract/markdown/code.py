@@ -1,7 +1,7 @@
 """Leaves each code block as bare text with its language, and makes API signatures code."""
 
 import re
-from itertools import islice
+from itertools import islice, pairwise
 
 from turbohtml import Document, Element, Text
 
@@ -35,13 +35,17 @@ def convert(document: Document, classes: tree.Classes) -> None:
     _convert_signatures(classes)
     tree.rename(document, "tt", "code")
     for code in document.select("code:has(br):not(pre *, a *, td *, th *)"):
+        # It was not preformatted, so the line ends in its source did not show.
+        for node in tree.texts(code):
+            node.data = re.sub(r"\n[ \t\n]*", " ", re.sub(r"^\n[ \t\n]*", "", node.data))
         code.tag = "pre"
     if document.select_one("pre, td[class*=code]") is not None:
         _drop_line_numbers(document, classes)
     for block in document.select("pre:not(pre *)"):
         text = marks.scripts_as_text(_text(block)).replace("\r", "").rstrip()
         language = _language(block, text)
-        _drop_language_label(block, language)
+        if (label := _language_label(block)) is not None and label.text.strip().lower() == language:
+            label.extract()
         block.text = text[text.rfind("\n", 0, len(text) - len(text.lstrip())) + 1 :]
         block.attrs["class"] = f"language-{language}" if language else ""
         if not text:
@@ -129,13 +133,14 @@ def _language(block: Element, text: str) -> str:
     """The language that the page names. The code itself is consulted only where Sphinx says "default"."""
     wrappers = [parent for parent in islice(block.ancestors, 7) if isinstance(parent, Element)]
     own = [*block.select(":scope > code")[:1], block]
-    for element in own + wrappers:
+    labelled = _language_label(block) is not None
+    for inner, element in pairwise([block, *own, *wrappers]):
         classes = tree.class_of(element)
         names = [*_DECLARED.findall(classes), *filter(None, map(element.attr, _ATTRIBUTES))]
-        if element.matches(":has(> .highlight, > .highlighttable)"):
+        if inner.matches(".highlight, .highlighttable"):
             names += _SPHINX.findall(classes)
         # Further out, "lang-en" names the language of the prose, so only well-known names are believed.
-        trusted = element in own or "highlight" in classes or element.matches(":has(> span.lang)")
+        trusted = element in own or "highlight" in classes or (labelled and inner == block)
         for name in map(str.lower, names):
             if name == "default" and "highlight-default" in classes:
                 return "pycon" if text.lstrip().startswith(">>> ") else "python" if _PYTHON.search(text) else ""
@@ -147,7 +152,6 @@ def _language(block: Element, text: str) -> str:
     return next((name for hint in hints if _KNOWN.fullmatch(name := hint.removeprefix("src-")) and hint[1:]), "")
 
 
-def _drop_language_label(block: Element, language: str) -> None:
+def _language_label(block: Element) -> Element | None:
     label = tree.first_element(block.previous_siblings)
-    if language and label is not None and label.matches("[class*=lang]") and label.text.strip().lower() == language:
-        label.extract()
+    return label if label is not None and label.matches("span[class*=lang]") else None

@@ -19,6 +19,7 @@ def convert(document: Document) -> None:
     if not calls:
         return
     ids = tree.by_id(document)
+    shared = set(document.select("sup:has(a ~ a)"))
     labels: dict[Element, str] = {}
     taken: set[str] = set()
     call_ids = set()
@@ -32,7 +33,11 @@ def convert(document: Document) -> None:
             labels[note] = label if label not in taken else f"{label}-{len(labels) + 1}"
             taken.add(labels[note])
         raised = call.closest("sup")
-        whole = raised if raised is not None and raised.text.strip(" \n[]()") == written[1] else call
+        whole = (
+            raised
+            if raised is not None and raised not in shared and raised.text.strip(" \n[]()") == written[1]
+            else call
+        )
         call_ids |= {f"#{part.attr('id')}" for part in [whole, *whole.select("[id]")]}
         if isinstance(after := whole.next_sibling, Text) and after.data.startswith("("):
             # A parenthesis straight after the call would make it a link.

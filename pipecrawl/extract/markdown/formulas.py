@@ -4,10 +4,10 @@ import re
 
 from turbohtml import Document, Element, Node, Text
 
-from pipecrawl.extract.markdown import marks, mathml, tree
+from pipecrawl.extract.markdown import drawings, marks, mathml, tree
 
 # These hold one formula several times over: as glyphs, as a picture, and as MathML for screen readers.
-_RENDERING = ".katex, .katex-display, mjx-container, .mwe-math-element"
+_RENDERING = "span.katex, mjx-container, .mwe-math-element"
 _DISPLAYED = ".katex-display, .display, .math-display, [display=block], [display=true], [mode=display]"
 _MATHJAX_2_OUTPUT = re.compile(r"\bMathJax(?:_\w+)?\b|MJXc-display")
 _MAY_HOLD_TEX = "[class*=mat]:is([class*=math], .arithmatex)"
@@ -42,16 +42,22 @@ def convert_elements(document: Document) -> None:
             script.replace_with(_formula(script.text, "display" in kind))
         elif document.root is not None:
             document.root.attrs[_TYPESET_PAGE] = ""
-    for math in tree.each(document, "math:not(math *)", "svg:has(> g > [data-mml-node=math])"):
-        whole = math
-        while whole.parent is not None and (outer := whole.parent.closest(_RENDERING)) is not None:
-            if len(outer.select("math")) > 1:
-                break
-            whole = outer
-        whole.replace_with(_formula(mathml.to_tex(math), math.matches(_DISPLAYED) or whole.matches(_DISPLAYED)))
+    for math in document.select("math:not(math *)"):
+        _replace_rendering(math, mathml.to_tex(math))
+    for drawing in tree.each(document, "g[data-mml-node=math]", "mjx-math"):
+        _replace_rendering(drawing.closest("svg") or drawing, drawings.from_mathjax(drawing))
+    for drawing in document.select("span.katex-html:not(.katex-html *)"):
+        _replace_rendering(drawing, drawings.from_katex(drawing))
     for element in tree.each(document, f"span{_MAY_HOLD_TEX}", f"div{_MAY_HOLD_TEX}"):
         if _TEX_CLASS.search(tree.class_of(element)) and element.closest(tree.CODE) is None:
             _convert_source(element)
+
+
+def _replace_rendering(part: Element, tex: str) -> None:
+    whole = part.closest(_RENDERING) or part
+    whole = whole.closest("span.katex-display") or whole
+    if whole.parent is not None:
+        whole.replace_with(_formula(tex, part.matches(_DISPLAYED) or whole.matches(_DISPLAYED)))
 
 
 def _convert_source(element: Element) -> None:

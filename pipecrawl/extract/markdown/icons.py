@@ -8,6 +8,7 @@ from turbohtml import Document, Element, Text
 from pipecrawl.extract.markdown import tree
 
 _ICONS = "svg:not(svg *), :is(i, span)[class]:empty, img:not([alt]), img[alt=''], input[type=checkbox], [role=img]"
+_NOT_ICONS = f":is(button, a[href], {tree.CODE}) *"
 _READ_ALOUD = ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text"
 _LIGATURES = "[class*=material-icons], [class*=material-symbols]"
 _YES = re.compile(r"(?<![a-z])(?:check|checkmark|tick|done|yes|ok)(?![a-z])")
@@ -17,23 +18,34 @@ _DASH = re.compile(r"(?<![a-z])(?:minus|dash)(?![a-z])")
 _TICKS = "9098a39e b8a3b488 76928dfa 548146f5 b1d9e259 304a74f1 e606d38b 2a5596f1 75643cee cadf6a4 9a484610"
 _CROSSES = "c01a0e24 4305cbe2 9edbf1e7 48ce4bef a57a82ef 9bcfe4e2 d9709a6f 72fe4504 50127a78 8605d6fd 56e00cf2"
 _LONGEST_LABEL = 60
+_MOST_IN_A_CELL = 20
 
 
 def spell_out(document: Document) -> None:
     for table in document.select("table:not(table *)"):
-        for label in tree.each(table, _READ_ALOUD):
-            if (cell := label.closest("td")) is not None and cell.text.strip() == label.text.strip():
-                cell.text = label.text
-        icons = table.select(f":is(td, th) :is({_ICONS}, {_LIGATURES}):not(:is(button, a[href], {tree.CODE}) *)")
-        for icon, text in [(icon, _meaning(icon, icon.closest("td, th") or table)) for icon in icons]:
-            if text and icon.parent is not None:
-                whole = icon
-                # A wrapper that holds nothing else may be hidden from screen readers.
-                while (
-                    isinstance(whole.parent, Element) and whole.parent.tag in ("span", "i") and len(whole.parent) == 1
-                ):
-                    whole = whole.parent
-                whole.replace_with(Text(f" {text} "))
+        for cell, labels in _by_cell(table, _READ_ALOUD).items():
+            if cell.text.strip() == labels[0].text.strip():
+                cell.text = labels[0].text
+        for cell, icons in _by_cell(table, f":is({_ICONS}, {_LIGATURES}):not({_NOT_ICONS})").items():
+            for icon, text in [(icon, _meaning(icon, cell)) for icon in icons[:_MOST_IN_A_CELL]]:
+                if text:
+                    _replace(icon, text)
+
+
+def _by_cell(table: Element, selector: str) -> dict[Element, list[Element]]:
+    found: dict[Element, list[Element]] = {}
+    for element in table.select(selector):
+        if element.parent is not None and (cell := element.parent.closest("td, th")) is not None:
+            found.setdefault(cell, []).append(element)
+    return found
+
+
+def _replace(icon: Element, text: str) -> None:
+    # A wrapper that holds nothing else may be hidden from screen readers.
+    while isinstance(icon.parent, Element) and icon.parent.tag in ("span", "i") and len(icon.parent) == 1:
+        icon = icon.parent
+    if icon.parent is not None:
+        icon.replace_with(Text(f" {text} "))
 
 
 def _meaning(icon: Element, cell: Element) -> str:

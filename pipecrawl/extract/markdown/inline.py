@@ -30,10 +30,8 @@ def divide_fractions(document: Document) -> None:
 
 
 def _write_fraction(above: Element, below: Element) -> None:
-    for node in list(above.next_siblings):
-        if node == below or node.text.strip() not in ("", *_SLASHES):
-            break
-        node.extract()
+    while (bar := above.next_sibling) is not None and bar != below and bar.text.strip() in ("", *_SLASHES):
+        bar.extract()
     top, bottom = (
         text if re.fullmatch(r"[\w.]+", text := tree.one_line(part.text)) else f"({text})" for part in (above, below)
     )

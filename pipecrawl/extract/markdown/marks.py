@@ -29,9 +29,20 @@ _LOW_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _READS_ON_THE_LINE = re.compile(r"st|nd|rd|th|\[.*\]|\W*")
 
 
+def without_stand_ins(text: str) -> str:
+    return text if text.isascii() else _ANY.sub("", text)
+
+
+def clear(document: Document) -> None:
+    """Removes the stand-ins that the page itself holds, which would let it write marks of its own."""
+    if _ANY.search(document.text):
+        for node in tree.texts(document):
+            node.data = without_stand_ins(node.data)
+
+
 def verbatim(markdown: str, plain: str) -> Element:
     """An element that is written as `markdown`, with no escaping."""
-    return Element(VERBATIM, {"markdown": markdown}, [Text(plain)])
+    return Element(VERBATIM, {"markdown": without_stand_ins(markdown)}, [Text(plain)])
 
 
 def write_verbatim(element: Element, _content: str) -> str:
@@ -41,7 +52,8 @@ def write_verbatim(element: Element, _content: str) -> str:
 def protect_text(document: Document) -> None:
     """Keeps odd spaces from coming out as "&#160;" and "max_size" as "max\\_size", and notes the dollar signs."""
     for node in tree.texts(document):
-        text = original = node.data
+        original = node.data
+        text = original.replace("\r", " ")
         if not text.isascii():
             text = "" if text == "\u200b" else _ODD_SPACE.sub(" ", text).replace("\xad", "").replace("\ufeff", "")
         if "_" in text:
@@ -67,7 +79,10 @@ def as_markdown(text: str) -> str:
         text = _BREAKS.sub(CELL_BREAK, text).replace(f" {CELL_BREAK}", CELL_BREAK)
         text = text.replace(f"{CELL_BREAK}|", " |").replace(f"|{CELL_BREAK}", "| ").replace(CELL_BREAK, "<br>")
     for pair, tag in (RAISED, "sup"), (LOWERED, "sub"):
-        text = text.replace(pair[0], f"<{tag}>").replace(pair[1], f"</{tag}>")
+        if pair[0] in text or pair[1] in text:
+            # A tag alone on its line would begin a block of HTML, in which no text is escaped.
+            text = re.sub(rf"(?m)^([ >*+\d.)-]*)[{pair}] *$", r"\1", text)
+            text = text.replace(pair[0], f"<{tag}>").replace(pair[1], f"</{tag}>")
     return text.replace(_UNDERSCORE, "_")
 
 

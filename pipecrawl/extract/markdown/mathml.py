@@ -1,16 +1,14 @@
-"""Translates MathML to TeX. MathJax's SVG is read too, since it names the MathML element that each part draws."""
+"""Translates MathML to TeX."""
 
 import re
-import unicodedata
 
 from turbohtml import Element, Text
 
 from pipecrawl.extract.markdown import tree
 
 _DEEPEST = 60
-_ITALIC = "MATHEMATICAL ITALIC"
 _TOKENS = {"mi", "mn", "mo", "mtext", "ms"}
-_UNSEEN = {"annotation", "annotation-xml", "mphantom", "none", "mprescripts", "defs"}
+_UNSEEN = {"annotation", "annotation-xml", "mphantom", "none", "mprescripts"}
 _LAYOUTS = {
     "mfrac": r"\frac{{{0}}}{{{1}}}",
     "mroot": r"\sqrt[{1}]{{{0}}}",
@@ -45,9 +43,9 @@ _SYMBOLS = str.maketrans(
 
 def to_tex(math: Element) -> str:
     """The author's own TeX where the page has kept it, and otherwise a translation."""
-    source = math.select_one("annotation[encoding*=tex i]:not([encoding^=text i]), [data-mml-node=math][data-latex]")
-    if source is not None and (tex := source.attr("data-latex") or source.text).strip():
-        return tex
+    source = math.select_one("annotation[encoding*=tex i]:not([encoding^=text i])")
+    if source is not None and source.text.strip():
+        return source.text
     alternative = math.attr("alttext") or ""
     # This attribute may also hold the formula in spoken words.
     if tex := math.attr("data-latex") or (alternative if re.search(r"[\\^_]", alternative) else ""):
@@ -56,20 +54,15 @@ def to_tex(math: Element) -> str:
 
 
 def _tex(element: Element, depth: int) -> str:
-    kind = element.attr("data-mml-node") or element.tag
+    kind = element.tag
     if kind in _UNSEEN:
         return ""
     children = tree.child_elements(element)
     has_text = any(isinstance(node, Text) and node.data.strip() for node in element.children)
     if kind in _TOKENS or has_text or not children or depth > _DEEPEST:
         return " " if kind == "mspace" else _token(element, kind)
-    if element.attr("data-mml-node"):
-        # A drawing also holds rules and root signs, and has its scripts in another order.
-        children = [child for child in children if child.tag in ("g", "svg") and _characters(child) != "√"]
-        if kind == "msubsup":
-            children[1:] = children[:0:-1]
     parts = [_tex(child, depth + 1) for child in children]
-    if kind in _ACCENTS and len(parts) == 2 and (accent := _ACCENTS[kind].get(_characters(children[1]))):
+    if kind in _ACCENTS and len(parts) == 2 and (accent := _ACCENTS[kind].get(children[1].text.strip())):
         return f"\\{accent}{{{parts[0]}}}"
     if kind == "mfrac" and len(parts) == 2 and re.fullmatch("0[a-z]*", element.attr("linethickness") or ""):
         return rf"{{{parts[0]} \atop {parts[1]}}}"
@@ -95,8 +88,8 @@ def _row(element: Element, kind: str, parts: list[str]) -> str:
             return " & ".join(parts)
         case "mfenced":
             opening, closing = element.attr("open", "(") or "", element.attr("close", ")") or ""
-            separator = (element.attr("separators", ",") or "")[:1].translate(_SYMBOLS)
-            return opening.translate(_SYMBOLS) + separator.join(parts) + closing.translate(_SYMBOLS)
+            separator = escape((element.attr("separators", ",") or "")[:1])
+            return escape(opening) + separator.join(parts) + escape(closing)
         case "semantics" | "maction":
             return "".join(parts[:1])
     # Two numbers in a row must not become one.
@@ -106,24 +99,18 @@ def _row(element: Element, kind: str, parts: list[str]) -> str:
     )
 
 
-def _characters(element: Element) -> str:
-    codes = (glyph.attr("data-c") or "" for glyph in element.select("[data-c]"))
-    drawn = "".join(chr(int(code, 16)) for code in codes if re.fullmatch("(?![Dd][89A-Fa-f]..$)[0-9A-Fa-f]{2,5}", code))
-    # Italic is how TeX sets any letter. Other styles, such as that of the real numbers, have a meaning.
-    return "".join(
-        unicodedata.normalize("NFKC", character) if unicodedata.name(character, "").startswith(_ITALIC) else character
-        for character in drawn or element.text
-    ).strip(" \t\n")
+def escape(text: str) -> str:
+    return text.translate(_SYMBOLS)
 
 
 def _token(element: Element, kind: str) -> str:
-    text = _characters(element)
+    text = element.text.strip(" \t\n")
     if kind in ("mtext", "ms") and text.strip():
         return r"\text{" + re.sub(r"[{}%#&$_]", r"\\\g<0>", text) + "}"
     if _FUNCTIONS.fullmatch(text):
         return f"\\{text} "
     font = _FONTS.get(element.attr("mathvariant") or "", "mathrm" if len(text) > 1 and text.isalpha() else "")
-    return f"\\{font}{{{text.translate(_SYMBOLS)}}}" if font else text.translate(_SYMBOLS)
+    return f"\\{font}{{{escape(text)}}}" if font else escape(text)
 
 
 def _group(tex: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Document, Element, Text
 
-from pipecrawl.extract.markdown import tree
+from pipecrawl.extract.markdown import marks, tree
 from pipecrawl.web import urls
 
 _PROTECTED = "/cdn-cgi/l/email-protection"
@@ -32,7 +32,7 @@ def _decoded(digits: str) -> str:
 def resolve(document: Document, base: str, keep_targets: bool) -> None:
     """Makes addresses absolute. What leads nowhere, or all without `keep_targets`, is left as its text."""
     for image in document.select("img"):
-        alt = tree.one_line(image.attr("alt") or "")
+        alt = tree.one_line(marks.without_stand_ins(image.attr("alt") or ""))
         if _EMOJI.fullmatch(alt):
             image.replace_with(Text(alt))
         elif keep_targets and (source := _source(image, base)):

@@ -8,22 +8,27 @@ from turbohtml import Document, Element, Node
 from pipecrawl.extract.markdown import tree
 
 _PANELS = "[role=tabpanel], .tab-pane"
+_RADIO_LABELS = "label[for]:is([type=radio] + *, [type=radio] + * > *):is([class*=tab]:not([class*=table]) > *)"
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "href")
 _HIDING_CLASSES = ("hidden", "hide", "is-hidden", "d-none", "invisible")
 _LONGEST_LABEL = 100
 
 
 def unfold(document: Document) -> None:
+    labels: dict[Element, str] = {}
     for tab, panel in [*_declared_tabs(document), *_radio_tabs(document)]:
+        label = tree.one_line(" ".join(tab.remove("svg, style, script").strings))
+        # An accordion's label is a heading that already stands before its panel.
+        if len(label) > _LONGEST_LABEL or tab.matches(f":is({tree.HEADINGS}) *, :has({tree.HEADINGS})"):
+            label = ""
+        else:
+            tab.extract()
+        labels[panel] = labels.get(panel) or label
+    for panel, label in labels.items():
         for attribute in ("hidden", "aria-hidden", "inert", "style"):
             panel.attrs.pop(attribute, None)
         for name in _HIDING_CLASSES:
             panel.remove_class(name)
-        label = tree.one_line(" ".join(tab.remove("svg, style, script").strings))
-        # An accordion's label is a heading that already stands before its panel.
-        if len(label) > _LONGEST_LABEL or tab.matches(f":is({tree.HEADINGS}) *, :has({tree.HEADINGS})"):
-            continue
-        tab.extract()
         if label and not tree.is_blank(panel) and not _opens_with(panel, label):
             panel.insert(0, tree.title(label))
 
@@ -72,15 +77,13 @@ def _panels_after(tablist: Node) -> list[Element]:
 def _radio_tabs(document: Document) -> Iterator[tuple[Element, Element]]:
     """Tabs made of radio buttons. Either each label has its panel next to it, or a row of labels has a row of them."""
     rows: dict[Node | None, list[Element]] = {}
-    for label in document.select("label[for]:is([class*=tab]:not([class*=table]) > *)"):
+    for label in document.select(_RADIO_LABELS):
         rows.setdefault(label.parent, []).append(label)
     for row, labels in rows.items():
-        if row is None or row.parent is None or row.parent.select_one("input[type=radio]") is None:
-            continue
         panels = [
             panel for label in labels if (panel := tree.first_element(label.next_siblings)) and panel.tag == "div"
         ]
-        if not panels and (following := tree.first_element(row.next_siblings)) is not None:
+        if not panels and row is not None and (following := tree.first_element(row.next_siblings)) is not None:
             panels = tree.child_elements(following)
         if len(panels) == len(labels):
             yield from zip(labels, panels, strict=True)

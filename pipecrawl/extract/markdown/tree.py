@@ -24,7 +24,7 @@ class Classes:
     def select(self, names: Iterable[str]) -> list[Element]:
         """The elements that have any of these classes."""
         found = [f'[class~="{name}"]' for name in self.names.intersection(names) if re.fullmatch(r"[\w-]+", name)]
-        return self._document.select(", ".join(found[:20])) if found else []
+        return self._document.select(", ".join(sorted(found)[:20])) if found else []
 
 
 def each(root: Node, *selectors: str) -> Iterator[Element]:
@@ -35,8 +35,8 @@ def each(root: Node, *selectors: str) -> Iterator[Element]:
                 yield element
 
 
-def texts(document: Document) -> list[Text]:
-    return cast(list[Text], list(NodeIterator(document, NodeFilter.SHOW_TEXT)))
+def texts(root: Node) -> list[Text]:
+    return cast(list[Text], list(NodeIterator(root, NodeFilter.SHOW_TEXT)))
 
 
 def by_id(document: Document) -> dict[str | None, Element]:

@@ -41,6 +41,7 @@ def test_the_language_is_the_one_that_the_page_names(written, page, language):
         "<table><tr><td class=blob-num><td class=blob-code>a<tr><td class=blob-num><td class=blob-code>"
         "<tr><td class=blob-num><td class=blob-code> b</table>",
         "<div style='white-space: pre'>a\n\n b</div>",
+        "<blockquote><tt>a<br>\n<br>\n&nbsp;b</tt></blockquote>",
     ],
 )
 def test_lines_stay_and_their_numbers_go(written, page):

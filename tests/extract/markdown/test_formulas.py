@@ -31,6 +31,16 @@ KATEX = f"<span class=katex><span>{ANNOTATED.format('y_1')}</span><span class=ka
             + "</span><img alt=y src=y>",
             "$y$",
         ),
+        (
+            "<mjx-math><mjx-msubsup><mjx-mi><mjx-c class=mjx-c1D465></mjx-c></mjx-mi><mjx-script><mjx-mn>2</mjx-mn>"
+            "<mjx-mn>1</mjx-mn></mjx-script></mjx-msubsup></mjx-math>",
+            "$x_1^2$",
+        ),
+        (
+            "<span class=katex-html aria-hidden=true>2<span class=msupsub><span class=vlist><span>64</span></span>"
+            "</span><span class=mfrac><span class=vlist><span>4</span><span></span><span>3</span></span></span></span>",
+            r"$2^{64}\frac{3}{4}$",
+        ),
         (r"<img class=math src=f.png alt='a+b'> <img src=g.png alt='\sqrt{c}'>", r"$a+b$ $\sqrt{c}$"),
         (r"<img src=/i alt='C:\temp'>", r"![C:\\temp](http://a.example/i)"),
         (rf"{MATHJAX}<p>Let \(n\) or $m$ be<p>$$a<br>=b$$", "Let $n$ or $m$ be\n\n$$a =b$$"),

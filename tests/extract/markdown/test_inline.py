@@ -67,3 +67,8 @@ def test_plain_text_has_no_marks(plain):
         "<ul><li><input type=checkbox checked>d</ul><table><tr><th>e<th>f<tr><td><b>g</b><td><p>h<p>i</table>"
     )
     assert plain(page) == "T\n\na x_1\n\nb\n  c\n\n☑ d\n\ne\tf\ng\th i"
+
+
+@pytest.mark.parametrize("page", ["<sub><br>&lt;img&gt;x</sub>", "<code>&#13;&lt;img&gt;</code>"])
+def test_text_never_lands_in_a_block_of_html(written, page):
+    assert not any(line.strip() == "<sub>" or line.startswith("<img") for line in written(page).splitlines())
