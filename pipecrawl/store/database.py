@@ -15,6 +15,7 @@ from typing import Any, Self
 from urllib.parse import quote
 
 from sqlalchemy import CursorResult, Executable, NullPool, create_engine, event, insert
+from sqlalchemy.engine import ExceptionContext
 
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.store import cache, schema, views
@@ -32,6 +33,10 @@ _WRITER_PRAGMAS = ("synchronous = NORMAL", "cache_size = -65536", "wal_autocheck
 _START_AFRESH = "It was left untouched. Move it away, or choose another folder with --dir."
 # Alembic keeps the running migration in global variables, so a process can run only one at a time.
 _ONE_MIGRATION = threading.Lock()
+# SQLAlchemy compiles a statement once for each engine, so all files and threads share one. It pools no connections.
+# Its creator takes no arguments, so a thread hands over its new connection in `_OPENED`.
+_OPENED = threading.local()
+_ENGINE = create_engine("sqlite://", creator=lambda: vars(_OPENED).pop("driver"), poolclass=NullPool)
 
 
 class Database:
@@ -39,13 +44,11 @@ class Database:
 
     def __init__(self, path: Path, write: bool) -> None:
         self.path, self.folder = path, path.parent
-        engine = create_engine("sqlite://", creator=lambda: _connect(path, write), poolclass=NullPool)
+        self.driver = _OPENED.driver = _connect(path, write)
+        self.connection = _ENGINE.connect().execution_options(path=path)
         # A read that turns into a write fails at once, whatever the busy timeout, so writers lock up front.
         begin = "BEGIN IMMEDIATE" if write else "BEGIN"
-        event.listen(engine, "begin", lambda _: self._directly(self.driver.execute, begin, ()))
-        event.listen(engine, "handle_error", lambda context: self._raise_if_file_fault(context.original_exception))
-        self.connection = engine.connect()
-        self.driver: sqlite3.Connection = self.connection.connection.driver_connection  # type: ignore[assignment]
+        event.listen(self.connection, "begin", lambda _: self._directly(self.driver.execute, begin, ()))
 
     def run(
         self, statement: str | Executable, values: Sequence[Any] | Mapping[str, Any] = ()
@@ -86,12 +89,19 @@ class Database:
         try:
             return execute(statement, values).fetchall()
         except sqlite3.Error as error:
-            self._raise_if_file_fault(error)
+            _raise_if_file_fault(error, self.path)
             raise
 
-    def _raise_if_file_fault(self, error: BaseException) -> None:
-        if isinstance(error, sqlite3.Error) and (cause := explain(error, self.path)):
-            raise PipecrawlError(cause) from error
+
+@event.listens_for(_ENGINE, "handle_error")
+def _on_error(context: ExceptionContext) -> None:
+    if context.connection:
+        _raise_if_file_fault(context.original_exception, context.connection.get_execution_options()["path"])
+
+
+def _raise_if_file_fault(error: BaseException, path: Path) -> None:
+    if isinstance(error, sqlite3.Error) and (cause := explain(error, path)):
+        raise PipecrawlError(cause) from error
 
 
 def explain(error: sqlite3.Error, path: Path) -> str | None:

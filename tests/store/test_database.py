@@ -1,9 +1,11 @@
 import contextlib
+import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from sqlalchemy import insert, select
 
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.store import cache, database, schema, views
@@ -186,3 +188,21 @@ def test_damage_that_a_plain_read_meets_is_named(tmp_path):
         file.write(b"\xff" * 4096)
     with database.open_reader(tmp_path) as db, pytest.raises(PipecrawlError, match="damaged"):
         db.rows("SELECT * FROM link", ())
+
+
+def test_threads_that_share_the_engine_each_get_their_own_file_and_its_faults(tmp_path):
+    def use(folder):
+        folder.mkdir()
+        database.prepare(folder)
+        for number in range(20):
+            with database.open_writer(folder) as db:
+                db.run(insert(schema.url).values(text=f"{folder.name} {number}"))
+                db.commit()
+        with database.open_reader(folder) as db:
+            with pytest.raises(PipecrawlError, match=re.escape(str(db.path))):
+                db.run(insert(schema.url).values(text="through a reader"))
+            return set(db.run(select(schema.url.c.text)).scalars())
+
+    with ThreadPoolExecutor(4) as pool:
+        found = list(pool.map(use, [tmp_path / name for name in "abcd"]))
+    assert found == [{f"{name} {number}" for number in range(20)} for name in "abcd"]
