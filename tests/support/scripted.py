@@ -30,6 +30,7 @@ from pipecrawl.store.journal import CacheJournal
 from pipecrawl.store.reader import CrawlReader
 from pipecrawl.store.writer import CrawlWriter
 from pipecrawl.web.urls import host_of
+from tests.support import empty
 
 HOME = "http://site.example"
 NOON = 1_700_049_600
@@ -82,8 +83,8 @@ class ScriptedWeb:
         self.folder, self.routes, self.clock = folder, {}, 0.0
         self.log = []
         """Of the last run: each request, with the time of its start."""
-        (folder / cache.PARTIAL).mkdir(parents=True)
-        database.prepare(folder)
+        folder.mkdir(parents=True, exist_ok=True)
+        empty.prepare(folder)
 
     def start(self, *seeds, steps=math.inf, **options):
         """Gives the last Outlook. After `steps` steps of the engine, the run is killed."""
@@ -153,6 +154,7 @@ class ScriptedWeb:
 
     def _run(self, plan, steps):
         self.log, self.told, self._timeout, self._due, self._order = [], [], plan.settings.timeout, [], count()
+        (self.folder / cache.PARTIAL).mkdir(parents=True, exist_ok=True)
         with database.open_writer(self.folder) as db:
             crawl, journal = crawls.find(db), CacheJournal(self.folder)
             engine = Engine(crawl, plan, CrawlReader(db, crawl.id), (), lambda: orphans(db, crawl.id))

@@ -10,9 +10,10 @@ from pipecrawl.model.states import Role
 from pipecrawl.model.visit import GUESSED
 from pipecrawl.model.wording import because_of_status
 from pipecrawl.store import cache, crawls, old_bodies
-from pipecrawl.store.database import open_writer, prepare
+from pipecrawl.store.database import open_writer
 from pipecrawl.store.links import ENTRIES_APART
 from pipecrawl.web.urls import host_of, origin_of
+from tests.support import empty
 
 HOME = "http://site.example"
 NOW = "2026-01-01T00:00:00.000Z"
@@ -67,7 +68,7 @@ class Sketch:
     def __init__(self, path):
         self.path = path
         (path / "cache").mkdir(parents=True, exist_ok=True)
-        prepare(path)
+        empty.prepare(path)
 
     def crawl(self, web, seeds=("/",), status="finished", shuffle=None, maps=(), guessed=(), ask=False, **settings):
         """By path, `web` holds a Doc, a list of links, a To, a Wall, a Map, an HTTP status or a state.
