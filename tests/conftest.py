@@ -1,14 +1,23 @@
+import gc
+import multiprocessing
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+import pipecrawl
+from pipecrawl.pipeline import workers
 from tests.support.server import Site
 from tests.support.workdir import Workdir
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # The garbage collector would otherwise walk every imported module and collected test again and again.
+    gc.freeze()
 
 
 @pytest.fixture
@@ -35,6 +44,36 @@ def work(tmp_path):
     workdir = Workdir(tmp_path)
     yield workdir
     workdir.clean_up()
+
+
+@pytest.fixture(autouse=True)
+def no_proxy(monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def quick_workers(monkeypatch):
+    """Forks a crawl's workers from a process that has done their imports, which take most of a small crawl's time.
+
+    Such workers do not see a test's changes to the environment. `work.run` starts workers as a user's command does.
+    """
+    if "forkserver" in multiprocessing.get_all_start_methods():
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload([f"pipecrawl.pipeline.{role}" for role in ("storage", "parser", "fetcher")])
+        monkeypatch.setattr(workers, "CONTEXT", context)
+
+
+@pytest.fixture
+def crawl(work, quick_workers):
+    """Starts a crawl through the Python API, without page limits unless they are given."""
+    unlimited = {"max_pages": None, "max_per_host": None}
+    return lambda *urls, **options: pipecrawl.start(*urls, dir=work.path, **unlimited | options)
+
+
+@pytest.fixture
+def resume(work, quick_workers):
+    return lambda **options: pipecrawl.resume(work.path, **options)
 
 
 @pytest.fixture(scope="session")

@@ -107,21 +107,21 @@ def test_a_page_known_only_from_a_sitemap_needs_the_sitemap_read_whole(tmp_path,
     assert night(urlset("/a")) == {"/b": "removed"}
 
 
-def test_a_broken_sitemap_on_another_host_proves_nothing_either(new_site, work):
+def test_a_broken_sitemap_on_another_host_proves_nothing_either(new_site, work, crawl):
     site, mirror = new_site(), new_site()
     site.robots(f"Sitemap: {site / 'one.xml'}\nSitemap: {mirror / 'two.xml'}")
     site.routes["/one.xml"] = reply(f"<urlset><url><loc>{site.page('/a')}</loc></url></urlset>")
     for second in (f"<urlset><url><loc>{site.page('/b')}</loc></url></urlset>", "<html><p>Back soon"):
         mirror.routes["/two.xml"] = reply(second)
-        work.run("start", site.page("/"), "--sitemaps")
+        crawl(site.page("/"), sitemaps=True)
     assert changes(work.path) == {site / "b": "unknown"}
 
 
-def test_a_page_that_only_a_link_check_reaches_is_removed(new_site, work):
+def test_a_page_that_only_a_link_check_reaches_is_removed(new_site, work, crawl):
     site, outside = new_site(), new_site()
     outside.routes["/back"] = redirect(site.page("/a", site.page("/behind")))
     site.routes["/photo"] = reply(b"png", type="image/png")
     for links in (["/a", "/photo"], []):
         home = site.page("/", outside / "back", *links, text='<img src="/photo">')
-        work.run("start", home, "--same-host", "--check-links")
+        crawl(home, same_host=True, check_links=True)
     assert changes(work.path) == {home: "changed"} | {site / path: "removed" for path in ("a", "behind", "photo")}

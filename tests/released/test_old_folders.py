@@ -108,7 +108,7 @@ def test_real_rows_get_the_right_reasons(folder):
 
 
 @every_folder
-def test_it_resumes(folder, recorded, site):
+def test_it_resumes(folder, recorded, site, quick_workers):
     serve(site)
     site.routes[f"{HOME}silent"] = site.otherwise
     latest, lines = recorded["views"]["crawls"][-1]["id"], []

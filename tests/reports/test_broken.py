@@ -61,11 +61,11 @@ def test_a_real_audit(new_site, work):
     assert not any("no.png" in line or "sitemap" in line for line in folder.report())
 
 
-def test_a_checked_link_that_leads_back_into_the_site(new_site, work):
+def test_a_checked_link_that_leads_back_into_the_site(new_site, work, crawl):
     site, outside = new_site(), new_site()
     outside.routes |= {"/back": redirect(site.page("/hidden")), "/lost": redirect(site / "gone")}
     home = site.page("/", outside / "back", outside / "lost")
-    work.run("start", home, "--same-host", "--check-links")
+    crawl(home, same_host=True, check_links=True)
     folder = pipecrawl.open(work.path)
     assert list(folder.report())[1:] == [
         f"  (DOMAIN NOT ALLOWED) {outside / 'back'} -> {site / 'hidden'}",

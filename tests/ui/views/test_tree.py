@@ -91,11 +91,11 @@ def test_the_view_gives_reasons_in_words_and_follows_the_database(visitor, sketc
     assert not visitor.get("/tree", under=f"{HOME}/unknown").select(".line")
 
 
-def test_it_equals_the_report_with_sitemaps_and_checked_assets(work, site):
+def test_it_equals_the_report_with_sitemaps_and_checked_assets(work, site, crawl):
     site.routes["/"] = redirect("/gone")
     site.routes["/sitemap.xml"] = reply(f"<urlset><url><loc>{site / 'listed'}</loc></url></urlset>", type="text/xml")
     site.page("/listed", "/sitemap.xml", site.page("/next", "/both"), text='<img src="/logo"><img src="/both">')
-    work.run("start", site / "", "--same-host", "--sitemaps", "--check-links")
+    crawl(site / "", same_host=True, sitemaps=True, check_links=True)
     with open_reader(work.path) as db:
         lines = list(unfolded(Walk(db, 1), db))
     assert lines == list(pipecrawl.open(work.path).report())
