@@ -18,9 +18,9 @@ urls_view = table("urls", *map(column, ("crawl_id", "url", "host", "state", "hop
 
 def stream(db: Database, query: Executable, **values: object) -> Iterator[Any]:
     """Yields the rows of a query, with `values` as its named parameters. Batches are much faster than single rows."""
-    with db.run(query, values) as result:
-        while rows := result.fetchmany(1000):
-            yield from rows
+    result = db.run(query, values)
+    while rows := result.fetchmany(1000):
+        yield from rows
 
 
 def one_of(value: ColumnElement[Any], values: Iterable[object] | BindParameter[str]) -> ColumnElement[bool]:
