@@ -41,7 +41,8 @@ def render(document: Document, base: str, links: bool = True) -> str:
     """The document as Markdown. Without `links`, link targets and image addresses are left out."""
     classes = tree.Classes(document)
     references.reveal_emails(document)
-    marks.clear(document)
+    text = document.text
+    marks.clear(document, text)
     footnotes.convert(document)
     inline.convert_ruby(document)
     inline.convert_scripts(document)
@@ -52,13 +53,13 @@ def render(document: Document, base: str, links: bool = True) -> str:
     formulas.convert_images(document)
     references.resolve(document, base, links)
     tables.flatten_layouts(document)
-    formulas.convert_text(document)
+    formulas.convert_text(document, text)
     lists.convert(document)
-    marks.protect_text(document)
+    marks.protect_text(document, text)
     emphasis.mark(document)
     tables.convert(document)
     blocks.simplify(document)
-    written = marks.escape_dollars(document.to_markdown(_MARKDOWN), formulas.present(document))
+    written = marks.escape_dollars(document.to_markdown(_MARKDOWN), "$" in text and formulas.present(document))
     return marks.as_markdown(emphasis.write(written))
 
 

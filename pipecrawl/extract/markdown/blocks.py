@@ -19,7 +19,7 @@ _ASIDES = (
     "aside:is([class*=footnote], [role^=doc-], [role=note], " + ", ".join(f".{name}" for name in _ADMONITIONS) + ")"
 )
 _LONGEST_TITLE = 120
-_WRITTEN = f"div, p, a, img, br, td, {tree.BLOCKS}, {tree.CODE}, q, html, body, {marks.VERBATIM}, {footnotes.NOTE}"
+_WRITTEN = f"div, a, p, li, img, br, td, {tree.BLOCKS}, {tree.CODE}, q, html, body, {marks.VERBATIM}, {footnotes.NOTE}"
 # turbohtml writes deeper nesting as HTML. A list counts as two levels and a quotation as one.
 _DEEPEST = 16
 

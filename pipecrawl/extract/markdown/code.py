@@ -94,7 +94,10 @@ def _drop_line_numbers(document: Document, classes: tree.Classes) -> None:
 
 
 def _counts_lines(element: Element) -> bool:
-    numbers = " ".join(element.strings).split()
+    return _are_consecutive(" ".join(element.strings).split())
+
+
+def _are_consecutive(numbers: list[str]) -> bool:
     if not numbers or not all(number.isdecimal() and len(number) < 8 for number in numbers):
         return False
     first = int(numbers[0])
@@ -106,6 +109,12 @@ def _text(block: Element) -> str:
     if block.select_one(f"br, button, {_BLOCK_LINES}, [class*=line i], [data-line]") is None:
         return block.text
     block.remove("button")
+    # Line numbers with no telling name are the first of several boxes in each line.
+    numbers = [box for box in block.select("div > :first-child:not(:only-child)") if box.text.strip().isdecimal()]
+    runs_into_code = any(box.next_sibling is not None and box.next_sibling.text[:1].isalpha() for box in numbers)
+    if runs_into_code and _are_consecutive([box.text.strip() for box in numbers]):
+        for box in numbers:
+            box.extract()
     for line_break in block.select("br"):
         line_break.replace_with(Text("\n"))
     for line in block.select(".line.diff:is(.add, .remove)"):

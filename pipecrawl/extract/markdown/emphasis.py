@@ -22,9 +22,12 @@ def mark(document: Document) -> None:
     """Puts stand-ins around each piece of emphasis."""
     for pair, tags in _ELEMENTS.items():
         unmarked = tree.CODE + (f", {tree.HEADINGS}" if pair == marks.BOLD else "")
-        broken = set(document.select(f":is({tags}):has({_BREAKS})"))
         for element in document.select(f":is({tags}):not(:is({tags}, {unmarked}) *)"):
-            for line in _lines(element, unmarked) if element in broken else [[element]]:
+            if len(element) == 1 and isinstance(only := element[0], Text):
+                if only.data.strip():
+                    only.data = pair[0] + only.data + pair[1]
+                continue
+            for line in _lines(element, unmarked):
                 if any(node.text.strip() for node in line):
                     line[0].insert_before(Text(pair[0]))
                     line[-1].insert_after(Text(pair[1]))

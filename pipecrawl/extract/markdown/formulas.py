@@ -92,10 +92,10 @@ def _is_typeset(address: str) -> bool:
     return ("tex" in address or "math" in address) and _TEX_SERVICE.search(address) is not None
 
 
-def convert_text(document: Document) -> None:
+def convert_text(document: Document, text: str) -> None:
     """Converts TeX in running text: all of it if the page loads a typesetter, and otherwise what is clearly TeX."""
     typeset = document.select_one(f"html[{_TYPESET_PAGE}]") is not None
-    if not typeset and not ("\\" in (text := document.text) or (text.count("$") > 1 and "^" in text)):
+    if not typeset and not ("\\" in text or (text.count("$") > 1 and "^" in text)):
         return
     for paragraph in document.select("p:has(> br):not(:has(:not(br)))"):
         # Blog editors put line breaks into long formulas.
@@ -104,12 +104,12 @@ def convert_text(document: Document) -> None:
     for node in [node for node in tree.texts(document) if _OPENING.search(node.data)]:
         if node.parent is None or node.parent.closest(f"{tree.CODE}, {marks.VERBATIM}, .tex2jax_ignore") is not None:
             continue
-        text, done = node.data, 0
-        for match in _DELIMITED.finditer(text):
+        data, done = node.data, 0
+        for match in _DELIMITED.finditer(data):
             if typeset or _SURELY_TEX.search(match[0]):
-                node.insert_before(Text(text[done : match.start()]), _formula(*_undelimited(match)))
+                node.insert_before(Text(data[done : match.start()]), _formula(*_undelimited(match)))
                 done = match.end()
-        node.data = text[done:]
+        node.data = data[done:]
 
 
 def present(document: Document) -> bool:

@@ -51,8 +51,10 @@ def convert_scripts(document: Document) -> None:
         if isinstance(slash, Text) and slash.data.strip() in _SLASHES and isinstance(slash.previous_sibling, Element):
             _write_fraction(slash.previous_sibling, below)
     for script in tree.each(document, "sup", "sub"):
-        # A trade mark sign or an asterisk says the same on the line.
-        if re.search(r"[\w+\u2212-]", script.text) and script.select_one(tree.BLOCKS) is None:
+        # A trade mark sign, an asterisk and the end of "2nd" say the same on the line.
+        text = script.text
+        ordinal = text in ("st", "nd", "rd", "th") and _text_before(script)[-1:].isdigit()
+        if re.search(r"[\w+\u2212-]", text) and not ordinal and script.select_one(tree.BLOCKS) is None:
             tree.surround(script, *(marks.RAISED if script.tag == "sup" else marks.LOWERED))
 
 

@@ -15,27 +15,30 @@ BOLD, ITALIC, STRUCK, RAISED, LOWERED = "\ufdd0\ufdd1", "\ufdd2\ufdd3", "\ufdd4\
 CELL_BREAK = "\ufdda"
 _DOLLAR = "\ufddb"
 _UNDERSCORE = "\ufddc"
-_ANY = re.compile("[\ufdd0-\ufddc]")
+_ALL = BOLD + ITALIC + STRUCK + RAISED + LOWERED + CELL_BREAK + _DOLLAR + _UNDERSCORE
+_ANY = re.compile(f"[{_ALL}]")
 
 VERBATIM = "_verbatim"
 """No page can hold this element, since the name of a parsed tag begins with a letter."""
 
-_ODD_SPACE = re.compile("[\xa0\u2000-\u200a\u202f\u2028\u2029]")
+_ODD_SPACES = dict.fromkeys("\r\xa0\u2002\u2003\u2007\u2009\u200a\u202f\u2028\u2029", " ") | dict.fromkeys(
+    "\xad\u200b\ufeff", ""
+)
 _INNER_UNDERSCORE = re.compile(r"_(?<=[^\W_]_)(?=[^\W_])")
 _LIKE_FORMULA = re.compile(rf"{_DOLLAR}(?!\s)[^{_DOLLAR}]*(?<!\s){_DOLLAR}(?!\d)")
 _BREAKS = re.compile(f"{CELL_BREAK}(?: *{CELL_BREAK})* ?")
 _SCRIPT = re.compile(f"([{RAISED[0]}{LOWERED[0]}])([^{RAISED}{LOWERED}]*)[{RAISED[1]}{LOWERED[1]}](?=(\\w?))")
 _LOW_DIGITS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
-_READS_ON_THE_LINE = re.compile(r"st|nd|rd|th|\[.*\]|\W*")
+_READS_ON_THE_LINE = re.compile(r"\[.*\]|\W*")
 
 
 def without_stand_ins(text: str) -> str:
     return text if text.isascii() else _ANY.sub("", text)
 
 
-def clear(document: Document) -> None:
-    """Removes the stand-ins that the page itself holds, which would let it write marks of its own."""
-    if _ANY.search(document.text):
+def clear(document: Document, text: str) -> None:
+    """Removes the stand-ins that the page's `text` holds, which would let it write marks of its own."""
+    if any(stand_in in text for stand_in in _ALL):
         for node in tree.texts(document):
             node.data = without_stand_ins(node.data)
 
@@ -49,19 +52,21 @@ def write_verbatim(element: Element, _content: str) -> str:
     return element.attr("markdown") or ""
 
 
-def protect_text(document: Document) -> None:
+def protect_text(document: Document, text: str) -> None:
     """Keeps odd spaces from coming out as "&#160;" and "max_size" as "max\\_size", and notes the dollar signs."""
-    for node in tree.texts(document):
-        original = node.data
-        text = original.replace("\r", " ")
-        if not text.isascii():
-            text = "" if text == "\u200b" else _ODD_SPACE.sub(" ", text).replace("\xad", "").replace("\ufeff", "")
-        if "_" in text:
-            text = _INNER_UNDERSCORE.sub(_UNDERSCORE, text)
-        if "$" in text and node.parent is not None and node.parent.closest(tree.CODE) is None:
-            text = text.replace("$", _DOLLAR)
-        if text != original:
-            node.data = text
+    replacements = [(odd, usual) for odd, usual in _ODD_SPACES.items() if odd in text]
+    underscores, dollars = "_" in text, "$" in text
+    for node in tree.texts(document) if replacements or underscores or dollars else ():
+        data = original = node.data
+        for odd, usual in replacements:
+            if odd in data:
+                data = data.replace(odd, usual)
+        if underscores and "_" in data:
+            data = _INNER_UNDERSCORE.sub(_UNDERSCORE, data)
+        if dollars and "$" in data and node.parent is not None and node.parent.closest(tree.CODE) is None:
+            data = data.replace("$", _DOLLAR)
+        if data is not original:
+            node.data = data
 
 
 def escape_dollars(markdown: str, has_formulas: bool) -> str:

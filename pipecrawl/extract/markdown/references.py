@@ -8,6 +8,10 @@ from pipecrawl.extract.markdown import marks, tree
 from pipecrawl.web import urls
 
 _PROTECTED = "/cdn-cgi/l/email-protection"
+_ORIGIN = re.compile(r"https?://[^/?#]+")
+_SIMPLE = re.compile(
+    r"(?P<origin>https?://(?:[a-z0-9-]+\.)+[a-z]+)?(?:/[\w~-][\w.~-]*)*(?<=.)/?(?:\?[\w.=&-]+)?(?:#[\w.-]+)?", re.ASCII
+)
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "nitro-lazy-src")
 _SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
 _EMOJI = re.compile("[\u2190-\u2bff\U0001f000-\U0001faff][\u200d\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]*")
@@ -35,9 +39,9 @@ def resolve(document: Document, base: str, keep_targets: bool) -> None:
         alt = tree.one_line(marks.without_stand_ins(image.attr("alt") or ""))
         if _EMOJI.fullmatch(alt):
             image.replace_with(Text(alt))
-        elif keep_targets and (source := _source(image, base)):
+        elif keep_targets and ((source := _source(image, base)) or (alt and not image.attr("src"))):
             image.attrs.clear()
-            image.attrs["src"], image.attrs["alt"] = source, alt
+            image.attrs["src"], image.attrs["alt"] = source or "", alt
         else:
             image.replace_with(Text(alt and f" {alt} "))
     # A Markdown link holds one line, so around a heading or code it would flatten them.
@@ -63,13 +67,22 @@ def _source(image: Element, base: str) -> str | None:
             address = value.split()[0].rstrip(",") if attribute in _SOURCE_SETS else value
             if source := _target(address, base):
                 return source
-    return None
+    other = image.parent.select_one("source") if image.matches("picture > img") and image.parent is not None else None
+    return None if other is None else _source(other, base)
 
 
 def _target(reference: str | None, base: str) -> str | None:
     """None if the reference leads nowhere that a reader could follow."""
-    if reference is not None and _PROTECTED in reference:
+    if reference is None:
+        return None
+    if _PROTECTED in reference:
         address = _decoded(reference.partition("#")[2])
-        reference = f"mailto:{address}" if address else None
-    target = None if reference is None else urls.join(reference, base)
+        return urls.join(f"mailto:{address}") if address else None
+    # Most addresses are simple enough to need no parser, which is the dearest step of all.
+    if simple := _SIMPLE.fullmatch(reference):
+        if simple["origin"]:
+            return reference
+        if origin := _ORIGIN.match(base):
+            return origin[0] + reference
+    target = urls.join(reference, base)
     return None if target is None or target.startswith(("data:", "javascript:", "vbscript:")) else target

@@ -40,6 +40,7 @@ def test_the_language_is_the_one_that_the_page_names(written, page, language):
         "<table><tr><td class=gutter>1<td class=code><div>a</div><div></div><div> b</div></table>",
         "<table><tr><td class=blob-num><td class=blob-code>a<tr><td class=blob-num><td class=blob-code>"
         "<tr><td class=blob-num><td class=blob-code> b</table>",
+        "<pre><div><i>1</i><i>a</i></div><div><i>2</i><i></i></div><div><i>3</i><i> b</i></div></pre>",
         "<div style='white-space: pre'>a\n\n b</div>",
         "<blockquote><tt>a<br>\n<br>\n&nbsp;b</tt></blockquote>",
     ],
@@ -59,6 +60,7 @@ def test_lines_stay_and_their_numbers_go(written, page):
             "<pre><span class='line diff remove'>a</span>\n<span class='line diff add'>b</span></pre>",
             "```\n-a\n+b\n```",
         ),
+        ("<pre><div><i>1</i><i> a</i></div><div><i>2</i><i> b</i></div></pre>", "```\n1 a\n2 b\n```"),
         ("<tt>a*</tt><code>b</code>", "`a*b`"),
         ("<p style='white-space:pre-wrap'>Dear <b>you</b>\nHello", "Dear **you**  \nHello"),
         ("<dl><dt class=sig>f(<em>*a_b</em>)<a class=headerlink href=#f>¶</a><dd>Adds.</dl>", "`f(*a_b)`\n\nAdds."),
