@@ -10,7 +10,7 @@ from pipecrawl.extract.markdown import footnotes, marks, tree
 _WARNINGS = ("warning", "caution", "danger")
 _ADMONITIONS = (
     *_WARNINGS,
-    *("note", "tip", "hint", "important", "attention", "seealso", "topic"),
+    *("note", "tip", "hint", "important", "attention", "seealso"),
     *("admonition", "admonitionblock", "theme-admonition", "callout", "custom-block", "custom-container"),
     *("alert", "markdown-alert", "notecard", "starlight-aside"),
 )
@@ -19,18 +19,19 @@ _ASIDES = (
     "aside:is([class*=footnote], [role^=doc-], [role=note], " + ", ".join(f".{name}" for name in _ADMONITIONS) + ")"
 )
 _LONGEST_TITLE = 120
-_WRITTEN = f"div, a, p, li, img, br, td, {tree.BLOCKS}, {tree.CODE}, q, html, body, {marks.VERBATIM}, {footnotes.NOTE}"
+_WRITTEN = f"a, img, br, td, {tree.BLOCKS}, {tree.CODE}, q, html, body, {marks.VERBATIM}, {footnotes.NOTE}"
 # turbohtml writes deeper nesting as HTML. A list counts as two levels and a quotation as one.
 _DEEPEST = 16
 
 
 def keep_asides(document: Document) -> None:
     """An aside that is a footnote or an admonition is part of the text, and must not be taken for a sidebar."""
-    for aside in tree.each(document, _ASIDES, "aside.sidebar:has(> p.sidebar-title):is(section > *)"):
-        if aside.has_class("sidebar"):
-            aside.attrs["class"] = "admonition"
-            aside.select(".sidebar-title")[0].attrs["class"] = "title"
+    for aside in document.select(_ASIDES):
         aside.tag = "div"
+    for title in document.select("section > aside:not(.contents) > p:is(.sidebar-title, .topic-title)"):
+        # These are Sphinx's boxes within the text.
+        box = title.closest("aside") or title
+        box.tag, box.attrs["class"], title.attrs["class"] = "div", "admonition", "admonition-title"
 
 
 def convert(document: Document, classes: tree.Classes) -> None:
@@ -97,7 +98,7 @@ def _embolden(title: Element) -> None:
 def simplify(document: Document) -> None:
     """Leaves only what is to be written. Anything else would come out as empty lines or as HTML."""
     tree.rename(document, "form, fieldset, center, hgroup, dialog, option, a pre", "div")
-    document.strip_tags(f":not({_WRITTEN})")
+    document.remove("video, audio").strip_tags(f":not({_WRITTEN})")
     for line_break in document.select("br"):
         _place_break(line_break)
     _limit_depth(document)

@@ -15,6 +15,7 @@ _MATHML_NAME = re.compile(
 
 def from_mathjax(drawing: Element) -> str:
     """Both its SVG and its HTML name the MathML element that each part draws, and the code of each character."""
+    drawing = drawing.select_one("[data-mml-node=math]") or drawing
     if tex := drawing.attr("data-latex"):
         return tex
     drawing.remove("mjx-surd, :is([data-mml-node=msqrt], [data-mml-node=mroot]) > [data-mml-node=mo]:last-of-type")

@@ -44,8 +44,8 @@ def convert_elements(document: Document) -> None:
             document.root.attrs[_TYPESET_PAGE] = ""
     for math in document.select("math:not(math *)"):
         _replace_rendering(math, mathml.to_tex(math))
-    for drawing in tree.each(document, "g[data-mml-node=math]", "mjx-math"):
-        _replace_rendering(drawing.closest("svg") or drawing, drawings.from_mathjax(drawing))
+    for drawing in tree.each(document, "svg:has(> g > [data-mml-node=math])", "mjx-math"):
+        _replace_rendering(drawing, drawings.from_mathjax(drawing))
     for drawing in document.select("span.katex-html:not(.katex-html *)"):
         _replace_rendering(drawing, drawings.from_katex(drawing))
     for element in tree.each(document, f"span{_MAY_HOLD_TEX}", f"div{_MAY_HOLD_TEX}"):

@@ -71,10 +71,10 @@ def protect_text(document: Document, text: str) -> None:
 
 def escape_dollars(markdown: str, has_formulas: bool) -> str:
     """Escapes the page's own dollar signs where they could be taken for a formula's. Most prices stay as they are."""
-    if _DOLLAR not in markdown:
-        return markdown
+    if has_formulas or _DOLLAR not in markdown or not _LIKE_FORMULA.search(markdown):
+        return markdown.replace(_DOLLAR, "\\$" if has_formulas else "$")
     return "\n\n".join(
-        paragraph.replace(_DOLLAR, "\\$" if has_formulas or _LIKE_FORMULA.search(paragraph) else "$")
+        paragraph.replace(_DOLLAR, "\\$" if _LIKE_FORMULA.search(paragraph) else "$")
         for paragraph in markdown.split("\n\n")
     )
 

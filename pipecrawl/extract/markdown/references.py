@@ -9,6 +9,7 @@ from pipecrawl.web import urls
 
 _PROTECTED = "/cdn-cgi/l/email-protection"
 _ORIGIN = re.compile(r"https?://[^/?#]+")
+# Parsing would not change an address of this form, since no part of its path begins with a dot.
 _SIMPLE = re.compile(
     r"(?P<origin>https?://(?:[a-z0-9-]+\.)+[a-z]+)?(?:/[\w~-][\w.~-]*)*(?<=.)/?(?:\?[\w.=&-]+)?(?:#[\w.-]+)?", re.ASCII
 )
@@ -78,7 +79,7 @@ def _target(reference: str | None, base: str) -> str | None:
     if _PROTECTED in reference:
         address = _decoded(reference.partition("#")[2])
         return urls.join(f"mailto:{address}") if address else None
-    # Most addresses are simple enough to need no parser, which is the dearest step of all.
+    # Most addresses are simple enough to need no parser, which is slow.
     if simple := _SIMPLE.fullmatch(reference):
         if simple["origin"]:
             return reference
