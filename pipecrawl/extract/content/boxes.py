@@ -8,13 +8,15 @@ from functools import cached_property
 
 from turbohtml import Element, Node, Text
 
+from pipecrawl.extract.content.names import kind_of
+
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 FLOW = HEADINGS | {"p", "pre", "dl", "table", "blockquote"}
 """The parts of a running text, as opposed to the boxes of a layout."""
-INLINE = frozenset(
-    {"a", "abbr", "b", "button", "cite", "code", "em", "font", "i", "img", "kbd", "label", "mark", "small", "span"}
-    | {"strong", "sub", "sup", "time", "tt", "u", "var"}
+_STYLING = frozenset(
+    {"abbr", "b", "cite", "em", "font", "i", "kbd", "small", "span", "strong", "sub", "sup", "time", "tt", "u"}
 )
+INLINE = _STYLING | {"a", "button", "code", "img", "label"}
 # The first characters of a paragraph count for nothing, so that many short labels do not add up to prose.
 _LABEL = 40
 _LEAST_PROSE = 600
@@ -66,12 +68,12 @@ class Box:
             boxes.append(above)
         return boxes
 
-    def find(self, wanted: Callable[[Box], object]) -> Iterator[Box]:
+    def find(self, wanted: Callable[[Box], object], least_size: int = 0) -> Iterator[Box]:
         """The outermost such boxes within it, in the page's order. Code and tables of data are not entered."""
         stack = self._children[::-1]
         while stack:
             box = stack.pop()
-            if not (box.parent and (box.size or box.images)):
+            if box.size < least_size or not box.parent:
                 continue
             if wanted(box):
                 yield box
@@ -117,9 +119,10 @@ class Page:
 
     def __init__(self, body: Element, title: Element | None) -> None:
         self.root = Box(body, None, 0)
-        self._boxes: dict[object, Box] = {body: self.root}
+        self._boxes = [self.root]
+        self._box_of: dict[object, Box] = {body: self.root}
         self._measure()
-        self.title = self._boxes.get(title)
+        self.title = self._box_of.get(title)
         self.around_title = set(self.title.path() if self.title else [self.root])
         """The title and the boxes that hold it. No rule drops these."""
         self.article = next((box for box in self.title.path() if box.tag == "article"), None) if self.title else None
@@ -140,41 +143,50 @@ class Page:
         return self.root.size - box.size - (self.title.size if self.title else 0)
 
     def select(self, css: str) -> list[Box]:
-        return [box for element in self.root.element.select(css) if (box := self._boxes.get(element))]
+        found = self.root.element.select(css)
+        return [box for element in found if (box := self._box_of.get(element)) and box.element == element]
+
+    def close(self) -> None:
+        """Unties the boxes, so that they and the document are freed without waiting for the garbage collector."""
+        for box in self._boxes:
+            del box.parent, box.block
 
     def _measure(self) -> None:
-        boxes = self._boxes
+        box_of = self._box_of
         for node in self.root.element.descendants:
             if type(node) is Text:
                 if size := len(node.data.strip()):
-                    box = boxes.get(node.parent) or self._add(node)
+                    box = box_of.get(parent := node.parent) or self._add(parent)
                     box.size += size
                     if box.in_link:
                         box.linked += size
                     else:
                         box.block.own += size
             elif type(node) is Element and node.tag == "img":
-                boxes[node] = Box(node, boxes.get(node.parent) or self._add(node), len(boxes))
-        for box in reversed(boxes.values()):
+                self._add(node)
+        for box in reversed(self._boxes):
             if box.own > _LABEL:
                 box.prose += box.own - _LABEL
             if above := box.parent:
                 above.size += box.size
-                above.linked += box.linked
                 above.prose += box.prose
-                above.links += box.links
-                above.images += box.images
-                above.technical += box.technical
+                if box.in_link or box.links:
+                    above.linked += box.linked
+                    above.links += box.links
+                if box.images or box.technical:
+                    above.images += box.images
+                    above.technical += box.technical
 
-    def _add(self, node: Node) -> Box:
-        """Makes the boxes around a node that are still missing, and returns the innermost."""
-        boxes, missing, box = self._boxes, [], self.root
-        for above in node.ancestors:
-            if known := boxes.get(above):
-                box = known
-                break
-            missing.append(above)
-        for above in reversed(missing):
-            if type(above) is Element:
-                boxes[above] = box = Box(above, box, len(boxes))
+    def _add(self, node: Node | None) -> Box:
+        """Makes its box, and those around it that are still missing."""
+        box_of, boxes, missing = self._box_of, self._boxes, []
+        while (box := box_of.get(node)) is None:
+            assert node is not None
+            missing.append(node)
+            node = node.parent
+        for node in reversed(missing):
+            # Making boxes is most of the cost, so mere styling shares the box around it.
+            if type(node) is Element and (node.tag not in _STYLING or kind_of(node.attr("class"))):
+                boxes.append(box := Box(node, box, len(boxes)))
+            box_of[node] = box
         return box

@@ -6,7 +6,6 @@ from collections import defaultdict
 from pipecrawl.extract.content.boxes import HEADINGS, INLINE, Box, Page
 from pipecrawl.extract.content.comments import drop_comments
 from pipecrawl.extract.content.names import Kind, kind_of
-from pipecrawl.extract.content.unseen import FOR_SCREEN_READERS
 
 _LANDMARKS = {
     Kind.SMALL_PRINT: "footer:not(blockquote *, figure *), dialog, [role=contentinfo], [role=dialog],"
@@ -14,12 +13,13 @@ _LANDMARKS = {
     Kind.EXTRA: "aside, form, noscript, [role=complementary], [role=tooltip]",
     Kind.MENU: "nav, search, [role=navigation], [role=search], [role=banner],"
     "header:not(:is(article, section, main, [role=main]) *)",
-    Kind.CONTROL: FOR_SCREEN_READERS,
 }
 _NOTE = re.compile(r"note|admonition|callout|warning|tip|caution|topic|citation|aside--", re.IGNORECASE)
 # The characters outside links that furniture may hold: with no links, with links, and in a footer or pop-up.
 _SLOGAN, _SHORT_TEXT, _SMALL_PRINT = 80, 200, 1500
-_BUTTON_LABEL = 30
+_BUTTON_LABEL, _SPOKEN_LABEL = 30, 60
+# Elsewhere an id is mostly the target of a link.
+_WITH_IDS = ("div", "section", "ul", "ol")
 
 
 def drop_furniture(page: Page) -> None:
@@ -27,15 +27,20 @@ def drop_furniture(page: Page) -> None:
     comments: set[Box] = set()
 
     def is_furniture(box: Box) -> bool:
-        if box.block.tag in HEADINGS or box in page.around_title:
-            return box.tag == "span" and box in marked and box.size < box.block.size
         if box.tag == "button":
-            return _is_control(box)
-        kind = marked.get(box) or _named(page, box)
+            return box not in page.around_title and _is_control(box)
+        by_class = kind_of(box.element.attr("class"))
+        kind = marked.get(box) or by_class or (kind_of(box.element.attr("id")) if box.tag in _WITH_IDS else None)
+        if kind is None or box in page.around_title or box.tag in HEADINGS:
+            return False
+        if kind is Kind.SPOKEN:
+            return box.size < _SPOKEN_LABEL and not (box.block.tag in HEADINGS and box.size == box.block.size)
+        if box not in marked and _is_misnamed(page, box, kind, by_id=by_class is None):
+            return False
         if kind is Kind.COMMENTS:
             comments.add(box)
             return False
-        return kind is not None and not _holds_content(box, kind, box in marked) and _fits(page, box, kind)
+        return not _holds_content(box, kind, box in marked) and _fits(page, box, kind)
 
     alike = defaultdict(list)
     for box in page.root.find(is_furniture):
@@ -50,17 +55,13 @@ def drop_furniture(page: Page) -> None:
         drop_comments(page, list(page.root.find(comments.__contains__)))
 
 
-def _named(page: Page, box: Box) -> Kind | None:
-    kind = by_class = kind_of(names) if (names := box.element.attr("class")) else None
-    if kind is None and box.tag in ("div", "section", "ul", "ol") and (name := box.element.attr("id")):
-        kind = kind_of(name)
-    if kind is None or box.tag in ("pre", "code", "dt") or _is_in_sentence(box):
-        return None
-    if box.tag == "article" and kind is not Kind.COMMENTS:
-        return None
-    if kind is Kind.COMMENTS and box.technical and box.element.select_one("th"):
-        return None
-    return None if _is_section(page, box, by_id=by_class is None) else kind
+def _is_misnamed(page: Page, box: Box, kind: Kind, by_id: bool) -> bool:
+    """Whether it is a part of the text whose name only sounds like furniture."""
+    if box.tag in ("pre", "code", "dt") or box.block.tag in HEADINGS or _is_in_sentence(box):
+        return True
+    if kind is Kind.COMMENTS:
+        return bool(box.technical and box.element.select_one("th")) or _is_section(page, box, by_id)
+    return box.tag == "article" or _is_section(page, box, by_id)
 
 
 def _is_section(page: Page, box: Box, by_id: bool) -> bool:
@@ -69,7 +70,7 @@ def _is_section(page: Page, box: Box, by_id: bool) -> bool:
         return False
     if by_id:
         return page.article is None or page.article in box.path()
-    has_comments = any(box.find(lambda inner: kind_of(inner.element.attr("class") or "") is Kind.COMMENTS))
+    has_comments = any(box.find(lambda inner: kind_of(inner.element.attr("class")) is Kind.COMMENTS))
     return box.parent.has_flow and box.linked < 0.3 * box.size and not box.images and not has_comments
 
 
@@ -112,7 +113,7 @@ def _is_in_sentence(box: Box) -> bool:
 
 def _is_control(button: Box) -> bool:
     """False for a button that is the question above a folded answer, or the label of a tab."""
-    if button.size >= _BUTTON_LABEL or _is_in_sentence(button) or button.heading():
+    if button.size >= _BUTTON_LABEL or button.block.tag in HEADINGS or _is_in_sentence(button) or button.heading():
         return False
     element = button.element
     opens = element.matches("[role=tab], [aria-controls], [class*=accordion], dt > *, summary > *")

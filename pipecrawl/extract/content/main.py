@@ -1,5 +1,7 @@
 """Chooses the part of the page to look in, and applies the rules to it."""
 
+from contextlib import closing
+
 from turbohtml import Document, Element
 
 from pipecrawl.extract.content.boxes import Page
@@ -26,11 +28,11 @@ def keep_main(document: Document) -> None:
     title = _title(body)
     if _trusts_main(body):
         body.prune(_MAIN)
-    page = Page(body, title)
-    for rule in _RULES:
-        rule(page)
-    if title is not None and page.title is None and page.root.size:
-        body.insert(0, title)
+    with closing(Page(body, title)) as page:
+        for rule in _RULES:
+            rule(page)
+        if title is not None and page.title is None and page.root.size:
+            body.insert(0, title)
 
 
 def _title(body: Element) -> Element | None:

@@ -1,11 +1,16 @@
 """What an element's class or id suggests that it is. A name is only a hint: what the element holds decides."""
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import lru_cache
+from operator import add
 
 
-class Kind(Enum):
+class Kind(IntEnum):
+    """Where a name suggests several, the first counts."""
+
+    SPOKEN = auto()
+    """A label for screen readers."""
     COMMENTS = auto()
     SMALL_PRINT = auto()
     """Footers and pop-ups, which may be longer than a short page's own text."""
@@ -18,34 +23,42 @@ class Kind(Enum):
     CONTENTS = auto()
 
 
+# A word also stands for its plural, and for two words of a name run together, as "side-bar" is.
 _WORDS = {
-    Kind.COMMENTS: "comments? commentlist disqus respond reviews",
-    Kind.SMALL_PRINT: "footer cookies? consent gdpr",
-    Kind.EXTRA: r"related\w* recommend(?:ed|ations?) popular trending upsell newsletter subscribe signup"
-    r" modal popup popover dialog drawer share sharing sharedaddy social bio about.(?:the.)?author author.(?:box|info)"
-    r" sidebar disclaimer advert\w* ^ads?$ ad.(?:slot|unit|container|wrapper|banner) promo cta filters? facets?",
-    Kind.CONTROL: "(?:top|main|site|sub|side)?(?:nav|menu)(?:bar|igation|header|footer)? breadcrumbs? masthead"
-    " pagination pager logo tagline skip toolbar tags categories actions btn buttons? search login cart"
-    " meta byline author avatar date timestamp tooltip feedback edit.?(?:this|page|link|section) updated prev next"
-    " (?:message|post|user|entry).{1,2}signature user.?(?:extras|title|banner|stats) postprofile reactions?",
-    Kind.CONTENTS: "toc table.of.contents?",
+    Kind.SPOKEN: "sronly visuallyhidden screenreader",
+    Kind.COMMENTS: "comment commentlist disqus respond reviews",
+    Kind.SMALL_PRINT: "footer cookie consent gdpr",
+    Kind.EXTRA: "related relatedpost recommended recommendation popular trending upsell newsletter subscribe signup"
+    " modal popup popover dialog drawer share sharing sharedaddy social bio aboutauthor authorbox authorinfo"
+    " sidebar disclaimer advert advertisement adslot adunit adcontainer adwrapper adbanner promo cta filter facet",
+    Kind.CONTROL: "nav navbar navigation navheader navfooter topnav mainnav sitenav subnav sidenav menu menubar"
+    " topmenu mainmenu submenu sidemenu breadcrumb masthead pagination pager logo tagline skip toolbar tags"
+    " categories actions btn button search login cart meta byline author avatar date timestamp tooltip feedback"
+    " editthis editpage editlink editsection updated prev next reaction postprofile"
+    " messagesignature postsignature entrysignature userextra usertitle userbanner userstat",
+    Kind.CONTENTS: "toc tableof tableofcontent",
 }
-_NAMES = {kind: re.compile(rf"(?<![a-z])(?:{words.replace(' ', '|')})(?![a-z])") for kind, words in _WORDS.items()}
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
-# A state or a topic, as in "has-sidebar" and "tag-cookies"; a utility class; or a name that speaks for content.
+_KINDS = {word + end: kind for kind, words in _WORDS.items() for word in words.split() for end in ("", "s")}
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
+# A name that speaks for content; a state or a topic, as in "has-sidebar" and "tag-cookies"; or a utility class.
 _HARMLESS = re.compile(
     r"accordion|admonition|anchor|faq|footnote|result|sidebar-title"
-    r"|(?:^|[-_])(?:has|no|with|without|is|tag|category|language)[-_]|(?:enabled|false)$|[:\[]"
+    r"|\b(?:has|no|with|without|is|tag|category|language)-|(?:enabled|false)$"
 )
 
 
 @lru_cache(4096)
-def kind_of(names: str) -> Kind | None:
-    return next(filter(None, map(_kind_of_one, names.split())), None)
+def kind_of(names: str | None) -> Kind | None:
+    for name in (names or "").split():
+        if kind := _kind_of_one(name):
+            return kind
+    return None
 
 
 @lru_cache(4096)
 def _kind_of_one(name: str) -> Kind | None:
-    name = _HUMP.sub("-", name).lower()
-    kind = next((kind for kind, pattern in _NAMES.items() if pattern.search(name)), None)
-    return None if kind is None or _HARMLESS.search(name) else kind
+    words = " ".join(_WORD.findall(name)).lower().split()
+    found = _KINDS.keys() & [*words, *map(add, words, words[1:])]
+    if not found or ":" in name or "[" in name or _HARMLESS.search("-".join(words)):
+        return None
+    return min(_KINDS[word] for word in found)

@@ -9,7 +9,7 @@ def drop_repeats(page: Page) -> None:
     firsts: dict[tuple[str, int, int], Box] = {}
 
     def is_repeat(box: Box) -> bool:
-        if box.size < _LEAST_SIZE or box.technical or not (box.tag in ("div", "section", "article") or box.images):
+        if box.technical or not (box.tag in ("div", "section", "article") or box.images):
             return False
         first = firsts.setdefault((box.tag, box.size, box.linked), box)
         # A box of the same size as its parent is only wrapped by it. Within a text, an author may repeat a remark.
@@ -18,5 +18,5 @@ def drop_repeats(page: Page) -> None:
         return box not in page.around_title and first.element.text.split() == box.element.text.split()
 
     if not page.is_manual:
-        for box in list(page.root.find(is_repeat)):
+        for box in list(page.root.find(is_repeat, _LEAST_SIZE)):
             box.drop()

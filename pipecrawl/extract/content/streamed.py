@@ -1,6 +1,7 @@
 """React's streamed pages, which arrive as placeholders first and as hidden segments later."""
 
 import re
+from contextlib import suppress
 
 from turbohtml import Comment, Document, Element, Node
 
@@ -26,11 +27,14 @@ def fill_streamed(document: Document) -> None:
         # The script names the place. Without one, a segment belongs to the place that has its number.
         keys = named.get(name[0]), f"{name[1]}B:{name[3]}", f"{name[1]}P:{name[3]}"
         place = next((places.pop(key) for key in keys if key in places), None)
-        if place is None or place.parent is None or segment in place.ancestors:
+        if place is None or place.parent is None:
             continue
-        for node in fallbacks.get(place, ()):
-            node.extract()
-        place.replace_with(*segment.extract().children)
+        # Moving a segment into itself is refused.
+        with suppress(ValueError):
+            place.replace_with(segment)
+            segment.unwrap()
+            for node in fallbacks.get(place, ()):
+                node.extract()
 
 
 def _fallback(place: Element) -> list[Node]:
@@ -45,6 +49,8 @@ def _fallback(place: Element) -> list[Node]:
     for sibling in place.next_siblings:
         if isinstance(sibling, Comment) and sibling.data.startswith(("$", "/$")):
             depth += 1 if sibling.data[0] == "$" else -1
+            if sibling.data == "$?":
+                break  # The next boundary is waiting too, so this one was not closed.
         if depth < 0:
             return nodes
         nodes.append(sibling)

@@ -22,7 +22,7 @@ def drop_teasers(page: Page) -> None:
             _drop_invitation(page, heading)
     if not page.has_prose:
         return
-    rows = list(root.find(lambda box: box.links > 1 and box not in page.around_title and _is_teasing(box, page)))
+    rows = list(root.find(lambda box: box.links > 1 and box not in page.around_title and _is_teasing(box, page), 30))
     if sum(row.size for row in rows) < 0.7 * (root.prose - sum(row.prose for row in rows)):
         for row in rows:
             row.drop()

@@ -1,17 +1,16 @@
 """Removes what a reader never sees as text. Text that is only folded away stays."""
 
 from collections import Counter
+from itertools import islice
 
 from turbohtml import Document, Element
 
-FOR_SCREEN_READERS = ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text"
+from pipecrawl.extract.content.names import Kind, kind_of
+
 _NEVER_SHOWN = "head, title, script, style, iframe, template:not([shadowrootmode])"
 _PERMALINKS = 'a[href*="#"]:is(.headerlink, .anchor, :is(h1, h2, h3, h4, h5, h6, dt, caption) *)'
 _PERMALINK_MARKS = " \t\n\xa0\u200b\ufe0f¶#§🔗⚓\uf0c1"
-_HIDDEN = (
-    '[hidden]:not([hidden=until-found]), [aria-hidden=true], [style*="display:none"], [style*="display: none"],'
-    + FOR_SCREEN_READERS
-)
+_HIDDEN = '[hidden]:not([hidden=until-found]), [aria-hidden=true], [style*="display:none"], [style*="display: none"]'
 # A shorter text, such as the answer "Yes", can be repeated by chance. It is a copy only next to its twin.
 _DISTINCT = 60
 
@@ -23,7 +22,8 @@ def drop_unseen(document: Document) -> None:
         template.replace_with(*template.children)
     for link in document.select(_PERMALINKS):
         # Where it is all that the user selected, nothing stands beside it.
-        if not link.text.strip(_PERMALINK_MARKS) and not link.select_one("img") and len(link.parent or ()) > 1:
+        is_alone = link.previous_sibling is None and link.next_sibling is None
+        if not (link.text.strip(_PERMALINK_MARKS) or link.select_one("img") or is_alone):
             link.extract()
     _drop_hidden_copies(document)
 
@@ -48,10 +48,10 @@ def _drop_hidden_copies(document: Document) -> None:
 
 def _has_twin(element: Element, text: str) -> bool:
     for side in (element.previous_siblings, element.next_siblings):
-        twin = next((node for node in side if isinstance(node, Element) or node.text.strip()), None)
+        twin = next((node for node in islice(side, 4) if isinstance(node, Element) or node.text.strip()), None)
         if twin is not None and twin.text.strip() == text:
-            # The twin must not be one that is dropped later.
-            return not twin.matches(FOR_SCREEN_READERS) if isinstance(twin, Element) else True
+            # A short label for screen readers is dropped later, so it cannot stand in.
+            return not (isinstance(twin, Element) and kind_of(twin.attr("class")) is Kind.SPOKEN)
     return False
 
 
