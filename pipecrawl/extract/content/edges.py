@@ -2,12 +2,12 @@
 
 import re
 
-from pipecrawl.extract.content.boxes import FLOW, HEADINGS, Box, Page
+from pipecrawl.extract.content.boxes import FLOW, HEADINGS, INLINE, Box, Page
 
 _LISTS = frozenset({"ul", "ol", "li"})
-_NOTES = re.compile("note|citation|biblio|reference|admonition", re.IGNORECASE)
+_MORE_TEXT = re.compile(r"note|citation|biblio|reference|admonition|faq|answer|repl(?:y|ies)|\btoc", re.IGNORECASE)
 _CLOSING_LINE = re.compile(
-    r"\W*(?:(?:(?:this )?page (?:was )?)?last (?:updated?|modified|edited|changed|reviewed)\b.*\d"
+    r"\W*(?:(?:(?:this )?page (?:was )?)?last (?:updated?|modified|edited|changed|reviewed)\W*(?:by .*|(?:\w+\W+){0,3})\d"
     r"|(?:updated|generated|built) (?:on|at)\b.*\d{4}|(?:copyright|©).*\d{4}"
     r"|(?:edit|improve) (?:this page|on git)|was this (?:\w+ )?(?:helpful|useful))",
     re.IGNORECASE | re.DOTALL,
@@ -18,7 +18,7 @@ _MOST_LINES = 4
 
 def trim_edges(page: Page) -> None:
     _drop_skip_links(page)
-    if page.has_prose:
+    if page.has_prose and not page.is_thread:
         _drop_after_text(page)
     _drop_closing_lines(page)
 
@@ -51,10 +51,16 @@ def _drop_after_text(page: Page) -> None:
 
 def _continues(page: Page, text: Box, box: Box) -> bool:
     """Whether a box that follows the text is more of it."""
-    if box in page.around_title or box.tag in FLOW or box.tag in _LISTS or box.technical or _NOTES.search(box.names()):
+    if (
+        box in page.around_title
+        or box.tag in FLOW
+        or box.tag in _LISTS
+        or box.technical
+        or _MORE_TEXT.search(box.names())
+    ):
         return True
     if (heading := box.heading()) is None:
-        return page.is_thread and box.is_like(text)
+        return box.is_like(text) and (box.tag != "div" or "post" in box.names())
     first = text.heading()
     return page.is_manual or box.is_like(text) or (first is not None and first.tag == heading.tag)
 
@@ -63,10 +69,18 @@ def _drop_closing_lines(page: Page) -> None:
     """Lines such as "Last updated on ...", which change when the text does not."""
     for _ in range(_MOST_LINES):
         box, line = page.root, None
-        while not box.own and box.tag not in FLOW and box.tag not in _LISTS and (children := box.children()):
+        while box.tag not in ("pre", "table") and (children := box.children()):
+            if box.own and children[-1].tag in INLINE:
+                break
             box = children[-1]
             if box.size <= _LONGEST_LINE and not box.technical and _CLOSING_LINE.match(box.element.text):
                 line = box
-        if line is None or line in page.around_title or line.heading() or line.size == page.root.size:
+        if (
+            line is None
+            or line in page.around_title
+            or line.block.tag in HEADINGS
+            or line.heading()
+            or line.size == page.root.size
+        ):
             return
         line.drop()

@@ -16,7 +16,7 @@ _MAIN = ":is(main, [role=main]):not([hidden])"
 _FRAME = "nav, aside, footer, dialog, [role=dialog]"
 _SMALL_PRINT = ":is(div, section):is([id*=cookie i], [class*=cookie i], [id*=consent i], [class*=footer], #footer)"
 _SMALL_MAIN = 1000
-_RULES = (drop_furniture, drop_repeats, drop_teasers, trim_edges)
+_RULES = (drop_furniture, drop_teasers, trim_edges, drop_repeats)
 
 
 def keep_main(document: Document) -> None:

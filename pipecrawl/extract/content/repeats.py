@@ -15,8 +15,19 @@ def drop_repeats(page: Page) -> None:
         # A box of the same size as its parent is only wrapped by it. Within a text, an author may repeat a remark.
         if first is box or not box.parent or box.parent.size == box.size or box.parent.has_flow:
             return False
-        return box not in page.around_title and first.element.text.split() == box.element.text.split()
+        # One paragraph may well describe two things.
+        return (
+            not _is_paragraph(box)
+            and box not in page.around_title
+            and first.element.text.split() == box.element.text.split()
+        )
 
     if not page.is_manual:
         for box in list(page.root.find(is_repeat, _LEAST_SIZE)):
             box.drop()
+
+
+def _is_paragraph(box: Box) -> bool:
+    while not box.own and (first := box.first()) and first.size == box.size:
+        box = first
+    return box.own > 0

@@ -3,6 +3,7 @@
 import re
 
 from pipecrawl.extract.content.boxes import FLOW, INLINE, Box, Page
+from pipecrawl.extract.content.names import Kind, kind_of
 
 _INVITATION = re.compile(
     r"(?:related|similar|recommended|popular|recent|latest|more|other|trending) (?:\w+ )?"
@@ -35,6 +36,8 @@ def _drop_invitation(page: Page, heading: Box) -> None:
         box = box.parent
     if box is heading or box.technical or box.prose > page.root.prose / 2 or box.size > 0.7 * page.root.size:
         return
+    if page.is_manual and box.tag == "section" and box.element.attr("id") and not box.images:
+        return
     if box.images or box.linked > 0.3 * box.size or box.size == heading.size:
         box.drop()
 
@@ -44,7 +47,7 @@ def _is_teasing(box: Box, page: Page) -> bool:
     if box.technical or box.tag in FLOW or box.tag in INLINE or not box.parent or box.parent.has_paragraphs:
         return False
     if box.linked > 0.8 * box.size and not box.prose and box.tag == "div" and not box.parent.has_flow:
-        return not page.is_manual and not box.heading()
+        return not (page.is_manual or box.heading() or kind_of(box.element.attr("class")) is Kind.CONTENTS)
     cards = [child for child in box.children() if _is_card(child)]
     return len(cards) > 1 and sum(card.size for card in cards) > 0.8 * box.size and cards[0].is_like(cards[1])
 

@@ -24,6 +24,7 @@ LEFT_OUT = {
     "related links": article(f"<aside><ul>{LINKS}</ul></aside>"),
     "invitation": article(f"<div><h2>You may also like</h2><ul>{LINKS}</ul></div>"),
     "cards": f"<h1>Rye</h1><div>{CARDS}</div><div>{TEXT}</div>",
+    "links beside the text": f"<div><h1>Rye</h1></div><div><ul>{LINKS}</ul></div><div>{TEXT}</div>",
     "comments": article(after=f"<section id=comments><h2>Probe</h2>{POSTS}</section>"),
     "comments on a short article": f"<article><h1>Rye</h1><p>{PROSE}</p></article><div class=comments>{POSTS}</div>",
     "comments with code": article(after="<div class=comments><pre>Probe</pre></div>"),
@@ -47,6 +48,7 @@ KEPT = {
     "index": f"<h1>Index</h1><nav><ul>{LINKS}</ul></nav>",
     "index with a lead": f"<main><h1>Index</h1><p>All of it.</p><div class=menu><ul>{LINKS}</ul></div></main>",
     "contents of other pages": article(f"<ul class=toc>{LINKS}</ul>"),
+    "contents beside the text": f"<div><h1>Rye</h1>{TEXT}</div><div class=toc><ul>{LINKS}</ul></div>",
     "see also": article(f"<section><h2>See also</h2><ul>{LINKS}</ul></section>"),
     "footnote": article("<aside class=footnote><a href=#r>1</a> Probe</aside>"),
     "remark": article("<aside class=sidebar><p class=sidebar-title>Probe</p><p>A remark.</p></aside>"),
@@ -60,6 +62,8 @@ KEPT = {
     "form around the page": f"<h1>Rye</h1><form>{TEXT}Probe</form>",
     "last short section": f"<div class=a><h2>Long</h2>{TEXT}</div><div class=b><h2>Probe</h2></div>",
     "notes after the text": f"<div><h1>Rye</h1>{TEXT}</div><div class=footnotes>Probe</div>",
+    "short reply": f"<h1>Rye</h1><div class=post>{TEXT}</div><div class=post>Probe</div>",
+    "last sentence about dates": f"{TEXT}<p>Last modified dates are compared by Probe to 1 second.</p>",
     "date within the text": article("<p>Last updated in 2020, the Probe recipe is old.</p>"),
 }
 
@@ -84,6 +88,6 @@ def test_a_section_may_have_any_name(attribute, name):
 
 
 def test_a_copy_for_another_screen_goes_but_a_repeated_remark_stays():
-    box = f"<div><p>Probe {PROSE * 2}</p></div>"
+    box = f"<div><p>Probe {PROSE}</p><p>{PROSE}</p></div>"
     assert markdown(f"<div><h1>Rye</h1></div>{box}{box}").count("Probe") == 1
     assert markdown(article(box * 2)).count("Probe") == 2
