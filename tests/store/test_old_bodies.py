@@ -78,7 +78,6 @@ def test_a_kill_at_any_step_loses_no_old_body(web, monkeypatch, moment):
         crawl(web, "oat")
     assert text_in(web, 1) == "rye"
     answers.forget_crawls(web.folder, keep=2)
-    (web.folder / cache.PARTIAL).mkdir()
     web.resume()
     assert (text_in(web, 1), text_in(web, 2)) == ("rye", "oat")
     assert len(list((web.folder / old_bodies.FOLDER).iterdir())) == 1

@@ -71,7 +71,7 @@ def test_from_the_hop_limit_to_a_query(served, page, site):
     expect(page.locator("#result td")).to_have_text(["Home", "0", "Page", "1"])
     with page.expect_download() as download:
         page.get_by_role("button", name="Download CSV").click()
-    assert download.value.path().read_bytes() == b"title,hops\r\nHome,0\r\nPage,1\r\n"
+    assert download.value.path().read_bytes() == b"\xef\xbb\xbftitle,hops\r\nHome,0\r\nPage,1\r\n"
     assert all(url.startswith(address) for url in requested)
 
 

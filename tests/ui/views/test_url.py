@@ -1,3 +1,5 @@
+import shutil
+
 from tests.support.sketch import HOME, Doc, To
 from tests.ui.visitor import paths, texts
 
@@ -12,5 +14,7 @@ def test_a_url_with_its_story_links_and_source(visitor, sketch):
     assert (paths(page), paths(page, "details .url")) == (["/gone"], ["/was"])
     assert paths(visitor.get("/url", url=f"{HOME}/a", show="in")) == ["/"]
     assert texts(visitor.get("/url", url=f"{HOME}/a", show="source"), ".source") == ["<p>café"]
+    assert texts(visitor.get("/url", url=f"{HOME}/a", show="source", crawl=1), ".source") == ["old"]
+    shutil.rmtree(sketch.path / "history")
     assert "replaced by a later crawl" in visitor.get("/url", url=f"{HOME}/a", show="source", crawl=1).text
     assert "Not text" in visitor.get("/url", url=f"{HOME}/image", show="source").text
