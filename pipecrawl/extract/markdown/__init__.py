@@ -22,9 +22,7 @@ from pipecrawl.extract.markdown import (
     tree,
 )
 
-_MARKDOWN = Markdown(
-    converters={marks.VERBATIM: marks.write_verbatim, footnotes.NOTE: footnotes.write},
-)
+_MARKDOWN = Markdown(converters={marks.VERBATIM: marks.write_verbatim, footnotes.NOTE: footnotes.write})
 _PLAIN = PlainText(bullet="")
 
 

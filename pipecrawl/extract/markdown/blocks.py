@@ -1,4 +1,4 @@
-"""Admonitions, definition lists and folded sections."""
+"""Admonitions, definition lists, folded sections and line breaks."""
 
 import re
 from collections.abc import Iterator
@@ -45,12 +45,12 @@ def convert(document: Document, classes: tree.Classes) -> None:
             _quote(box)
     for term in tree.each(document, "dt", "summary", "legend"):
         _embolden(term)
-    for heading in tree.each(document, "h1", "h2", "h3", "h4", "h5", "h6", "blockquote"):
-        if tree.is_blank(heading):
-            heading.extract()
-        elif heading.tag != "blockquote" and heading.select_one("pre, table") is not None:
-            # One that was never closed holds the blocks after it.
-            heading.tag = "div"
+    for block in tree.each(document, "h1", "h2", "h3", "h4", "h5", "h6", "blockquote"):
+        if tree.is_blank(block):
+            block.extract()
+        elif block.tag != "blockquote" and block.select_one("pre, table") is not None:
+            # A heading that was never closed holds the blocks after it.
+            block.tag = "div"
 
 
 def keep_styled_lines(document: Document) -> None:
@@ -69,7 +69,7 @@ def keep_styled_lines(document: Document) -> None:
 
 
 def _quote(box: Element) -> None:
-    if box.closest("td, th, a") is not None or (box.parent is not None and box.parent.matches("blockquote")):
+    if box.matches(":is(td, th, a) *, blockquote > :only-child"):
         return
     if box.has_class("admonitionblock"):
         # Asciidoctor sets the title beside the text in a table.
@@ -97,7 +97,7 @@ def _embolden(title: Element) -> None:
 
 def simplify(document: Document) -> None:
     """Leaves only what is to be written. Anything else would come out as empty lines or as HTML."""
-    tree.rename(document, "form, fieldset, center, hgroup, dialog, option, a pre", "div")
+    tree.rename(document, "form, fieldset, center, hgroup, dialog, option", "div")
     document.remove("video, audio").strip_tags(f":not({_WRITTEN})")
     for line_break in document.select("br"):
         _place_break(line_break)

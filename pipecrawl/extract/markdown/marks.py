@@ -21,9 +21,8 @@ _ANY = re.compile(f"[{_ALL}]")
 VERBATIM = "_verbatim"
 """No page can hold this element, since the name of a parsed tag begins with a letter."""
 
-_ODD_SPACES = dict.fromkeys("\r\xa0\u2002\u2003\u2007\u2009\u200a\u202f\u2028\u2029", " ") | dict.fromkeys(
-    "\xad\u200b\ufeff", ""
-)
+_SPACES = "\r\xa0\u202f\u2028\u2029" + "".join(map(chr, range(0x2000, 0x200B)))
+_ODD_SPACES = dict.fromkeys(_SPACES, " ") | dict.fromkeys("\xad\u200b\ufeff", "")
 _INNER_UNDERSCORE = re.compile(r"_(?<=[^\W_]_)(?=[^\W_])")
 _LIKE_FORMULA = re.compile(rf"{_DOLLAR}(?!\s)[^{_DOLLAR}]*(?<!\s){_DOLLAR}(?!\d)")
 _BREAKS = re.compile(f"{CELL_BREAK}(?: *{CELL_BREAK})* ?")

@@ -31,6 +31,8 @@ def test_labels_that_match_no_panels_are_not_paired(written):
         ("<div class='admonition tip'><p class=admonition-title>Tip<p>Wait.</div>Go.", "> **Tip**\n>\n> Wait.\n\nGo."),
         ("<section><aside class=sidebar><p class=sidebar-title>A<p>b</aside></section>", "> **A**\n>\n> b"),
         ("<aside class=sidebar><p>a</aside><div class=topic>b</div>", "b"),
+        ("<div class=note><p>a</p><div class=tip>b</div></div>", "> a\n>\n> > b"),
+        ("<div class=callout><div class=note>a</div></div>", "> a"),
         ("<aside class=callout><p>Wait.</aside>", "> Wait."),
         ("<div class=note><h3>Note</h3>Wait.</div>", "> ### Note\n>\n> Wait."),
         ("<details class=tip><summary>Tip</summary>Wait.</details>", "> **Tip**\n>\n> Wait."),
