@@ -44,7 +44,7 @@ def run(bench: Bench) -> None:
     import trafilatura
 
     extractors: Extractors = {
-        "pipecrawl": lambda body: text.read(body, _content_type(body), "http://127.0.0.1/").markdown,
+        "pipecrawl": _our_markdown,
         f"trafilatura {trafilatura.__version__}": lambda body: trafilatura.extract(body) or "",
     }
     _score_web_pages(bench, split, extractors)
@@ -113,6 +113,11 @@ def _score_manuals(bench: Bench, extractors: Extractors) -> None:
     )
     lost = sum(found[part] - kept["pipecrawl", part] for part in _PARTS)
     bench.target("Manuals' text", "Every code block, table and heading", f"{lost:,} lost", not lost)
+
+
+def _our_markdown(body: bytes) -> str:
+    read = text.read(body, _content_type(body), "http://127.0.0.1/")
+    return "" if read is None else read.markdown
 
 
 def _content_type(body: bytes) -> str:

@@ -7,7 +7,8 @@ from pipecrawl.extract.content.boxes import FLOW, HEADINGS, INLINE, Box, Page
 _LISTS = frozenset({"ul", "ol", "li"})
 _MORE_TEXT = re.compile(r"note|citation|biblio|reference|admonition|faq|answer|repl(?:y|ies)|\btoc", re.IGNORECASE)
 _CLOSING_LINE = re.compile(
-    r"\W*(?:(?:(?:this )?page (?:was )?)?last (?:updated?|modified|edited|changed|reviewed)\W*(?:by .*|(?:\w+\W+){0,3})\d"
+    r"\W*(?:(?:(?:this )?page (?:was )?)?last (?:updated?|modified|edited|changed|reviewed)"
+    r"\W*(?:by .*|(?:\w+\W+){0,3})\d"
     r"|(?:updated|generated|built) (?:on|at)\b.*\d{4}|(?:copyright|©).*\d{4}"
     r"|(?:edit|improve) (?:this page|on git)|was this (?:\w+ )?(?:helpful|useful))",
     re.IGNORECASE | re.DOTALL,

@@ -59,6 +59,11 @@ def _is_misnamed(page: Page, box: Box, kind: Kind, by_id: bool) -> bool:
     """Whether it is a part of the text whose name only sounds like furniture."""
     if box.tag in ("pre", "code", "dt") or box.block.tag in HEADINGS or _is_in_sentence(box):
         return True
+    # Only a cell full of links is part of a layout. Dropping any other would shift its row.
+    if box.tag == "td" and box.links < 3:
+        return True
+    if kind is Kind.SMALL_PRINT and box.prose > page.root.prose / 2 and box.element.closest("main, article"):
+        return True
     if kind is Kind.COMMENTS:
         return bool(box.technical and box.element.select_one("th")) or _is_section(page, box, by_id)
     return box.tag == "article" or _is_section(page, box, by_id)
@@ -69,9 +74,10 @@ def _is_section(page: Page, box: Box, by_id: bool) -> bool:
     if not (box.parent and box.heading()) or box.element.select_one("form, textarea"):
         return False
     if by_id:
-        return page.article is None or page.article in box.path()
-    has_comments = any(box.find(lambda inner: kind_of(inner.element.attr("class")) is Kind.COMMENTS))
-    return box.parent.has_flow and box.linked < 0.3 * box.size and not box.images and not has_comments
+        fits_in = page.article is None or page.article in box.path()
+    else:
+        fits_in = box.parent.has_flow and box.linked < 0.3 * box.size and not box.images
+    return fits_in and not any(box.find(lambda inner: kind_of(inner.element.attr("class")) is Kind.COMMENTS))
 
 
 def _holds_content(box: Box, kind: Kind, is_landmark: bool) -> bool:
