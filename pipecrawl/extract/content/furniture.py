@@ -59,8 +59,8 @@ def _is_misnamed(page: Page, box: Box, kind: Kind, by_id: bool) -> bool:
     """Whether it is a part of the text whose name only sounds like furniture."""
     if box.tag in ("pre", "code", "dt") or box.block.tag in HEADINGS or _is_in_sentence(box):
         return True
-    # Only a cell full of links is part of a layout. Dropping any other would shift its row.
-    if box.tag == "td" and box.links < 3:
+    # Only a cell full of links is part of a layout. Any other cell is data, and so is a single link in one.
+    if (box.tag == "td" and box.links < 3) or (box.tag == "a" and box.element.closest("td")):
         return True
     if kind is Kind.SMALL_PRINT and box.prose > page.root.prose / 2 and box.element.closest("main, article"):
         return True

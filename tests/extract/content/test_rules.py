@@ -49,7 +49,7 @@ KEPT = {
     "index with a lead": f"<main><h1>Index</h1><p>All of it.</p><div class=menu><ul>{LINKS}</ul></div></main>",
     "contents of other pages": article(f"<ul class=toc>{LINKS}</ul>"),
     "contents beside the text": f"<div><h1>Rye</h1>{TEXT}</div><div class=toc><ul>{LINKS}</ul></div>",
-    "cell without a header": article("<table><tr><td class=date>Probe<td>Rye</table>"),
+    "cell without a header": article("<table><tr><td class=date>Probe<td><a class=button href=/x>Probe</a></table>"),
     "recipe": f"<main><h1>Rye</h1><p>Crisp.</p><div class=cookie><p>Probe {PROSE}</p></div></main>",
     "see also": article(f"<section><h2>See also</h2><ul>{LINKS}</ul></section>"),
     "footnote": article("<aside class=footnote><a href=#r>1</a> Probe</aside>"),
