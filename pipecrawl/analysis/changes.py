@@ -29,20 +29,26 @@ def verdict(versions: tuple[Page, Page], selection: Selection) -> Verdict:
         return Verdict.UNREADABLE
     if not (old.matched or new.matched):
         return Verdict.UNMATCHED
-    return Verdict.SAME if old.markdown == new.markdown else Verdict.DIFFERENT
+    return Verdict.SAME if _lines(old) == _lines(new) else Verdict.DIFFERENT
 
 
 def unified(was: Page | None, now: Page | None, selection: Selection, labels: tuple[str, str]) -> Iterator[str]:
     """The lines of a unified diff of the Markdown. None stands for no page."""
-    new = _lines(now, selection)
-    return difflib.unified_diff(_lines(was, selection), new, *labels, lineterm="")
+    new, old = (_shown(page, selection) for page in (now, was))
+    if not (old.matched or new.matched):
+        raise PipecrawlError("--select matches nothing in either version of the page. Check the selector.")
+    return difflib.unified_diff(_lines(old), _lines(new), *labels, lineterm="")
 
 
-def _lines(page: Page | None, selection: Selection) -> list[str]:
+def _shown(page: Page | None, selection: Selection) -> Text:
     if page is None:
-        return []
+        return Text("", matched=False)
     if (found := _text(page, selection)) is None:
         raise PipecrawlError(f"{page.url} has no text to compare: its type is {page.content_type or 'unknown'}.")
+    return found
+
+
+def _lines(found: Text) -> list[str]:
     return found.markdown.splitlines()
 
 

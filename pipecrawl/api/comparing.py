@@ -10,6 +10,7 @@ from typing import NamedTuple
 from pipecrawl.analysis import changes, pages
 from pipecrawl.analysis.changes import Verdict
 from pipecrawl.analysis.pages import Page
+from pipecrawl.api import selectors
 from pipecrawl.api.progress import ShowLine, counting
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.extract.text import Selection
@@ -50,6 +51,8 @@ def content_changes(
                     del compared.changes[url_id]
                     if compared.known.urls[url_id].read_in != compared.new:
                         compared.changes[url_id] = "unknown"
+        if tally[Verdict.UNMATCHED]:
+            selectors.check_select(folder, compared.new, selection)
         return ContentChanges(diff.rows(db, compared.changes), list(_warnings(tally)))
 
 

@@ -1,6 +1,6 @@
 """Running an export. For the command line and the console; not part of the Python API."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,7 +10,7 @@ from typing import Any, BinaryIO, NamedTuple
 from pipecrawl.analysis import pages
 from pipecrawl.analysis.history import CrawlHistory
 from pipecrawl.analysis.pages import NoCopyError, Page
-from pipecrawl.api import comparing, output, spool
+from pipecrawl.api import comparing, output, selectors, spool
 from pipecrawl.api.progress import ShowLine, counting
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.exports import graphml, markdown, sitemap, warc
@@ -83,6 +83,9 @@ def export(
     """A page that cannot be read is left out, and `on_left_out` is told why."""
     form = options.form
     records = Records(form, options.fields, options.each, options.selection)
+    selectors.check_select(folder, options.crawl, options.selection)
+    if options.each is not None:
+        selectors.check(folder, options.crawl, "--each", records.has_any)
     with closing(spool.read(folder, partial(_items, options))) as items:
         crawl: _Crawl = next(items)
         run = _Run(folder, options, crawl, on_left_out, progress)
@@ -155,21 +158,33 @@ class _Run:
         if self._options.changed:
             changed = self._changed_urls()
             items, total = (item for item in items if item[0].url in changed), len(changed)
+        unmatched = []
         with closing(pool.in_order(convert, items, lambda item: item[1].size)) as results:
-            for part in self._if_any_matches(self._readable(counting(results, "Exporting", total, self._progress))):
-                self.done.pages += bool(part.content)
-                yield part
-        if not self.done.pages and (self.done.left_out or not self._options.changed):
+            for result in counting(results, "Exporting", total, self._progress):
+                if isinstance(result, str):
+                    self._leave_out(result)
+                    continue
+                self.done.pages += bool(result.content)
+                if not result.matched:
+                    unmatched.append(result.url)
+                yield result
+        if unmatched:
+            pages_missed = counted(len(unmatched), "page")
+            self.done.warnings.append(f"--select matches nothing on {pages_missed}, such as {unmatched[0]}")
+        if self.done.pages:
+            return
+        if self.done.left_out:
+            raise PipecrawlError("Nothing was exported, for the causes above. If copies are gone, crawl again.")
+        if not self._options.changed:
             wanted = {"markdown": "page with text", "sitemap": "indexable page"}.get(self._options.form, "page")
-            kept = " whose copy is still kept" if self.done.left_out else ""
-            advice = " Crawl again with: pipecrawl start" if kept or not total else ""
-            raise PipecrawlError(f"Nothing was exported: crawl {self._crawl.id} has no {wanted}{kept}.{advice}")
+            advice = "" if total else " Crawl again with: pipecrawl start"
+            raise PipecrawlError(f"Nothing was exported: crawl {self._crawl.id} has no {wanted}.{advice}")
 
     def update_folder(self, parts: Iterable[Part], target: Path | BinaryIO) -> None:
         if not isinstance(target, Path):
             raise InputError("--format markdown writes a file for each page. Name a folder, as in: -o docs", "output")
         with output.directory(target, self._folder) as root:
-            folder = markdown.MarkdownFolder(root, self._crawl.gone, output.stores(self._folder))
+            folder = markdown.MarkdownFolder(root, self._crawl.gone, output.cache_of(self._folder))
             for part in parts:
                 try:
                     folder.put(part.url, part.content)
@@ -177,6 +192,7 @@ class _Run:
                     self.done.pages -= 1
                     self._leave_out(str(error))
             folder.remove_gone()
+        self.done.warnings += folder.warnings
         self.done.files = {fate: folder.files[fate] for fate in ("written", "unchanged", "removed")}
 
     def _changed_urls(self) -> set[str]:
@@ -184,30 +200,6 @@ class _Run:
         rows, warnings = comparing.content_changes(self._folder, None, self._crawl.id, selection, self._progress)
         self.done.warnings += warnings
         return {url for url, change in rows if change in ("added", "changed")}
-
-    def _readable(self, results: Iterable[Part | str]) -> Iterator[Part]:
-        for result in results:
-            if isinstance(result, str):
-                self._leave_out(result)
-            else:
-                yield result
-
-    def _if_any_matches(self, parts: Iterable[Part]) -> Iterator[Part]:
-        """Holds the parts back until the selector has matched once, since a mistyped one would empty every file."""
-        flag = "--select" if self._options.each is None else "--each"
-        held: list[Part] = []
-        trusted, missed, example = self._options.changed, 0, None
-        for part in parts:
-            if not part.matched and part.content:
-                missed, example = missed + 1, example or part.url
-            held.append(part)
-            if trusted := trusted or part.matched:
-                yield from held
-                held.clear()
-        if held:
-            raise PipecrawlError(f"Nothing was exported: {flag} matches nothing on any page. Check the selector.")
-        if missed:
-            self.done.warnings.append(f"{flag} matches nothing on {counted(missed, 'page')}, such as {example}")
 
     def _leave_out(self, cause: str) -> None:
         self.done.left_out += 1

@@ -11,7 +11,6 @@ from pipecrawl.api.streams import PipeWriter, is_pipe
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.exports.files import replacing
 from pipecrawl.exports.formats import EXCEL_MARK
-from pipecrawl.store import old_bodies
 from pipecrawl.store.database import FILE_NAME
 
 _DATABASE_FILES = (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
@@ -42,17 +41,16 @@ def directory(target: Path, folder: Path) -> Iterator[Path]:
         yield path
 
 
-def stores(folder: Path) -> list[Path]:
-    """The folders in which the crawls keep their bodies."""
-    return [(folder / name).resolve() for name in ("cache", old_bodies.FOLDER)]
+def cache_of(folder: Path) -> Path:
+    return (folder / "cache").resolve()
 
 
 def _checked(target: Path, folder: Path) -> Path:
     path = Path(os.path.realpath(target))
     if path.name.lower() in _DATABASE_FILES or path == (folder / FILE_NAME).resolve():
         raise InputError(f"{target} holds the crawls, and is never overwritten. Choose another name.", "output")
-    if any(map(path.is_relative_to, stores(folder))):
-        raise InputError(f"{target} is inside the cache or the history. Choose another place.", "output")
+    if path.is_relative_to(cache_of(folder)):
+        raise InputError(f"{target} is inside the cache. Choose another place.", "output")
     return path
 
 

@@ -35,8 +35,14 @@ select_option = click.option(
 drop_option = click.option("--drop", multiple=True, metavar="CSS", help="Take these elements out. Repeatable.")
 
 
+def _output(name: str) -> str:
+    if not name:  # A shell variable that is not set would otherwise name the current folder.
+        raise click.BadParameter("The name is empty.")
+    return name
+
+
 def output_option(help: str) -> Callable[[F], F]:
-    return click.option("-o", "--output", metavar="PATH", help=help)
+    return click.option("-o", "--output", type=_output, metavar="PATH", help=help)
 
 
 def row_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -13,7 +13,7 @@ from pipecrawl.store import cache
 @contextmanager
 def replacing(path: Path, sync: bool = True) -> Iterator[BinaryIO]:
     """The file appears whole, or whatever was there stays. With `sync`, that also holds after a power cut."""
-    draft = path.with_name(f".pipecrawl-export-{os.getpid()}-{id(path):x}.part")
+    draft = path.with_name(f".pipecrawl-{os.urandom(4).hex()}.part")
     try:
         with draft.open("wb") as out:
             with suppress(OSError):  # There is no older file, or the file system has no permissions.
@@ -25,3 +25,7 @@ def replacing(path: Path, sync: bool = True) -> Iterator[BinaryIO]:
         cache.replace(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def is_draft(file: Path) -> bool:
+    return file.name.startswith(".pipecrawl-") and file.suffix == ".part"

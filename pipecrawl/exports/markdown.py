@@ -15,7 +15,7 @@ from pathlib import Path
 
 from pipecrawl.analysis.pages import Page
 from pipecrawl.exports import names
-from pipecrawl.exports.files import replacing
+from pipecrawl.exports.files import is_draft, replacing
 from pipecrawl.exports.formats import to_json
 from pipecrawl.exports.parts import Part
 from pipecrawl.extract import text
@@ -35,20 +35,21 @@ class NoPlaceError(Exception):
 def part(page: Page, selection: Selection) -> Part:
     found = text.read(page.body, page.content_type, page.url, selection)
     if found is None:
-        return Part(page.url, b"", not selection.select)
+        return Part(page.url, b"")
     # A JSON string is a YAML string too, whatever it holds.
     content = f"---\nurl: {to_json(page.url)}\ntitle: {to_json(page.title or '')}\n---\n\n{found.markdown.rstrip()}\n"
     return Part(page.url, _CONTROLS.sub("\ufffd", content).encode(), found.matched)
 
 
 class MarkdownFolder:
-    def __init__(self, root: Path, gone: Collection[str], forbidden: Collection[Path]) -> None:
-        """`gone` holds the URLs that are no longer pages. Nothing is written inside the `forbidden` folders."""
-        self._root, self._gone, self._forbidden = root, gone, forbidden
+    def __init__(self, root: Path, gone: Collection[str], cache: Path) -> None:
+        """`gone` holds the URLs that are no longer pages. Nothing is written inside `cache`."""
+        self._root, self._gone, self._cache = root, gone, cache
         self._listings: dict[str, dict[str, Path]] = {}
         """By host, its files by their folded paths."""
         self.files: Counter[str] = Counter()
         """How many were written, unchanged and removed."""
+        self.warnings: list[str] = []
 
     def put(self, url: str, content: bytes) -> None:
         """Empty content removes the page's file."""
@@ -57,7 +58,7 @@ class MarkdownFolder:
             return
         paths = names.candidates(url, _SUFFIX)
         path = self._own_file(url, paths)
-        if path and path.read_bytes() == content:
+        if path and path.read_bytes().replace(b"\r\n", b"\n") == content.replace(b"\r\n", b"\n"):  # Git may add CR.
             self.files["unchanged"] += 1
             return
         with replacing(path or self._new_file(url, paths), sync=False) as out:
@@ -75,11 +76,14 @@ class MarkdownFolder:
     def _new_file(self, url: str, paths: list[str]) -> Path:
         for path in paths:
             listing, key, file = self._listing(path), names.folded(path), self._root / path
-            if key in listing and (owner := _owner(listing[key])) and owner in self._gone:
+            owner = _owner(listing[key]) if key in listing else None
+            if owner and owner in self._gone:
                 self._remove(owner)  # A page that has moved, as from http to https, hands over its name.
             if key not in listing and self._make_room(file):
                 listing[key] = file
                 return file
+            if key in listing and not owner:
+                self.warnings.append(f"{path} is not a file of an export, so it stays, and {url} needs another name.")
         raise NoPlaceError(f"{url} has no place in the folder: something else is in the way of {paths[0]}.")
 
     def _make_room(self, file: Path) -> bool:
@@ -97,7 +101,7 @@ class MarkdownFolder:
 
     def _is_inside(self, folder: Path) -> bool:
         real = Path(os.path.realpath(folder))
-        return real == folder and not any(map(real.is_relative_to, self._forbidden))
+        return real == folder and not real.is_relative_to(self._cache)
 
     def _remove(self, url: str) -> None:
         paths = names.candidates(url, _SUFFIX)
@@ -114,7 +118,9 @@ class MarkdownFolder:
         host = path.partition("/")[0]
         if host not in self._listings:
             walked = os.walk(self._root / host) if self._is_inside(self._root / host) else ()
-            files = (Path(folder, name) for folder, _, found in walked for name in found)
+            files = [Path(folder, name) for folder, _, found in walked for name in found]
+            for draft in filter(is_draft, files):  # An export that was killed has left it.
+                draft.unlink(missing_ok=True)
             self._listings[host] = {names.folded(file.relative_to(self._root).as_posix()): file for file in files}
         return self._listings[host]
 

@@ -8,7 +8,8 @@ from urllib.parse import unquote, urlsplit
 _LONGEST_NAME = 100
 _LONGEST_PATH = 170
 """Both are in bytes. Windows allows 260 characters by default, and the folder's own path needs some of them."""
-_FORBIDDEN = re.compile(r'[<>:"/\\|?*]|\A[. ]|[. ]\Z')
+# On Windows, a name such as GIT~1 is an alias of a longer one.
+_FORBIDDEN = re.compile(r'[<>:"/\\|?*]|~(?=\d)|\A[. ]|[. ]\Z')
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³])(?= *(?:\.|\Z))", re.IGNORECASE)
 
 

@@ -8,4 +8,4 @@ class Part(NamedTuple):
     content: bytes
     """Empty if the format has no place for this page."""
     matched: bool = True
-    """False if --select or --each matches nothing on it."""
+    """False if it is empty of text because --select matches nothing on it."""

@@ -25,15 +25,18 @@ class Records:
     def opening(self) -> bytes:
         return f"{csv_line([*self._keys, *self._fields.names])}\n".encode() if self._is_csv else b""
 
+    def has_any(self, page: Page) -> bool:
+        return any(self._fields.records(page.soup, page.url))
+
     def part(self, page: Page, download: Download, robot: str) -> Part:
         common, matched = {key: getattr(page, key) for key in self._keys}, True
         if self._has_text:
             body = page.body
             found = text.read(body, page.content_type, page.url, self._selection)
-            document = html.parse(body if found and found.document else b"", page.content_type)
+            document = html.parse_live(body if found and found.document else b"", page.content_type)
             declared = metadata.read(document, page.url, download.headers, robot)
             plain = found.plain() if found else None
-            matched = found.matched if found else not self._selection.select
+            matched = found is None or found.matched
             common |= {
                 "markdown": found.markdown if found else None,
                 "text": plain,
@@ -46,4 +49,4 @@ class Records:
         picked = list(self._fields.records(page.soup, page.url)) if self._fields.names else [{}]
         records = (common | each for each in picked)
         lines = (csv_line(record.values()) if self._is_csv else to_json(record) for record in records)
-        return Part(page.url, "".join(f"{line}\n" for line in lines).encode(), matched and bool(picked))
+        return Part(page.url, "".join(f"{line}\n" for line in lines).encode(), matched)

@@ -29,7 +29,7 @@ def part(page: Page, download: Download, robot: str) -> Part:
     address = _NOT_IN_A_URI.sub(lambda each: quote(each[0]), download.spelling)
     if not media.is_html(page.content_type, body) or len(address) > _LONGEST_URL:
         return Part(page.url, b"")
-    declared = metadata.read(html.parse(body, page.content_type), page.url, download.headers, robot)
+    declared = metadata.read(html.parse_live(body, page.content_type), page.url, download.headers, robot)
     canonical = urls.normalize(declared.canonical or page.url)
     if declared.noindex or declared.moves_on or (canonical and canonical.url != page.url):
         return Part(page.url, b"")

@@ -12,9 +12,12 @@ tgl tl, tha th, tuk tk, tur tr, ukr uk, urd ur, uzb uz, vie vi, yid yi, zul zu""
 _SHORT_CODES = dict(pair.split() for pair in _CODES.split(","))
 _SURE = LanguageDetection(threshold=0.9)
 _SAMPLE = 4000
+_FEWEST_BYTES = 60
+"""On a few words the detector is often sure and wrong."""
 
 
 def language_of(text: str) -> str | None:
-    """None if the detector is not sure, as with a very short text."""
-    code = detect_language(text[:_SAMPLE], _SURE).language
+    """None if the detector is not sure, or the text is very short."""
+    sample = text[:_SAMPLE]
+    code = detect_language(sample, _SURE).language if len(sample.encode()) >= _FEWEST_BYTES else None
     return code and _SHORT_CODES.get(code, code)

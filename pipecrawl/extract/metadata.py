@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 from typing import NamedTuple
 
-from turbohtml import Document, Element, escape
+from turbohtml import Document, Element, Text, escape
 from turbohtml.extract import dates
 
 from pipecrawl.extract import directives, html
@@ -25,6 +25,9 @@ _MARKED_DATE = "[itemprop~=datePublished], time[pubdate], time.published, .dt-pu
 _OTHER_WORKS = ("comment", "review", "reviews", "itemListElement", "citation", "video", "image", "hasPart")
 _YEAR_FIRST = re.compile(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)", re.ASCII)
 _NAMED_MONTH = re.compile(r"\d\.? [^\W\d]{3,}\.?,? \d{4}|[^\W\d]{3}\.? \d\d?\w*, \d{4}")
+_POSTED = re.compile("posted|published", re.IGNORECASE)
+_EDITED = re.compile("updated|modified|edited", re.IGNORECASE)
+_MOST_TIMES = 20
 _MISSING_DATES = ("0001-01-01", "1970-01-01")
 """What programs write when they have no date."""
 
@@ -57,6 +60,7 @@ def read(document: Document, url: str, headers: Headers, robot: str) -> Metadata
     canonicals = [(link.attr("href") or "", base) for link in document.select("link[rel~=canonical i][href]")]
     canonicals += [(reference, url) for reference in linked_as("canonical", header(headers, "link") or "")]
     refreshes = map(read_refresh, [*header_values(headers, "refresh"), *_refreshes(document)])
+    targets = [urls.normalize(each.reference, base) for each in refreshes if each and each.reference]
     return Metadata(
         language=next(filter(_LANGUAGE_TAG.fullmatch, tags), None),
         description=next(iter(values("description", "og:description", "twitter:description")), None),
@@ -66,7 +70,7 @@ def read(document: Document, url: str, headers: Headers, robot: str) -> Metadata
         or any(
             directives.says("noindex", each) for name in named if directives.is_for(robot, name) for each in named[name]
         ),
-        moves_on=any(each and each.reference and urls.resolve(each.reference, base) != url for each in refreshes),
+        moves_on=any(target and target.url != url for target in targets),
     )
 
 
@@ -87,10 +91,18 @@ def _stated_dates(document: Document, in_meta_tags: list[str]) -> Iterator[str]:
             things += thing
     marked = document.select(_MARKED_DATE)
     if not marked and len(document.select("article")) == 1:
-        marked = document.select("article time[datetime]:not([class*=updated i], [class*=modified i], [itemprop])")
+        marked = list(filter(_is_dateline, document.select("article time[datetime]:not([itemprop])")[:_MOST_TIMES]))
     stated_in_text = {each.attr("datetime") or each.attr("content") or each.text for each in marked}
     if len(stated_in_text) == 1:  # A list of posts has many.
         yield from stated_in_text
+
+
+def _is_dateline(time: Element) -> bool:
+    """Whether an article's date stands in its header or by itself, or is said to be that of its publication."""
+    before = time.previous_sibling.text[-40:] if isinstance(time.previous_sibling, Text) else ""
+    if _EDITED.search(f"{before} {time.attr('class', '')} {time.text}"):
+        return False
+    return bool(time.closest("header") or _POSTED.search(before)) or not any(map(str.isalpha, before))
 
 
 def _day(text: str) -> str | None:

@@ -31,7 +31,10 @@ def keep(folder: Path, file: str, sha256: str, content_type: str | None) -> None
         piece, digest = source.read(_PIECE), hashlib.sha256()
         if not (media.essence(content_type).startswith("text/") or media.is_html(content_type, piece)):
             return
-        (folder / FOLDER).mkdir(exist_ok=True)
+        try:
+            (folder / FOLDER).mkdir(exist_ok=True)
+        except FileExistsError:  # The user has a file of that name. `diff --content` then warns of the missing body.
+            return
         draft = folder / FOLDER / _DRAFT
         with draft.open("wb") as out, gzip.GzipFile("", "wb", _LEVEL, out) as packed:
             while piece:

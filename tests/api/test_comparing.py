@@ -46,9 +46,19 @@ def test_only_a_change_of_content_counts(sketch):
     assert changed(sketch, select=["footer"]) == {"/", "/rye", "/a.pdf"}
 
 
-def test_a_selector_that_matches_neither_version_draws_a_warning(sketch):
-    _, [warning] = comparing.content_changes(sketch.path, None, None, Selection([".typo"]))
-    assert "--select matches nothing on 2 pages" in warning
+def test_a_selector_that_matches_neither_version_never_passes_for_no_change(sketch):
+    _, [warning] = comparing.content_changes(sketch.path, None, None, Selection(["b"]))
+    assert "--select matches nothing on 1 page" in warning
+    with pytest.raises(PipecrawlError, match="matches nothing on any page"):
+        changed(sketch, select=".typo")
+    with pytest.raises(PipecrawlError, match="matches nothing in either version"):
+        comparing.changed_lines(sketch.path, f"{HOME}/", None, None, Selection(["b"]))
+
+
+def test_other_line_ends_are_no_change_of_content(sketch):
+    for body in (b"a\r\nb", b"a\nb\n"):
+        sketch.crawl({"/": Doc(body=body, content_type="text/plain")})
+    assert changed(sketch, content=True) == set()
 
 
 @pytest.mark.parametrize(

@@ -53,6 +53,7 @@ def test_jsonl_has_markdown_and_fields(sketch):
 
 def test_jsonl_has_the_plain_text_and_the_metadata(sketch):
     page = b"<html lang=de><meta name=description content=Brot><link rel=canonical href=/c><p><a href=/x>Roggen</a>"
+    page += b"<template><meta name=date content=2024-03-05></template>"
     sketch.crawl({"/": Doc(body=page, headers=[["X-Robots-Tag", "noindex"]])})
     record = json.loads(export(sketch, "jsonl")[0])
     assert dict(list(record.items())[5:]) == {
@@ -96,10 +97,11 @@ def test_an_option_that_would_do_nothing_is_refused(form, options):
 
 
 @pytest.mark.parametrize("options", [{"each": ".typo"}, {"selection": Selection(select=[".typo"])}])
-def test_a_selector_that_matches_nowhere_leaves_the_last_export(sketch, tmp_path, options):
+@pytest.mark.parametrize("changed", [False, True])
+def test_a_selector_that_matches_nowhere_leaves_the_last_export(sketch, tmp_path, options, changed):
     (target := tmp_path / "pages.jsonl").write_text("yesterday")
     with pytest.raises(PipecrawlError, match="matches nothing on any page"):
-        exporting.export(tmp_path, Options("jsonl", **options), target, print)
+        exporting.export(tmp_path, Options("jsonl", changed=changed, **options), target, print)
     assert target.read_text() == "yesterday"
 
 
@@ -179,9 +181,7 @@ def test_a_failed_export_leaves_the_old_file_and_nothing_else(sketch, tmp_path):
     assert list(target.parent.iterdir()) == [target] and target.read_text() == "yesterday"
 
 
-@pytest.mark.parametrize(
-    "name", ["crawl.db", "cache/../crawl.db-wal", "cache/urls.dat", "absent/x", "cache", "history/x"]
-)
+@pytest.mark.parametrize("name", ["crawl.db", "cache/../crawl.db-wal", "cache/urls.dat", "absent/x", "cache"])
 def test_places_that_cannot_be_written(sketch, tmp_path, name):
     before = (tmp_path / "crawl.db").read_bytes()
     with pytest.raises(PipecrawlError, match="Choose another"):

@@ -25,7 +25,9 @@ class Site:
 
     def export(self, **options):
         options = exporting.Options("markdown", **options)
-        return exporting.export(self.sketch.path, options, self.root.parent, self.warnings.append).files
+        done = exporting.export(self.sketch.path, options, self.root.parent, self.warnings.append)
+        self.warnings += done.warnings
+        return done.files
 
     @property
     def files(self):
@@ -58,6 +60,14 @@ def test_the_folder_follows_the_site_over_skipped_and_forgotten_crawls(site):
     assert site.export() == {"written": 1, "unchanged": 2, "removed": 3}
     assert site.files == {"index.md": "text", "down.md": "down", "rye.md": "new", "same.md": "same"}
     assert not (site.root / "a").exists()
+
+
+def test_git_s_line_ends_stay_and_a_killed_export_s_draft_goes(site):
+    site.crawl({})
+    site.export()
+    (file := site.root / "index.md").write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    (site.root / ".pipecrawl-0123abcd.part").write_text("half")
+    assert site.export()["unchanged"] == 1 and site.files == {"index.md": "text"}
 
 
 def test_with_changed_the_other_files_stay(site):
@@ -94,7 +104,7 @@ def test_other_files_are_never_touched(site):
     site.export()
     [ours] = site.root.glob("a-*.md")
     (site.root / "copy.md").write_bytes(ours.read_bytes())
-    assert "b/c has no place" in site.warnings[0]
+    assert "b/c has no place" in site.warnings[0] and "site.example/a.md is not a file of an export" in site.warnings[1]
     site.crawl({"/a": 404, "/b/c": 404})
     site.export()
     assert site.files == {"index.md": "text", "a.md": "mine", "b": "mine", "copy.md": "a"}
@@ -106,7 +116,7 @@ def test_no_symbolic_link_leads_out(site, tmp_path):
     site.root.mkdir(parents=True), (outside := tmp_path / "outside").mkdir()
     (site.root / "a").symlink_to(outside), (site.root / "c.md").symlink_to(outside / "c.md")
     site.export()
-    assert list(outside.iterdir()) == [] and len(site.warnings) == 1
+    assert list(outside.iterdir()) == [] and "a/b has no place" in site.warnings[0]
 
 
 def test_a_host_named_cache_stays_out_of_the_cache(site, tmp_path):

@@ -14,6 +14,7 @@ from pipecrawl.exports import names
         ("a.example:8000/Guide/os.html", "a.example_8000/Guide/os.html.md"),
         ("[::1]/caf%65%CC%81/?q=a%20b&p=2", "[__1]/café/index_q=a b&p=2.md"),
         ("a.example/..%2F..%5Cx/.git//%E9%00", "a.example/_._.._x/_git/_/%E9%00.md"),
+        ("a.example/~me/GIT~1/x", "a.example/~me/GIT_1/x.md"),
         ("con/NUL.txt/com1/console", "_con/_NUL.txt/_com1/console.md"),
         ("a.example/a.MD/b./%1B%E2%80%AEc", "a.example/a.MD_/b_/__c.md"),
     ],

@@ -31,7 +31,7 @@ def ld(json):
         ("", {"X_Robots_Tag": "noindex"}, "noindex", True),
         ("", {"X_Robots_Tag": "otherbot: noindex"}, "noindex", False),
         ("<meta http-equiv=Refresh content='0; url=/new'>", {}, "moves_on", True),
-        ("<meta http-equiv=refresh content=300><meta http-equiv=refresh content='9; url=p'>", {}, "moves_on", False),
+        ("<meta http-equiv=refresh content=300><meta http-equiv=refresh content='9; url=p?'>", {}, "moves_on", False),
         ("<noscript><meta http-equiv=refresh content='0; url=/plain'></noscript>", {}, "moves_on", False),
     ],
 )
@@ -52,6 +52,9 @@ def test_what_a_page_declares(page, headers, key, expected):
         (ld('{"review": [{"datePublished": "2024-03-05"}]}') + ld("{oops"), None),
         ("<time pubdate datetime=2024-03-05></time><time pubdate datetime=2024-03-06></time>", None),
         ("<footer><time datetime=2024-03-05>Today</time></footer>", None),
+        ("<article>Posted on <time datetime=2024-03-05>Tuesday</time>", "2024-03-05"),
+        ("<article><header>Last updated on <time datetime=2024-03-05></time>", None),
+        ("<article><p>The show is on <time datetime=2031-05-01>May Day</time>", None),
         ("<meta name=date content=soon>", None),
         ("<meta name=date content='03/05/2024 10:00 UTC'>", None),
         ("<meta name=date content=1970-01-01T00:00:00Z><meta name=pubdate content=2024-13-01>", None),
@@ -66,7 +69,7 @@ def test_only_a_date_of_publication_counts(page, expected):
     [
         ("Roggenmehl nimmt mehr Wasser auf als Weizenmehl, und deshalb bleibt das Brot auch länger frisch.", "de"),
         ("ライ麦パンは小麦のパンよりも長くおいしく食べられます。", "ja"),
-        ("Hello", None),
+        ("Page not found", None),
         ("", None),
     ],
 )

@@ -50,6 +50,13 @@ def test_a_body_stays_until_the_last_crawl_that_has_it_is_forgotten(web):
     assert mine.exists()
 
 
+def test_a_file_named_history_stays_and_stops_no_crawl(web):
+    (web.folder / "history").write_text("mine")
+    crawl(web, "rye", "oat")
+    answers.forget_crawls(web.folder, [1])
+    assert (text_in(web, 2), kept(web), (web.folder / "history").read_text()) == ("oat", 0, "mine")
+
+
 def test_a_copy_that_was_edited_or_damaged_is_never_passed_off(web):
     crawl(web, "rye")
     (web.folder / cache.cache_file(full("/"))).write_text("edited")

@@ -26,5 +26,6 @@ def test_the_format_follows_the_suffix(run, tmp_path, name, opening):
 def test_a_folder_gets_markdown_and_any_other_name_needs_a_format(run, tmp_path):
     assert "--format" in run("export", "-o", f"{tmp_path}/docs", expect=2).stderr
     assert "--format" in run("export", expect=2).stderr
+    assert "empty" in run("export", "--format", "markdown", "-o", "", expect=2).stderr
     assert "(1 written, 0 unchanged, 0 removed)" in run("export", "-o", f"{tmp_path}/docs/").stderr
     assert "(0 written, 1 unchanged, 0 removed)" in run("export", "-o", f"{tmp_path}/docs").stderr
