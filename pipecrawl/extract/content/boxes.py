@@ -20,8 +20,10 @@ INLINE = _STYLING | {"a", "button", "code", "img", "label"}
 # The first characters of a paragraph count for nothing, so that many short labels do not add up to prose.
 _LABEL = 40
 _LEAST_PROSE = 600
-_THREAD = "[itemtype*=DiscussionForumPosting], [itemtype*=QAPage]"
-_THREAD_NAME = re.compile("forum|discussion|thread", re.IGNORECASE)
+_DECLARED = "main, [role=main], article, td"
+_CONTROLS = "form, input, button"
+_THREAD = "[itemtype*=DiscussionForumPosting], [itemtype*=QAPage], #replies, .topic-post"
+_THREAD_NAME = re.compile(r"(?<!\S)(?!tag-|category-)\S*(?:forum|discussion|thread)", re.IGNORECASE)
 
 
 class Box:
@@ -103,6 +105,11 @@ class Box:
     def has_paragraphs(self) -> bool:
         return any(child.tag == "p" and child.prose for child in self.children())
 
+    def is_plain_content(self) -> bool:
+        """Whether it stands in the page's declared content and leads nowhere. Furniture has links or controls."""
+        element = self.element
+        return not self.links and element.closest(_DECLARED) is not None and element.select_one(_CONTROLS) is None
+
     def names(self) -> str:
         return " ".join(self.element.attr(name) or "" for name in ("class", "id", "role"))
 
@@ -145,6 +152,10 @@ class Page:
     def select(self, css: str) -> list[Box]:
         found = self.root.element.select(css)
         return [box for element in found if (box := self._box_of.get(element)) and box.element == element]
+
+    def box_after(self, box: Box) -> Box | None:
+        """The box of the next element, if that shows anything."""
+        return self._box_of.get(next((node for node in box.element.next_siblings if type(node) is Element), None))
 
     def close(self) -> None:
         """Unties the boxes, so that they and the document are freed without waiting for the garbage collector."""

@@ -6,10 +6,15 @@ from pipecrawl.extract.content.boxes import FLOW, HEADINGS, INLINE, Box, Page
 
 _LISTS = frozenset({"ul", "ol", "li"})
 _MORE_TEXT = re.compile(r"note|citation|biblio|reference|admonition|faq|answer|repl(?:y|ies)|\btoc", re.IGNORECASE)
+_SKIP = re.compile(r"\s*(?:skip|jump) to (?:the )?(?:main|content|nav|search|footer)", re.IGNORECASE)
+_RECENT_DATE = r"20\d\d[-/.]\d|\d[-/.]20\d\d|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).{0,25}\b20\d\d"
 _CLOSING_LINE = re.compile(
     r"\W*(?:(?:(?:this )?page (?:was )?)?last (?:updated?|modified|edited|changed|reviewed)"
     r"\W*(?:by .*|(?:\w+\W+){0,3})\d"
-    r"|(?:updated|generated|built) (?:on|at)\b.*\d{4}|(?:copyright|©).*\d{4}"
+    r"|(?:(?:this )?(?:page|site|document\w*) (?:was )?)?(?:updated|generated|built|last build)\b"
+    rf".{{0,50}}(?:{_RECENT_DATE}|\bago\W*$|\d seconds\W*$)"
+    r"|(?:zuletzt (?:aktualisiert|geändert)|dernière (?:mise à jour|modification)|última actualización).*\d"
+    r"|(?:©|copyright\W*(?:©|\(c\)|\d{4})).*|copyright.*\d{4}.*rights reserved"
     r"|(?:edit|improve) (?:this page|on git)|was this (?:\w+ )?(?:helpful|useful))",
     re.IGNORECASE | re.DOTALL,
 )
@@ -25,7 +30,10 @@ def trim_edges(page: Page) -> None:
 
 
 def _drop_skip_links(page: Page) -> None:
-    """Links to a place on the page, where they are the first thing on it."""
+    """Links to a place on the page, where they say that they skip or are the first thing on it."""
+    for link in page.select('a[href*="#"]')[:_MOST_LINES]:
+        if link not in page.around_title and not link.block.own and _SKIP.match(link.element.text):
+            link.drop()
     for _ in range(_MOST_LINES):
         box = page.root
         while not (box.own or box.in_link or box.tag in HEADINGS or box.tag in _LISTS) and (first := box.first()):
@@ -46,7 +54,8 @@ def _drop_after_text(page: Page) -> None:
         if any(_continues(page, text, child) for child in after):
             return
         for child in after:
-            child.drop()
+            if not child.is_plain_content():
+                child.drop()
         box = text
 
 
@@ -61,7 +70,7 @@ def _continues(page: Page, text: Box, box: Box) -> bool:
     ):
         return True
     if (heading := box.heading()) is None:
-        return box.is_like(text) and (box.tag != "div" or "post" in box.names())
+        return box.is_like(text) and (box.tag != "div" or bool(box.element.attr("class")))
     first = text.heading()
     return page.is_manual or box.is_like(text) or (first is not None and first.tag == heading.tag)
 

@@ -14,10 +14,14 @@ _LANDMARKS = {
     Kind.MENU: "nav, search, [role=navigation], [role=search], [role=banner],"
     "header:not(:is(article, section, main, [role=main]) *)",
 }
+_RATING = re.compile(r"\d (?:out )?of \d+ *(?:stars|$)")
 _NOTE = re.compile(r"note|admonition|callout|warning|tip|caution|topic|citation|aside--", re.IGNORECASE)
+_COMMENT_COUNT = re.compile(r"\s*(?:\d+ (?:comment|repl|respon|thought)|comments \(\d)", re.IGNORECASE)
 # The characters outside links that furniture may hold: with no links, with links, and in a footer or pop-up.
 _SLOGAN, _SHORT_TEXT, _SMALL_PRINT = 80, 200, 1500
 _BUTTON_LABEL, _SPOKEN_LABEL = 30, 60
+_OPENS = "[role=tab], [aria-controls], [class*=accordion], dt > *, summary > *, :has(+ [hidden], + div[aria-hidden])"
+_FACTS = "dl, [itemprop=price], .price"
 # Elsewhere an id is mostly the target of a link.
 _WITH_IDS = ("div", "section", "ul", "ol")
 
@@ -34,7 +38,8 @@ def drop_furniture(page: Page) -> None:
         if kind is None or box in page.around_title or box.tag in HEADINGS:
             return False
         if kind is Kind.SPOKEN:
-            return box.size < _SPOKEN_LABEL and not (box.block.tag in HEADINGS and box.size == box.block.size)
+            is_heading = box.block.tag in HEADINGS and box.size == box.block.size
+            return box.size < _SPOKEN_LABEL and not is_heading and not _RATING.search(box.element.text)
         if box not in marked and _is_misnamed(page, box, kind, by_id=by_class is None):
             return False
         if kind is Kind.COMMENTS:
@@ -57,7 +62,14 @@ def drop_furniture(page: Page) -> None:
 
 def _is_misnamed(page: Page, box: Box, kind: Kind, by_id: bool) -> bool:
     """Whether it is a part of the text whose name only sounds like furniture."""
-    if box.tag in ("pre", "code", "dt") or box.block.tag in HEADINGS or _is_in_sentence(box):
+    if (
+        box.tag in ("pre", "code", "dt")
+        or (kind is Kind.COMMENTS and box.tag == "span" and not box.links)
+        or box.block.tag in HEADINGS
+        or _is_in_sentence(box)
+    ):
+        return True
+    if kind in (Kind.CONTROL, Kind.EXTRA) and box.is_plain_content():
         return True
     # Only a cell full of links is part of a layout. Any other cell is data, and so is a single link in one.
     if (box.tag == "td" and box.links < 3) or (box.tag == "a" and box.element.closest("td")):
@@ -71,7 +83,9 @@ def _is_misnamed(page: Page, box: Box, kind: Kind, by_id: bool) -> bool:
 
 def _is_section(page: Page, box: Box, by_id: bool) -> bool:
     """Whether it is a section of the text. Such a section is named after its subject, which can be any word."""
-    if not (box.parent and box.heading()) or box.element.select_one("form, textarea"):
+    if not (box.parent and (heading := box.heading())) or box.element.select_one("form, textarea"):
+        return False
+    if _COMMENT_COUNT.match(heading.element.text):
         return False
     if by_id:
         fits_in = page.article is None or page.article in box.path()
@@ -82,6 +96,10 @@ def _is_section(page: Page, box: Box, by_id: bool) -> bool:
 
 def _holds_content(box: Box, kind: Kind, is_landmark: bool) -> bool:
     if box.tag == "aside" and _is_note(box):
+        return True
+    if box.tag in ("aside", "form") and box.element.closest("main, article") and box.element.select_one(_FACTS):
+        return box.links < 2 or bool(box.technical)
+    if box.tag == "header" and not box.links and box.heading() and box.parent and box.parent.has_paragraphs:
         return True
     # Menus are sometimes laid out as tables, with header cells.
     may_be_layout = box.links and (is_landmark or kind is not Kind.EXTRA)
@@ -96,7 +114,7 @@ def _fits(page: Page, box: Box, kind: Kind) -> bool:
         return box.links > 0 and box.prose <= _SHORT_TEXT and not leads_away and not _is_index(page, box)
     if kind is Kind.MENU:
         return words <= max(_SLOGAN, (root.size - root.linked) / 2) and not _is_index(page, box)
-    if kind is Kind.CONTROL:
+    if kind in (Kind.CONTROL, Kind.LABEL):
         has_few_words = words <= max(_SHORT_TEXT if box.links else _SLOGAN, box.size / 4)
         return has_few_words and box.prose <= min(_SHORT_TEXT, root.prose / 2) and not _is_index(page, box)
     if kind is Kind.SMALL_PRINT and box.prose <= _SMALL_PRINT and page.size_beside(box):
@@ -122,8 +140,7 @@ def _is_control(button: Box) -> bool:
     if button.size >= _BUTTON_LABEL or button.block.tag in HEADINGS or _is_in_sentence(button) or button.heading():
         return False
     element = button.element
-    opens = element.matches("[role=tab], [aria-controls], [class*=accordion], dt > *, summary > *")
-    return not opens and not element.text.rstrip().endswith("?")
+    return not element.matches(_OPENS) and not element.text.rstrip().endswith("?")
 
 
 def _is_note(aside: Box) -> bool:

@@ -27,6 +27,10 @@ def keep_main(document: Document) -> None:
         return
     title = _title(body)
     if _trusts_main(body):
+        # A title that stands above the main part takes its opening paragraph along.
+        lead = next((p for p in body.select("h1 + p")[:20] if title and p.parent == title.parent), None)
+        if lead is not None and lead.closest(f"{_MAIN}, {_FRAME}") is None and lead.select_one(_MAIN) is None:
+            body.select(_MAIN)[0].insert(0, lead)
         body.prune(_MAIN)
     with closing(Page(body, title)) as page:
         for rule in _RULES:
@@ -45,12 +49,14 @@ def _title(body: Element) -> Element | None:
 
 
 def _trusts_main(body: Element) -> bool:
-    """False if the page declares no main part, or one that is small beside the paragraphs outside it."""
+    """False if the page declares no main part, or one that is small beside the paragraphs and articles outside it."""
     mains = body.select(f"{_MAIN}:not({_MAIN} *)")
     inside = sum(size_of(main.text) for main in mains)
     if not inside or inside > _SMALL_MAIN:
         return inside > 0
-    outside = sum(size_of(p.text) for p in body.select(f"p:not(:is({_MAIN}, {_FRAME}, {_SMALL_PRINT}, p) *)"))
-    # A short page has its title in the main part, and no article elsewhere.
-    is_whole = any(main.select_one("h1") for main in mains) and not body.select_one(f"article:not({_MAIN} *)")
-    return outside <= max(2 * inside, _SMALL_MAIN if is_whole else 0)
+    elsewhere = f":not(:is({_MAIN}, {_FRAME}, {_SMALL_PRINT}, p, article) *, :has({_MAIN}))"
+    outside = sum(map(prose_of, body.select(f":is(p, article){elsewhere}")))
+    # A short page has its title and some text in the main part, and no article elsewhere.
+    title = body.select_one(f"{_MAIN} h1")
+    is_whole = title is not None and inside > size_of(title.text) and not body.select_one(f"article:not({_MAIN} *)")
+    return outside <= max(2 * inside, _SMALL_MAIN / 2 if is_whole else 0)

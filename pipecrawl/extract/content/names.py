@@ -12,6 +12,8 @@ class Kind(IntEnum):
     SPOKEN = auto()
     """A label for screen readers."""
     COMMENTS = auto()
+    LABEL = auto()
+    """Furniture that needs no link: when and by whom the page was changed, tooltips and the marks of adverts."""
     SMALL_PRINT = auto()
     """Footers and pop-ups, which may be longer than a short page's own text."""
     EXTRA = auto()
@@ -26,23 +28,25 @@ class Kind(IntEnum):
 # A word also stands for its plural, and for two words of a name run together, as "side-bar" is.
 _WORDS = {
     Kind.SPOKEN: "sronly visuallyhidden screenreader",
-    Kind.COMMENTS: "comment commentlist disqus respond reviews",
-    Kind.SMALL_PRINT: "footer cookie consent gdpr",
+    Kind.COMMENTS: "comment commentlist disqus respond responses reviews",
+    Kind.LABEL: "byline avatar timestamp tooltip updated lastmod lastmodified advert advertisement postprofile"
+    " messagesignature postsignature entrysignature userextra usertitle userbanner userstat",
+    Kind.SMALL_PRINT: "footer cookie consent gdpr onetrust ccwindow",
     Kind.EXTRA: "related relatedpost recommended recommendation popular trending upsell newsletter subscribe signup"
-    " modal popup popover dialog drawer share sharing sharedaddy social bio aboutauthor authorbox authorinfo"
-    " sidebar disclaimer advert advertisement adslot adunit adcontainer adwrapper adbanner promo cta filter facet",
+    " modal popup popover dialog drawer share sharing sharedaddy addtoany addthis social bio"
+    " aboutauthor authorbox authorinfo sidebar disclaimer adslot adunit adcontainer adwrapper adbanner promo cta"
+    " filter facet",
     Kind.CONTROL: "nav navbar navigation navheader navfooter topnav mainnav sitenav subnav sidenav menu menubar"
     " topmenu mainmenu submenu sidemenu breadcrumb masthead pagination pager logo tagline skip toolbar tags"
-    " categories actions btn button search login cart meta byline author avatar date timestamp tooltip feedback"
-    " editthis editpage editlink editsection updated prev next reaction postprofile"
-    " messagesignature postsignature entrysignature userextra usertitle userbanner userstat",
+    " categories actions btn button search login cart meta author date feedback"
+    " editthis editpage editlink editsection prev next reaction",
     Kind.CONTENTS: "toc tableof tableofcontent",
 }
 _KINDS = {word + end: kind for kind, words in _WORDS.items() for word in words.split() for end in ("", "s")}
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 # A name that speaks for content; a state or a topic, as in "has-sidebar" and "tag-cookies"; or a utility class.
 _HARMLESS = re.compile(
-    r"accordion|admonition|anchor|faq|footnote|result|sidebar-title"
+    r"accordion|admonition|anchor|faq|footnote|result|sidebar-title|(?:card|table)-footer|(?:doc|tsd|cm)-comment"
     r"|\b(?:has|no|with|without|is|tag|category|language)-|(?:enabled|false)$"
 )
 

@@ -34,12 +34,22 @@ def _drop_invitation(page: Page, heading: Box) -> None:
     box = heading
     while box.parent and box.parent not in page.around_title and box.parent.first() is box:
         box = box.parent
+    if box is heading and not page.is_manual:
+        _drop_with_list(page, heading)
     if box is heading or box.technical or box.prose > page.root.prose / 2 or box.size > 0.7 * page.root.size:
         return
     if page.is_manual and box.tag == "section" and box.element.attr("id") and not box.images:
         return
-    if box.images or box.linked > 0.3 * box.size or box.size == heading.size:
+    if (box.images and box.links) or box.linked > 0.3 * box.size or box.size == heading.size:
         box.drop()
+
+
+def _drop_with_list(page: Page, heading: Box) -> None:
+    """Drops a heading that has no box of its own, if only a short list of links follows it."""
+    links = page.box_after(heading)
+    if links and links.tag in ("ul", "ol") and 0.8 * links.size < links.linked < page.root.prose / 2:
+        heading.drop()
+        links.drop()
 
 
 def _is_teasing(box: Box, page: Page) -> bool:
