@@ -12,7 +12,11 @@ _NOT_ICONS = f":is(button, a[href], {tree.CODE}) *"
 _READ_ALOUD = ".sr-only, .visually-hidden, .visuallyhidden, .screen-reader-text"
 _LIGATURES = "[class*=material-icons], [class*=material-symbols]"
 _YES = re.compile(r"(?<![a-z])(?:check|checkmark|tick|done|yes|ok)(?![a-z])")
-_NO = re.compile(r"(?<![a-z])(?:xmark|times|cross|close|cancel|clear|no|ban|(?<=[a-z]-)x(?![-]\d))(?![a-z])")
+_NO = re.compile(
+    r"(?<![a-z])(?:xmark|times|cross|close|cancel|clear|no|ban|(?<=[a-z]-)x(?![-]\d)"
+    r"|(?:not|remove)[-_](?:ok|check|done)|(?:fa|glyphicon|icon)-remove)(?![a-z])"
+)
+_EMPTY_BOX = re.compile(r"check[-_]?(?:box[-_])?(?:outline[-_]blank|blank|empty)")
 _DASH = re.compile(r"(?<![a-z])(?:minus|dash)(?![a-z])")
 # MkDocs Material inlines its icons without their names. These are checksums of the outlines of its ticks and crosses.
 _TICKS = "9098a39e b8a3b488 76928dfa 548146f5 b1d9e259 304a74f1 e606d38b 2a5596f1 75643cee cadf6a4 9a484610"
@@ -64,7 +68,7 @@ def _meaning(icon: Element, cell: Element) -> str:
     names.append((icon.attr("src") or "")[-60:].rpartition("/")[2])
     name = re.sub("(?<=[a-z])(?=[A-Z])", "-", " ".join(filter(None, names))).lower()
     name = re.sub(r"(?<![a-z])(?:no|clear)-(?!icon)\S+|\S*(?:space|gap|translate|overflow|scale)-x\S*", "", name)
-    for pattern, sign in (_NO, "✗"), (_YES, "✓"), (_DASH, "-"):
+    for pattern, sign in (_EMPTY_BOX, "☐"), (_NO, "✗"), (_YES, "✓"), (_DASH, "-"):
         if pattern.search(name) and (alone or sign != "-"):
             return sign
     if icon.tag != "svg":
