@@ -8,10 +8,16 @@ from turbohtml import Document, Element, Text
 from pipecrawl.extract.markdown import marks, tree
 
 _STYLES = {"loweralpha": "a", "upperalpha": "A", "lowerroman": "i", "upperroman": "I"}
+_TASKS = "li:is([aria-checked], [data-checked], ul[data-checked] > *):is(:not([role]), [role=checkbox])"
+_DONE = "[aria-checked=true], [data-checked=true], [data-checked=''], ul[data-checked=true] > *"
 _ROMAN = ((100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"))
 
 
 def convert(document: Document) -> None:
+    for item in document.select(_TASKS):
+        if not tree.is_blank(item) and item.select_one(":scope > input, :scope > :not(ul, ol) input") is None:
+            done = item.matches(_DONE)
+            tree.prefix(item, Element("input", {"type": "checkbox"} | ({"checked": ""} if done else {})))
     for box in document.select("li input[type=checkbox]"):
         markdown, plain = ("[x]", "☑") if box.checked else ("[ ]", "☐")
         box.replace_with(marks.verbatim(markdown, plain) if _opens_item(box) else Text(plain), Text(" "))

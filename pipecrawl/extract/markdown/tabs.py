@@ -1,5 +1,6 @@
 """Shows every panel of a set of tabs, each after its own label."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -7,7 +8,10 @@ from turbohtml import Document, Element, Node
 
 from pipecrawl.extract.markdown import tree
 
-_PANELS = "[role=tabpanel], .tab-pane"
+_TOGGLES = ":is([data-toggle=tab], [data-bs-toggle=tab], [data-bs-toggle=pill], .tablinks):not([role=tab])"
+_PANELS = "[role=tabpanel], .tab-pane, .tabcontent:not(:has([role=tabpanel], .tab-pane))"
+# Bootstrap's examples name the panels after the bar of tabs, so they would be taken for navigation.
+_LIKE_NAVIGATION = re.compile(r"nav-.*|menu\d+")
 _RADIO_LABELS = "label[for]:is([type=radio] + *, [type=radio] + * > *):is([class*=tab]:not([class*=table]) > *)"
 _POINTERS = ("aria-controls", "data-bs-target", "data-target", "href")
 _HIDING_CLASSES = ("hidden", "hide", "is-hidden", "d-none", "invisible")
@@ -27,6 +31,9 @@ def unfold(document: Document) -> None:
     for panel, label in labels.items():
         for attribute in ("hidden", "aria-hidden", "inert", "style"):
             panel.attrs.pop(attribute, None)
+        for box in (panel, panel.parent):
+            if isinstance(box, Element) and _LIKE_NAVIGATION.fullmatch(box.attr("id") or ""):
+                del box.attrs["id"]
         for name in _HIDING_CLASSES:
             panel.remove_class(name)
         if label and not tree.is_blank(panel) and not _opens_with(panel, label):
@@ -40,7 +47,7 @@ def _opens_with(panel: Element, label: str) -> bool:
 
 def _declared_tabs(document: Document) -> Iterator[tuple[Element, Element]]:
     """Tabs that name their panels, or are named by them, or stand in a list as long as the list of panels."""
-    tabs = [*tree.each(document, "[role=tab]", "a[data-toggle=tab]:not([role])")]
+    tabs = [*tree.each(document, "[role=tab]", f"a{_TOGGLES}", f"button{_TOGGLES}")]
     if not tabs:
         return
     ids = tree.by_id(document)

@@ -1,5 +1,7 @@
 import pytest
 
+from pipecrawl.extract import html, markdown
+
 RADIO = "<input type=radio id={0}><label for={0}>{0}</label>"
 
 
@@ -12,12 +14,25 @@ RADIO = "<input type=radio id={0}><label for={0}>{0}</label>"
         "<div id=a>one</div><div id=b hidden>two</div>",
         "<ul role=tablist><li role=tab>A<li role=tab>B</ul>"
         "<div><div role=tabpanel>one</div><div role=tabpanel aria-hidden=true>two</div></div>",
+        "<button data-bs-toggle=tab data-bs-target=#a>A</button><button data-bs-toggle=tab data-bs-target=#b>B</button>"
+        "<div id=a>one</div><div id=b>two</div>",
+        "<div><button class=tablinks>A</button><button class=tablinks>B</button></div>"
+        "<div class=tabcontent>one</div><div class=tabcontent hidden>two</div>",
         "<ul><li><a data-toggle=tab href=#a>A</a><li><a data-toggle=tab href=#b>B</a></ul>"
         "<div id=a>one</div><div id=b>two</div>",
     ],
 )
 def test_each_tab_label_stands_before_its_panel(written, page):
     assert written(page) == "**A**\n\none\n\n**B**\n\ntwo"
+
+
+def test_panels_lose_only_the_ids_that_sound_like_navigation():
+    page = (
+        b"<a role=tab href=#nav-home>A</a><a role=tab href=#reviews>B</a>"
+        b"<div id=nav-tabContent><div id=nav-home>one</div><div id=reviews>two</div></div>"
+    )
+    markdown.prepare(document := html.parse(page, None))
+    assert document.xpath("//@id") == ["reviews"]
 
 
 def test_labels_that_match_no_panels_are_not_paired(written):
@@ -56,6 +71,8 @@ def test_blocks(written, page, expected):
             "- [x] a\n- [ ] b",
         ),
         ("<ul><li>a <input type=checkbox checked><li></ul>", "- a ☑"),
+        ("<ul><li role=checkbox aria-checked=true>a<li data-checked=false><p>b</ul>", "- [x] a\n- [ ] b"),
+        ("<ul><li data-checked=true><input type=checkbox checked>a<li role=radio aria-checked=true>b", "- [x] a\n- b"),
         ("<ol start=4><li>a<li value=5>b</ol>", "4. a\n5. b"),
         ("<ol reversed><li>a<li>b</ol>", "2. a\n1) b"),
         ("<ol type=i start=4><li>a</ol>", "- (iv) a"),
