@@ -9,6 +9,7 @@ from turbohtml import Document, Markdown, PlainText
 from pipecrawl.extract.markdown import (
     blocks,
     code,
+    digits,
     emphasis,
     footnotes,
     formulas,
@@ -30,6 +31,7 @@ def prepare(document: Document) -> None:
     """Turns what lives in scripts, pictures and hidden elements into plain elements, before those are removed."""
     formulas.convert_elements(document)
     inline.divide_fractions(document)
+    code.fence_listings(document)
     tabs.unfold(document)
     icons.spell_out(document)
     blocks.keep_asides(document)
@@ -41,11 +43,14 @@ def render(document: Document, base: str, links: bool = True) -> str:
     references.reveal_emails(document)
     text = document.text
     marks.clear(document, text)
+    formulas.convert_custom_elements(document)
     footnotes.convert(document)
     inline.convert_ruby(document)
+    inline.convert_classes(classes)
     inline.convert_scripts(document)
     blocks.keep_styled_lines(document)
     code.convert(document, classes)
+    digits.separate(document)
     inline.separate_words(document, classes)
     blocks.convert(document, classes)
     formulas.convert_images(document)

@@ -55,7 +55,7 @@ def convert(document: Document, classes: tree.Classes) -> None:
 
 def keep_styled_lines(document: Document) -> None:
     """Keeps the line ends that an inline style shows. turbohtml would take all such prose for code."""
-    for element in document.select("[style*=white-space i]"):
+    for element in document.select("[style*=white-space i]:not(pre span)"):
         style = re.search(r"white-space: *(pre\S*?) *(?:[;!]|$)", element.attr("style") or "")
         del element.attrs["style"]
         if style is None or "\n" not in element.text.strip() or element.closest("pre") is not None:

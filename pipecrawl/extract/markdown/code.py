@@ -9,6 +9,8 @@ from pipecrawl.extract.markdown import marks, tree
 
 _NUMBERING_CLASS = re.compile(r"line[-_]?n(?:o|r|um)|gutter|^lnt?$|ln-num|blob-num|crayon-num", re.IGNORECASE)
 _NUMBERS = re.compile(r"[\d\s.:|]*")
+# Hugo and Pygments can write styles in place of classes.
+_STYLED_NUMBERS = "span:is([style*=user-select], [style*=padding])"
 _LINE_CLASS = re.compile(r"(?:\b|_)line(?:_\w+)?(?!\S)|Line(?:_\w+)?(?!\S)")
 _BLOCK_LINES = "div, p, li, tr"
 
@@ -29,6 +31,23 @@ _UNNAMED = {"none", "auto", "default", "undefined", "null", "unknown", "generic"
 _PYTHON = re.compile(r"^(?:(?:async )?def \w+\(.*|class \w+(?:\(.*\))?:|from [\w.]+ import .+|import [\w.]+)$", re.M)
 
 _SIGNATURES = ("sig", "descname", "code-header", "member-signature", "method-signature", "func_signature")
+
+
+def fence_listings(document: Document) -> None:
+    """Makes a code block of Doxygen's and CodeMirror's rows, before their comments are taken for a reader's."""
+    for listing in document.select("div:is(.fragment, .cm-content, .CodeMirror-code)"):
+        if listing.select_one(":scope > :is(div.line, .cm-line), .CodeMirror-line") is None:
+            continue
+        for number in listing.select("span.lineno"):
+            if isinstance(gap := number.next_sibling, Text):
+                gap.data = gap.data.removeprefix("\xa0")
+        listing.remove(".lineno, .ttc, .CodeMirror-gutter-wrapper")
+        if (editor := listing.closest(".cm-editor, .CodeMirror")) is not None:
+            editor.remove(".cm-gutters, .CodeMirror-measure")
+        for space in [node for node in listing.children if isinstance(node, Text) and node.data.isspace()]:
+            space.extract()
+        tree.rename(listing, "pre", "div")
+        listing.tag = "pre"
 
 
 def convert(document: Document, classes: tree.Classes) -> None:
@@ -55,7 +74,7 @@ def convert(document: Document, classes: tree.Classes) -> None:
     for code in document.select("code + code"):
         # Markdown cannot write two code spans with nothing between them.
         if isinstance(before := code.previous_sibling, Element):
-            code.insert(0, Text(before.extract().text))
+            before.append(Text(code.extract().text))
 
 
 def _convert_signatures(classes: tree.Classes) -> None:
@@ -106,6 +125,10 @@ def _are_consecutive(numbers: list[str]) -> bool:
 
 def _text(block: Element) -> str:
     """The code, with a line end wherever a style sheet would begin a new line."""
+    styled = [box for box in block.select(_STYLED_NUMBERS) if box.text.strip().isdecimal()]
+    if _are_consecutive([box.text.strip() for box in styled]):
+        for box in styled:
+            box.extract()
     if block.select_one(f"br, button, {_BLOCK_LINES}, [class*=line i], [data-line]") is None:
         return block.text
     block.remove("button")
@@ -117,8 +140,8 @@ def _text(block: Element) -> str:
             box.extract()
     for line_break in block.select("br"):
         line_break.replace_with(Text("\n"))
-    for line in block.select(".line.diff:is(.add, .remove)"):
-        line.insert(0, Text("+" if line.has_class("add") else "-"))
+    for line in block.select(".line.diff:is(.add, .remove), .ec-line:is(.ins, .del)"):
+        (line.select_one("div.code") or line).insert(0, Text("+" if line.matches(".add, .ins") else "-"))
     for part in block.select("table, thead, tbody, tr, ol, ul, td:has(> div)"):
         for gap in [node for node in part.children if isinstance(node, Text) and node.data.isspace()]:
             gap.extract()
@@ -148,6 +171,8 @@ def _language(block: Element, text: str) -> str:
         names = [*_DECLARED.findall(classes), *filter(None, map(element.attr, _ATTRIBUTES))]
         if inner.matches(".highlight, .highlighttable"):
             names += _SPHINX.findall(classes)
+        if element.matches("figure.highlight"):
+            names += filter(_KNOWN.fullmatch, classes.split())
         # Further out, "lang-en" names the language of the prose, so only well-known names are believed.
         trusted = element in own or "highlight" in classes or (labelled and inner == block)
         for name in map(str.lower, names):

@@ -53,6 +53,20 @@ def convert_elements(document: Document) -> None:
             _convert_source(element)
 
 
+def convert_custom_elements(document: Document) -> None:
+    """Converts GitHub's formulas and prefixed MathML. Their tags have no index, so they are sought in what is kept."""
+    for element in list(document.iter_elements(("math-renderer", "mml:math", "m:math"))):
+        if element.tag == "math-renderer":
+            _convert_source(element)
+        elif element.parent is not None and element.tag != "math":
+            for part in [element, *element.select("*")]:
+                part.tag = part.tag.rpartition(":")[2] or part.tag
+                if part.tag in ("mspace", "none", "mprescripts"):
+                    # HTML does not let an unknown tag close itself, so it holds what follows it.
+                    part.insert_after(*part.children)
+            _replace_rendering(element, mathml.to_tex(element))
+
+
 def _replace_rendering(part: Element, tex: str) -> None:
     whole = part.closest(_RENDERING) or part
     whole = whole.closest("span.katex-display") or whole

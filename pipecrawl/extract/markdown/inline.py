@@ -9,6 +9,11 @@ from pipecrawl.extract.markdown import marks, tree
 _FRACTION_CLASS = re.compile(r"(?<![a-z])s?frac(?:tion)?(?![a-z])")
 _SLASHES = ("/", "\u2044", "\u2215")
 _ALIGNED = re.compile(r"vertical-align: ?(su)(per|b)")
+_TAG_OF_CLASS = {
+    **dict.fromkeys(("superscript", "sup", "align-super"), "sup"),
+    **dict.fromkeys(("subscript", "sub", "align-sub"), "sub"),
+    "line-through": "s",
+}
 _BOXES = "a, button, label, time, output, cite, small, del, s, strike, ins"
 _BOX_STYLE = re.compile(r"display: ?(?:inline-)?(?:block|flex|grid|table)")
 _BOX_CLASSES = ("block", "inline-block", "d-block", "d-inline-block", "badge", "sd-badge", "classifier")
@@ -23,10 +28,15 @@ def divide_fractions(document: Document) -> None:
             continue
         parts = fraction.select(":is(.num, .den, .numerator, .denominator)") or tree.child_elements(fraction)
         parts = [part for part in parts if part.text.strip() not in ("", *_SLASHES)]
+        if len(parts) == 3 and all(part.text.strip().isdecimal() for part in parts):
+            del parts[0]  # It is the whole number.
         if len(parts) == 2 and parts[0] not in parts[1].ancestors:
+            # A spoken "+" would hide that a whole number comes before.
+            for spoken in fraction.select(".sr-only"):
+                if spoken not in parts:
+                    spoken.extract()
             _write_fraction(*parts)
             fraction.attrs.clear()
-            fraction.remove(".sr-only")
 
 
 def _write_fraction(above: Element, below: Element) -> None:
@@ -39,6 +49,17 @@ def _write_fraction(above: Element, below: Element) -> None:
     whole = _text_before(above)[-1:].isdigit()
     above.replace_with(Text(f"{' ' if whole else ''}{top}/{bottom}"))
     below.extract()
+
+
+def convert_classes(classes: tree.Classes) -> None:
+    """Gives a span the tag that its class stands for."""
+    for span in classes.select(_TAG_OF_CLASS):
+        name = next(filter(span.has_class, _TAG_OF_CLASS), None)
+        # "sub" also names a subtitle, which is longer than an index.
+        if name is None or (name == "sub" and not re.fullmatch(r"[\w+\u2212-]{1,3}", span.text)):
+            continue
+        if span.matches("span:not(sup *, sub *, :has(sup, sub))"):
+            span.tag = _TAG_OF_CLASS[name]
 
 
 def convert_scripts(document: Document) -> None:

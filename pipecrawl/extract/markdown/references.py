@@ -1,6 +1,7 @@
 """Links, images and hidden e-mail addresses."""
 
 import re
+from itertools import islice
 
 from turbohtml import Document, Element, Text
 
@@ -13,8 +14,9 @@ _ORIGIN = re.compile(r"https?://[^/?#]+")
 _SIMPLE = re.compile(
     r"(?P<origin>https?://(?:[a-z0-9-]+\.)+[a-z]+)?(?:/[\w~-][\w.~-]*)*(?<=.)/?(?:\?[\w.=&-]+)?(?:#[\w.-]+)?", re.ASCII
 )
-_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "nitro-lazy-src")
-_SOURCE_SETS = ("srcset", "data-srcset", "data-lazy-srcset")
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "nitro-lazy-src", "data-lazy")
+_SOURCES = (*_LAZY_SOURCES, "data-srcset", "data-lazy-srcset", "src", "srcset")
+_FLAGS = ("true", "false", "0", "1", "lazy")
 _EMOJI = re.compile("[\u2190-\u2bff\U0001f000-\U0001faff][\u200d\u2190-\u2bff\ufe0f\U0001f000-\U0001faff]*")
 
 
@@ -63,12 +65,14 @@ def resolve(document: Document, base: str, keep_targets: bool) -> None:
 
 def _source(image: Element, base: str) -> str | None:
     """An image that loads late has only a placeholder in `src`."""
-    for attribute in (*_LAZY_SOURCES, "src", *_SOURCE_SETS):
-        if value := (image.attr(attribute) or "").strip():
-            address = value.split()[0].rstrip(",") if attribute in _SOURCE_SETS else value
+    for attribute in _SOURCES:
+        if (value := image.attr(attribute)) and (value := value.strip()) and value not in _FLAGS:
+            address = value.split()[0].rstrip(",") if attribute.endswith("srcset") else value
             if source := _target(address, base):
                 return source
-    other = image.parent.select_one("source") if image.matches("picture > img") and image.parent is not None else None
+    # The sources of a picture come first in it.
+    first = islice(image.parent.descendants, 10) if image.matches("picture > img") and image.parent is not None else ()
+    other = next((node for node in first if isinstance(node, Element) and node.tag == "source"), None)
     return None if other is None else _source(other, base)
 
 

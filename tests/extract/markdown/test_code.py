@@ -1,5 +1,6 @@
 import pytest
 
+LINES = [(1, "a"), (2, ""), (3, " b")]
 SPHINX = "<div class=highlight-{}><div class=highlight><pre>{}</pre></div></div>"
 
 
@@ -16,6 +17,8 @@ SPHINX = "<div class=highlight-{}><div class=highlight><pre>{}</pre></div></div>
         (SPHINX.format("default", "make all"), ""),
         (SPHINX.format("default", "import os"), "python"),
         (SPHINX.format("default", "&gt;&gt;&gt; 1"), "pycon"),
+        ("<figure class='highlight js'><pre>x</pre></figure>", "js"),
+        ("<figure class='highlight wide'><pre>x</pre></figure>", ""),
         ("<div class=lang-en><pre lang=en>x</pre></div>", ""),
         ("<pre class=highlight-height>x</pre>", ""),
         ("<pre><code class=lang-auto>x</code></pre>", ""),
@@ -41,6 +44,17 @@ def test_the_language_is_the_one_that_the_page_names(written, page, language):
         "<table><tr><td class=blob-num><td class=blob-code>a<tr><td class=blob-num><td class=blob-code>"
         "<tr><td class=blob-num><td class=blob-code> b</table>",
         "<pre><div><i>1</i><i>a</i></div><div><i>2</i><i></i></div><div><i>3</i><i> b</i></div></pre>",
+        "<pre>" + "".join(f"<span style='white-space:pre;user-select:none'>{n}</span>{x}\n" for n, x in LINES),
+        "<pre>" + "".join(f"<span style='padding-left: 5px'>{n}</span>{x}\n" for n, x in LINES),
+        "<div class=fragment>"
+        + "".join(f"<div class=line><span class=lineno>{n}</span>&nbsp;{x}</div>\n" for n, x in LINES),
+        "<div class=cm-editor><div class=cm-gutters>1</div><div class=cm-content>"
+        + "".join(f"<div class=cm-line>{x or '<br>'}</div>" for _, x in LINES),
+        "<div class=CodeMirror-code>"
+        + "".join(
+            f"<div><div class=CodeMirror-gutter-wrapper>{n}</div><pre class=CodeMirror-line>{x}</pre></div>"
+            for n, x in LINES
+        ),
         "<div style='white-space: pre'>a\n\n b</div>",
         "<blockquote><tt>a<br>\n<br>\n&nbsp;b</tt></blockquote>",
     ],
@@ -61,6 +75,13 @@ def test_lines_stay_and_their_numbers_go(written, page):
             "```\n-a\n+b\n```",
         ),
         ("<pre><div><i>1</i><i> a</i></div><div><i>2</i><i> b</i></div></pre>", "```\n1 a\n2 b\n```"),
+        (
+            "<pre><div class='ec-line del'><div class=code>a</div></div><div class='ec-line ins'>b</div>",
+            "```\n-a\n+b\n```",
+        ),
+        ("<pre>x = <span style=padding:1px>7</span></pre>", "```\nx = 7\n```"),
+        ("<div class=fragment>A slide</div>", "A slide"),
+        ("<code>a</code><code>b</code><code>c</code> <code>d</code>", "`abc` `d`"),
         ("<tt>a*</tt><code>b</code>", "`a*b`"),
         ("<p style='white-space:pre-wrap'>Dear <b>you</b>\nHello", "Dear **you**  \nHello"),
         ("<dl><dt class=sig>f(<em>*a_b</em>)<a class=headerlink href=#f>¶</a><dd>Adds.</dl>", "`f(*a_b)`\n\nAdds."),

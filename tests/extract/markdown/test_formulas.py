@@ -85,3 +85,16 @@ def test_a_dollar_sign_is_escaped_where_it_could_open_a_formula(written, page, e
 )
 def test_mathml_is_translated(written, mathml, tex):
     assert written(f"<math>{mathml}</math>") == f"${tex}$"
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<m:math><m:mfrac><m:mn>3</m:mn><m:mn>4</m:mn></m:mfrac></m:math>", r"$\frac{3}{4}$"),
+        ("<mml:math><mml:mi>a</mml:mi><mml:mspace/><mml:mi>b</mml:mi></mml:math>", "$a b$"),
+        ("<math-renderer>$a+b$</math-renderer>", "$a+b$"),
+        ("<math-renderer>Loading</math-renderer>", "Loading"),
+    ],
+)
+def test_formulas_in_custom_elements(written, page, expected):
+    assert written(page) == expected

@@ -74,3 +74,41 @@ def test_plain_text_has_no_marks(plain):
 @pytest.mark.parametrize("page", ["<sub><br>&lt;img&gt;x</sub>", "<code>&#13;&lt;img&gt;</code>"])
 def test_text_never_lands_in_a_block_of_html(written, page):
     assert not any(line.strip() == "<sub>" or line.startswith("<img") for line in written(page).splitlines())
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        ("<span class=frac>2<span class=sr-only>+</span><span class=num>1</span>/<span class=den>2</span>", "2 1/2"),
+        ("<span class=fraction><span>1</span><span>3</span><span>4</span></span>", "1 3/4"),
+        ("<span class=fraction><span>a</span> <span>b</span> <span>c</span></span>", "a b c"),
+        ("<span style=display:none>0007♠</span>7", "7"),
+        ("12<span class=d-none>99</span>0", "120"),
+        ("<span class='hidden md:inline'>1,200</span><span class=md:hidden>1.2k</span>", "1,200"),
+        ("<span class=hidden>1</span><span class=hidden>2</span>", "1 2"),
+        ("<span class=hidden>Votes:</span>7", "Votes:7"),
+        ("<p><a href=/a>In 202</a>5</p><a href=/b>Issue 12</a>3 replies", "In 2025\n\nIssue 12 3 replies"),
+        (f"1<span class=hidden>2{' more' * 9}</span>", f"1 2{' more' * 9}"),
+        ("<p><span class=dollars>19</span><span class=cents>99</span>", "19 99"),
+        ("<h2><span class=secno>1.2</span>3D", "1.2 3D"),
+        ("<span>12</span><span>34</span>", "12 34"),
+        ("<b>1</b>00 1<span>,</span>000 1<!---->0 1<span style=margin-left:.2em>000</span>", "100 1,000 10 1000"),
+        ("<p><span>20</span><span>25</span> <span class=c1>20</span><span class=c2>26</span>", "2025 2026"),
+        ("<code><span class=a>1</span>2</code>", "12"),
+        ("2<span class=superscript>64</span> H<span class=sub>2</span>O", "2^64 H₂O"),
+        ("Rye <span class=sub>A dark loaf</span>", "Rye A dark loaf"),
+    ],
+)
+def test_numbers_are_neither_fused_nor_cut(plain, page, expected):
+    assert plain(page) == expected
+
+
+def test_a_struck_price_is_not_the_price(written):
+    assert written("<span class=line-through>30</span>25") == "~~30~~ 25"
+
+
+@pytest.mark.parametrize(
+    "attributes", ["src=/blank data-srcset='/i 1x'", "src=/blank data-lazy=/i", "src=/i data-lazy=true srcset=/j"]
+)
+def test_an_image_is_not_its_placeholder(written, attributes):
+    assert written(f"<img {attributes}>") == "![](http://a.example/i)"
