@@ -20,8 +20,6 @@ INLINE = _STYLING | {"a", "button", "code", "img", "label"}
 # The first characters of a paragraph count for nothing, so that many short labels do not add up to prose.
 _LABEL = 40
 _LEAST_PROSE = 600
-_DECLARED = "main, [role=main], article, td"
-_CONTROLS = "form, input, button"
 _THREAD = "[itemtype*=DiscussionForumPosting], [itemtype*=QAPage], #replies, .topic-post"
 _THREAD_NAME = re.compile(r"(?<!\S)(?!tag-|category-)\S*(?:forum|discussion|thread)", re.IGNORECASE)
 
@@ -104,11 +102,6 @@ class Box:
     @cached_property
     def has_paragraphs(self) -> bool:
         return any(child.tag == "p" and child.prose for child in self.children())
-
-    def is_plain_content(self) -> bool:
-        """Whether it stands in the page's declared content and leads nowhere. Furniture has links or controls."""
-        element = self.element
-        return not self.links and element.closest(_DECLARED) is not None and element.select_one(_CONTROLS) is None
 
     def names(self) -> str:
         return " ".join(self.element.attr(name) or "" for name in ("class", "id", "role"))

@@ -18,6 +18,7 @@ _CLOSING_LINE = re.compile(
     r"|(?:edit|improve) (?:this page|on git)|was this (?:\w+ )?(?:helpful|useful))",
     re.IGNORECASE | re.DOTALL,
 )
+_LEADING_AWAY = 'a[href]:not([href^="#"]), form, input:not([type=checkbox])'
 _LONGEST_LINE = 120
 _MOST_LINES = 4
 
@@ -54,7 +55,8 @@ def _drop_after_text(page: Page) -> None:
         if any(_continues(page, text, child) for child in after):
             return
         for child in after:
-            if not child.is_plain_content():
+            # Within the declared content, only a box that leads away is taken for furniture.
+            if not child.element.closest("main, [role=main], article") or child.element.select_one(_LEADING_AWAY):
                 child.drop()
         box = text
 

@@ -69,7 +69,8 @@ def _is_misnamed(page: Page, box: Box, kind: Kind, by_id: bool) -> bool:
         or _is_in_sentence(box)
     ):
         return True
-    if kind in (Kind.CONTROL, Kind.EXTRA) and box.is_plain_content():
+    # Words such as "menu", "date" and "share" also name content, which is told by having nothing to click.
+    if kind in (Kind.CONTROL, Kind.EXTRA) and not box.links and not box.element.select_one("button, input"):
         return True
     # Only a cell full of links is part of a layout. Any other cell is data, and so is a single link in one.
     if (box.tag == "td" and box.links < 3) or (box.tag == "a" and box.element.closest("td")):
@@ -102,7 +103,7 @@ def _holds_content(box: Box, kind: Kind, is_landmark: bool) -> bool:
     if box.tag == "header" and not box.links and box.heading() and box.parent and box.parent.has_paragraphs:
         return True
     # Menus are sometimes laid out as tables, with header cells.
-    may_be_layout = box.links and (is_landmark or kind is not Kind.EXTRA)
+    may_be_layout = box.links and (is_landmark or kind not in (Kind.EXTRA, Kind.PROMOTION))
     return bool(box.technical and (not may_be_layout or box.element.select_one("pre")))
 
 
@@ -147,5 +148,7 @@ def _is_note(aside: Box) -> bool:
     """Whether it is a footnote, or a remark within the text."""
     if _NOTE.search(aside.names()):
         return True
+    if aside.size < _SLOGAN and aside.element.select_one("p") is None:  # A mere label, such as the date of an edit.
+        return False
     is_plain = aside.linked < aside.size / 2 and aside.element.select_one("form") is None
     return is_plain and aside.parent is not None and aside.parent.has_paragraphs

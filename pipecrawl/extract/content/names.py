@@ -13,9 +13,11 @@ class Kind(IntEnum):
     """A label for screen readers."""
     COMMENTS = auto()
     LABEL = auto()
-    """Furniture that needs no link: when and by whom the page was changed, tooltips and the marks of adverts."""
+    """Furniture that needs no link: the site's name, who changed the page and when, and tooltips."""
     SMALL_PRINT = auto()
     """Footers and pop-ups, which may be longer than a short page's own text."""
+    PROMOTION = auto()
+    """Adverts, and invitations to share, to subscribe or to read on."""
     EXTRA = auto()
     """Boxes beside the text, which have paragraphs of their own."""
     MENU = auto()
@@ -29,15 +31,16 @@ class Kind(IntEnum):
 _WORDS = {
     Kind.SPOKEN: "sronly visuallyhidden screenreader",
     Kind.COMMENTS: "comment commentlist disqus respond responses reviews",
-    Kind.LABEL: "byline avatar timestamp tooltip updated lastmod lastmodified advert advertisement postprofile"
-    " messagesignature postsignature entrysignature userextra usertitle userbanner userstat",
+    Kind.LABEL: "masthead logo tagline breadcrumb byline avatar tooltip timestamp updated lastupdate lastmod"
+    " lastmodified builddate revisiondate postprofile messagesignature postsignature entrysignature userextra"
+    " usertitle userbanner userstat",
     Kind.SMALL_PRINT: "footer cookie consent gdpr onetrust ccwindow",
-    Kind.EXTRA: "related relatedpost recommended recommendation popular trending upsell newsletter subscribe signup"
-    " modal popup popover dialog drawer share sharing sharedaddy addtoany addthis social bio"
-    " aboutauthor authorbox authorinfo sidebar disclaimer adslot adunit adcontainer adwrapper adbanner promo cta"
-    " filter facet",
+    Kind.PROMOTION: "related relatedpost upsell newsletter subscribe signup promo cta sharing sharebar sharebutton"
+    " socialshare sharedaddy addtoany addthis advert advertisement adslot adunit adcontainer adwrapper adbanner",
+    Kind.EXTRA: "recommended recommendation popular trending modal popup popover dialog drawer share social bio"
+    " aboutauthor authorbox authorinfo sidebar disclaimer filter facet",
     Kind.CONTROL: "nav navbar navigation navheader navfooter topnav mainnav sitenav subnav sidenav menu menubar"
-    " topmenu mainmenu submenu sidemenu breadcrumb masthead pagination pager logo tagline skip toolbar tags"
+    " topmenu mainmenu submenu sidemenu pagination pager skip toolbar tags"
     " categories actions btn button search login cart meta author date feedback"
     " editthis editpage editlink editsection prev next reaction",
     Kind.CONTENTS: "toc tableof tableofcontent",

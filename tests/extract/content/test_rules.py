@@ -38,6 +38,9 @@ LEFT_OUT = {
     "next page": article("<div class=prev-next><a href=/n>Probe</a></div>"),
     "menu laid out as a table": article("<div class=navfooter><table><tr><th><a href=/n>Probe</a></table></div>"),
     "label without a link": article("<div class=byline>Probe</div><div class=lastmod>Probe</div>"),
+    "date in an aside": article("<aside class=source-file><span>Probe 26, 2026</span></aside>"),
+    "promotion without a link": article("<div class=share-buttons>Probe</div><div class=newsletter>Probe</div>"),
+    "label of buttons": article("<div class=share>Probe <button>X</button></div>"),
     "bare invitation": article(f"<h2>Related articles</h2><ul>{LINKS}</ul>"),
     "skip link in a list": f"<ul><li><a href=/p#m>Skip to main Probe</a></ul><h1>Rye</h1><p>{PROSE}</p>",
     "counted comments": f"<h1>Rye</h1>{TEXT}<section id=comments><h2>3 Comments</h2><p>Probe</p></section>",
@@ -46,6 +49,8 @@ LEFT_OUT = {
     "box of facts beside the page": f"{article()}<aside><dl><dt>Probe<dd>1</dl></aside>",
 }
 KEPT = {
+    "date on a page without main": "<h1>Rye</h1><p>Due: <time class=date>Probe</time>",
+    "question after the text": f"<main><div>{TEXT}</div><div class=x><button>Probe?</button>Probe</div></main>",
     "plain box after the text": f"<main><h1>Rye</h1><div>{TEXT}</div><div class=x><h2>Probe</h2>Probe</div></main>",
     "second box of a kind": f"<h1>Rye</h1><div class=message>{TEXT}</div><div class=message>Probe</div>",
     "date in a short line": article(
