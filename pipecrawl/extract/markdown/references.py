@@ -9,11 +9,6 @@ from pipecrawl.extract.markdown import marks, tree
 from pipecrawl.web import urls
 
 _PROTECTED = "/cdn-cgi/l/email-protection"
-_ORIGIN = re.compile(r"https?://[^/?#]+")
-# Parsing would not change an address of this form, since no part of its path begins with a dot.
-_SIMPLE = re.compile(
-    r"(?P<origin>https?://(?:[a-z0-9-]+\.)+[a-z]+)?(?:/[\w~-][\w.~-]*)*(?<=.)/?(?:\?[\w.=&-]+)?(?:#[\w.-]+)?", re.ASCII
-)
 _LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "nitro-lazy-src", "data-lazy")
 _SOURCES = (*_LAZY_SOURCES, "data-srcset", "data-lazy-srcset", "src", "srcset")
 _FLAGS = ("true", "false", "0", "1", "lazy")
@@ -83,11 +78,5 @@ def _target(reference: str | None, base: str) -> str | None:
     if _PROTECTED in reference:
         address = _decoded(reference.partition("#")[2])
         return urls.join(f"mailto:{address}") if address else None
-    # Most addresses are simple enough to need no parser, which is slow.
-    if simple := _SIMPLE.fullmatch(reference):
-        if simple["origin"]:
-            return reference
-        if origin := _ORIGIN.match(base):
-            return origin[0] + reference
     target = urls.join(reference, base)
     return None if target is None or target.startswith(("data:", "javascript:", "vbscript:")) else target
