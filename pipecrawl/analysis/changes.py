@@ -16,7 +16,7 @@ class Verdict(Enum):
     UNMATCHED = auto()
     """--select matches nothing in either version."""
     UNREADABLE = auto()
-    """A body is gone."""
+    """A body is gone, or could not be converted."""
 
 
 def verdict(versions: tuple[Page, Page], selection: Selection) -> Verdict:

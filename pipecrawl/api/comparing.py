@@ -41,16 +41,14 @@ def content_changes(
             was, now = _versions(db, compared, url_id)
             if was and now:
                 pairs[url_id] = was, now
-        db.commit()  # A running crawl must not wait for the snapshot while the bodies are read.
+        db.commit()  # Releases the snapshot, which would make a running crawl's log grow while the bodies are read.
 
         tally = Counter({Verdict.UNREADABLE: len(changed) - len(pairs)})
         with closing(pool.in_order(partial(changes.verdict, selection=selection), pairs.values())) as verdicts:
             for url_id, verdict in zip(pairs, counting(verdicts, "Comparing", len(pairs), progress), strict=True):
                 tally[verdict] += 1
                 if verdict in (Verdict.SAME, Verdict.UNMATCHED):
-                    del compared.changes[url_id]
-                    if compared.known.urls[url_id].read_in != compared.new:
-                        compared.changes[url_id] = "unknown"
+                    compared.mark_unchanged(url_id)
         if tally[Verdict.UNMATCHED]:
             selectors.check_select(folder, compared.new, selection)
         return ContentChanges(diff.rows(db, compared.changes), list(_warnings(tally)))

@@ -4,7 +4,6 @@ A file is ours if it stands at one of a URL's paths and its front matter names t
 its files, which a kill could leave out of date.
 """
 
-import errno
 import json
 import os
 import re
@@ -24,7 +23,7 @@ from pipecrawl.extract.text import Selection
 _SUFFIX = ".md"
 _FRONT_MATTER = re.compile(rb'---\r?\nurl: (".*")\r?\ntitle: ')
 _LONGEST_FRONT_MATTER = 2**16
-# They could drive a terminal, and YAML forbids the last two.
+# Control characters could drive a terminal, and YAML forbids U+FFFE and U+FFFF.
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 
 
@@ -93,10 +92,8 @@ class MarkdownFolder:
             return False
         try:
             folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            if error.errno in (errno.EEXIST, errno.ENOTDIR):
-                return False
-            raise
+        except (FileExistsError, NotADirectoryError):
+            return False
         return True
 
     def _is_inside(self, folder: Path) -> bool:

@@ -8,4 +8,4 @@ class Part(NamedTuple):
     content: bytes
     """Empty if the format has no place for this page."""
     matched: bool = True
-    """False if it is empty of text because --select matches nothing on it."""
+    """False if --select matches nothing on the page."""

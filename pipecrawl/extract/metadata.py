@@ -21,7 +21,7 @@ _DATE_NAMES = (
     "date",
 )
 _MARKED_DATE = "[itemprop~=datePublished], time[pubdate], time.published, .dt-published"
-# These have dates of their own, which are not the page's.
+# In JSON-LD, these keys lead to other works, whose dates are not the page's.
 _OTHER_WORKS = ("comment", "review", "reviews", "itemListElement", "citation", "video", "image", "hasPart")
 _YEAR_FIRST = re.compile(r"\s*(\d{4})[-/.](\d\d?)[-/.](\d\d?)", re.ASCII)
 _NAMED_MONTH = re.compile(r"\d\.? [^\W\d]{3,}\.?,? \d{4}|[^\W\d]{3}\.? \d\d?\w*, \d{4}")

@@ -12,7 +12,7 @@ from pipecrawl.web import charsets, media, urls
 
 _PLAIN_TEXT = ("text/plain", "text/markdown")
 _PLACED = "html, head, body, li, dt, dd, caption, thead, tbody, tfoot, tr, th, td, pre > code"
-"""These mean what they do only as children of their parents."""
+"""These are never wrapped, since an element between one and its parent would break the list, table or code block."""
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,9 @@ def _selected(body: bytes, content_type: str | None, url: str, selection: Select
 
 def _keep_only(document: Document, wanted: str) -> bool:
     """Removes all but the matches and the elements around them. False if there is no match."""
-    matches = document.select(wanted)
+    matched = document.select_one(wanted) is not None
     apart = document.select(f":is({wanted}):not(:is({wanted}) *, {_PLACED})")
     document.prune(wanted)
     for element in apart:  # Without the text between them, "1" and "2" would become "12".
         element.wrap(Element("div"))
-    return bool(matches)
+    return matched

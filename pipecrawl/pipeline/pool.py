@@ -20,7 +20,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 ALONE_SECONDS = 0.4
-"""Starting the workers takes about this long, so a job gets them only once it has worked for as long without."""
+"""Workers are slow to start, so a job gets them only after it has worked for this long by itself."""
 _BATCH_ITEMS, _BATCH_BYTES = 32, 2**20
 _MOST_WORKERS = 61  # Windows allows no more.
 

@@ -28,6 +28,12 @@ class Comparison(NamedTuple):
     known: Knowledge
     """What was known after the new crawl."""
 
+    def mark_unchanged(self, url_id: int) -> None:
+        """Treats a changed page as if its bytes were the same."""
+        del self.changes[url_id]
+        if change := _change(False, False, self.known.urls[url_id], self.new):
+            self.changes[url_id] = change
+
 
 def compare(db: Database, old: int | None, new: int | None) -> Comparison:
     """By default, the latest crawl against all before it. The old crawl may have been forgotten."""

@@ -14,7 +14,7 @@ FOLDER = "history"
 _DRAFT = ".partial"
 _NAME = "[0-9a-f]" * 64 + ".gz"
 _LEVEL = 3
-"""The crawl waits for the compression. Higher levels take twice the time, to save another tenth of the space."""
+"""The crawl waits for the compression. On Python's manual, level 6 takes twice the time and saves an eighth."""
 _PIECE = 2**20
 
 
