@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.pages import markdown
+
 HIDDEN = "10" + bytes(byte ^ 0x10 for byte in b"me@a.example").hex()
 
 
@@ -112,3 +114,7 @@ def test_a_struck_price_is_not_the_price(written):
 )
 def test_an_image_is_not_its_placeholder(written, attributes):
     assert written(f"<img {attributes}>") == "![](http://a.example/i)"
+
+
+def test_an_address_is_written_as_a_browser_resolves_it():
+    assert markdown("<a href=https://b.example>B</a>") == "[B](https://b.example/)"
