@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from pipecrawl.analysis.pages import Page
+from pipecrawl.analysis.pages import Page, document_of
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.extract import text
 from pipecrawl.extract.text import Selection, Text
@@ -53,4 +53,4 @@ def _lines(found: Text) -> list[str]:
 
 
 def _text(page: Page, selection: Selection) -> Text | None:
-    return text.read(page.body, page.content_type, page.url, selection)
+    return text.read(*document_of(page), page.url, selection)

@@ -102,4 +102,6 @@ def _scope_of(crawl: crawls.Crawl) -> str:
         *(sorted(set(settings.get(name) or ())) for name in _SCOPE_LISTS),
         *(name for name in _LATER_SCOPE_SWITCHES if settings.get(name)),
     ]
+    if settings.get("render", "never") != "never":
+        scope.append("render")
     return hashlib.sha256(json.dumps(scope).encode()).hexdigest()[:16]

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from pipecrawl.errors import PipecrawlError
 from pipecrawl.store import links as stored_links
 from pipecrawl.store import old_bodies
 from pipecrawl.store import pages as stored_pages
+from pipecrawl.store.by_digest import RENDERED, RENDERED_TYPE
 from pipecrawl.store.cache import cache_file
 from pipecrawl.store.database import Database
 from pipecrawl.web import media
@@ -28,7 +30,8 @@ class Page:
     """A URL that answered with a whole body.
 
     `body`, `is_html`, `soup` and `markdown` read the copy in the cache or in the history. They raise
-    PipecrawlError if neither has what this crawl downloaded.
+    PipecrawlError if neither has what this crawl downloaded. If the page was rendered, `title`, `soup` and
+    `markdown` come from the rendered document.
     """
 
     url: str
@@ -39,6 +42,7 @@ class Page:
     """ISO 8601, UTC."""
     _folder: Path = field(repr=False, compare=False)
     _replaced: bool = field(repr=False, compare=False)
+    _rendered: str | None = field(default=None, repr=False)
 
     @property
     def body(self) -> bytes:
@@ -66,15 +70,15 @@ class Page:
         """The document; an empty one unless the page is HTML."""
         from pipecrawl.extract.soup import make_soup  # Slow to import, and most readers never need it.
 
-        body = self.body
-        return make_soup(body if media.is_html(self.content_type, body) else b"", self.content_type)
+        body, content_type = document_of(self)
+        return make_soup(body if media.is_html(content_type, body) else b"", content_type)
 
     @property
     def markdown(self) -> str | None:
         """The main content of HTML, or the whole of plain text. None for any other type."""
         from pipecrawl.extract import text
 
-        found = text.read(self.body, self.content_type, self.url)
+        found = text.read(*document_of(self), self.url)
         return found.markdown if found else None
 
 
@@ -86,6 +90,18 @@ class Link:
     rel: str
     kind: str
     """link, frame, refresh, asset or sitemap."""
+
+
+def document_of(page: Page) -> tuple[bytes, str | None]:
+    """What the page's text is read from, with its content type: the rendered document, or else the body."""
+    if page._rendered is None:
+        return page.body, page.content_type
+    name = RENDERED.file(page._rendered)
+    with suppress(OSError):
+        document = (page._folder / name).read_bytes()
+        if hashlib.sha256(document).hexdigest() == page._rendered:
+            return document, RENDERED_TYPE
+    raise NoCopyError(f"The rendered copy of {page.url} is missing or has changed ({name}).")
 
 
 def pages(db: Database, crawl_id: int) -> Iterator[Page]:
@@ -110,5 +126,5 @@ def links(db: Database, crawl_id: int) -> Iterator[Link]:
 
 
 def _page(db: Database, stored: stored_pages.StoredPage) -> Page:
-    replaced = stored.cache_file is None
-    return Page(stored.url, stored.title, stored.content_type, stored.sha256, stored.fetched_at, db.folder, replaced)
+    private = db.folder, stored.cache_file is None, stored.rendered
+    return Page(stored.url, stored.title, stored.content_type, stored.sha256, stored.fetched_at, *private)

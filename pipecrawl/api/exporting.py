@@ -17,7 +17,7 @@ from pipecrawl.exports import graphml, markdown, sitemap, warc
 from pipecrawl.exports.parts import Part
 from pipecrawl.exports.records import Records
 from pipecrawl.extract.text import MAIN_CONTENT, Selection
-from pipecrawl.model.advice import Topic
+from pipecrawl.model.advice import OF_MISSING_TEXT
 from pipecrawl.model.text import counted
 from pipecrawl.options.settings import Settings
 from pipecrawl.pipeline import pool
@@ -114,7 +114,8 @@ def _items(options: Options, db: Database) -> Generator[Any, None, None]:
         gone.update(texts_of(db, history.known.ended()).values())
         del history  # It is large, and this generator lives until the end of the export.
     robot = crawls.settings_of(found).get("user_agent", Settings.user_agent)
-    yield _Crawl(found.id, found.pages, robot, stored_advice(db, found.id, Topic.SHELL), gone)
+    warnings = [each for topic in OF_MISSING_TEXT for each in stored_advice(db, found.id, topic)]
+    yield _Crawl(found.id, found.pages, robot, warnings, gone)
     if options.form == "graphml":
         yield from graphml.lines(db, found.id)
     else:

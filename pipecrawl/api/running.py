@@ -63,7 +63,7 @@ def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], wa
     plan = planner.new(urls)
     if database.exists(folder):
         database.check(folder)
-    _check_cluster(plan)
+    _check_tools(plan)
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -94,10 +94,10 @@ def run_again(folder: Path, number: int | None, options: Mapping[str, object], w
             crawl = crawls.find(db, number)
         stored = Plan.from_json(crawl.settings)
         plan = planner.continued(stored)
-        _check_cluster(plan)
+        _check_tools(plan)
         with WorkerGroup(folder.absolute(), plan.settings) as workers:
             database.prepare(folder, lambda line: watch(Note(line)))
-            if lost := _reopen(folder, crawl, plan, same_scope=plan.same_scope(stored)):
+            if lost := _reopen(folder, crawl, plan, stored):
                 planner.notes.append(
                     Note(f"Fetching {counted(lost, 'page')} again: damaged in the cache.", warning=True)
                 )
@@ -107,21 +107,32 @@ def run_again(folder: Path, number: int | None, options: Mapping[str, object], w
             return _supervise(folder, crawl.id, plan, workers, [*planner.notes, opening], watch, number)
 
 
-def _reopen(folder: Path, crawl: crawls.Crawl, plan: Plan, same_scope: bool) -> int:
+def _reopen(folder: Path, crawl: crawls.Crawl, plan: Plan, stored: Plan) -> int:
     """Stores the new plan, and gives the number of pages that must be fetched again."""
     with database.open_writer(folder) as db:
         crawls.mark_killed(db)
         if plan.settings.retry_failed:
             reopen.requeue_failures(db, crawl.id)
+        if plan.settings.renders and stored.settings.render not in (plan.settings.render, "always"):
+            reopen.requeue_unrendered(db, crawl.id)
+        reopen.drop_lost_resources(db, crawl.id)
         lost = reopen.requeue_lost_pages(db, crawl.id)
-        unjudged = bool(crawl.unjudged or plan.settings.retry_failed or not same_scope)
+        unjudged = bool(crawl.unjudged or plan.settings.retry_failed or not plan.same_scope(stored))
         changes = {"settings": plan.to_json(), "max_pages": plan.settings.max_pages, "unjudged": unjudged}
         crawls.change(db, crawl.id, status=Status.RUNNING, **changes)
         db.commit()
     return lost
 
 
-def _check_cluster(plan: Plan) -> None:
+def _check_tools(plan: Plan) -> None:
+    """Raises before any request if the crawl needs a browser or a cluster that it cannot have."""
+    if plan.settings.renders:
+        from pipecrawl.browser.finding import find_browser
+        from pipecrawl.extract.html import check_selector
+
+        if plan.settings.wait_for:
+            check_selector(plan.settings.wait_for, "wait_for")
+        find_browser()
     if plan.settings.cluster:
         from pipecrawl.pipeline.cluster import preflight
 

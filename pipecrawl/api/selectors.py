@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from pipecrawl.analysis import pages
-from pipecrawl.analysis.pages import Page
+from pipecrawl.analysis.pages import Page, document_of
 from pipecrawl.api import long_answers
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.extract import text
@@ -32,7 +32,7 @@ def check(folder: Path, crawl: int | None, flag: str, matches: Callable[[Page], 
 
 
 def _selects(selection: Selection, page: Page) -> bool:
-    found = text.read(page.body, page.content_type, page.url, selection)
+    found = text.read(*document_of(page), page.url, selection)
     return found is not None and found.matched
 
 

@@ -10,7 +10,7 @@ from pipecrawl.model import advice
 from pipecrawl.model.advice import Topic
 from pipecrawl.model.notices import Notices
 from pipecrawl.model.parsed import PageFacts
-from pipecrawl.model.reasons import TRAPS, WALLS, Reason
+from pipecrawl.model.reasons import RENDER_TROUBLES, TRAPS, WALLS, Reason
 from pipecrawl.model.states import Role
 from pipecrawl.model.visit import Visit
 from pipecrawl.options.plan import Plan
@@ -27,6 +27,7 @@ class Advisor:
     def __init__(self, plan: Plan, scope: Scope, scheduler: Scheduler, notices: Notices) -> None:
         self._scope, self._scheduler, self._notices = scope, scheduler, notices
         self._excludes, self._has_session = plan.settings.exclude, plan.has_session
+        self._renders = plan.settings.renders
         self._growth = patterns.Growth()
         self._refused: defaultdict[int, list[str]] = defaultdict(list)
         """By origin id: the URLs that it has refused since its last page."""
@@ -50,7 +51,11 @@ class Advisor:
         """`queued` are the new URLs that its links have added to the queue."""
         origin = self._scheduler.origins[page.origin_id]
         self._refused.pop(origin.id, None)
-        if facts.is_shell:
+        if page.reason in RENDER_TROUBLES:
+            self._notices.advise(advice.not_rendered(origin.host.name, page.url, page.verdict.cause))
+        elif facts.is_shell and self._renders:
+            self._notices.advise(advice.not_rendered(origin.host.name, page.url, None))
+        elif facts.is_shell:
             self._notices.advise(advice.shell(origin.host.name, page.url))
         if found := self._growth.note(page.url, queued, lambda: self._scheduler.count_queued(origin)):
             pattern, pages, example = found

@@ -28,7 +28,9 @@ from pipecrawl.crawler.logins import LoginWalls
 from pipecrawl.crawler.outcomes import Outcomes
 from pipecrawl.crawler.records import Records
 from pipecrawl.crawler.redirects import Redirects
+from pipecrawl.crawler.rendering import HeldPages
 from pipecrawl.crawler.replan import replan
+from pipecrawl.crawler.resources import Resources
 from pipecrawl.crawler.scope import Scope
 from pipecrawl.crawler.session import Session
 from pipecrawl.crawler.sitemaps import Sitemaps
@@ -37,9 +39,10 @@ from pipecrawl.model import advice
 from pipecrawl.model.advice import Topic
 from pipecrawl.model.events import Advice, Note, Progress
 from pipecrawl.model.exchange import Request
-from pipecrawl.model.jobs import Job, Message, Result, Started
+from pipecrawl.model.jobs import Job, Message, Parse, Result, Started
 from pipecrawl.model.moment import Moment
 from pipecrawl.model.notices import Notices
+from pipecrawl.model.rendering import Order, Rendered, Wanted
 from pipecrawl.model.rows import Rows
 from pipecrawl.model.states import Role
 from pipecrawl.model.tasks import Task
@@ -53,7 +56,7 @@ from pipecrawl.store.cache import PARTIAL
 from pipecrawl.store.crawls import Crawl
 from pipecrawl.store.reader import CrawlReader
 
-Output = Rows | list[Job] | Note | Advice
+Output = Rows | list[Job] | Order | Parse | Note | Advice
 
 
 class Engine:
@@ -92,15 +95,20 @@ class Engine:
             lambda *queue: map(visit_entry, reader.queue(*queue)),
             notices,
             suspects,
+            lambda entry, task: resources.is_shared(entry, task),
         )
         rules = RulesCache(settings.user_agent, records.robots_records)
+        resources: Resources = Resources(
+            reader, records, scheduler, session, rules, lambda key: self._held.body_of(key)
+        )
+        self._held: HeldPages = HeldPages(settings, scope, records, resources, notices)
         traps, advisor = Traps(plan, records), Advisor(plan, scope, scheduler, notices)
         graph = self._graph = LinkGraph(settings, scope, rules, records, scheduler, traps, advisor)
         access = self._access = Access(scope, rules, records, scheduler, graph, notices)
         sitemaps = self._sitemaps = Sitemaps(settings, rules, reader, records, graph)
         logins = self._logins = LoginWalls(plan.has_session, records, graph, advisor)
-        outcomes = Outcomes(records, graph, Redirects(settings.strip_param, records, graph, session), sitemaps, logins)
-        pages = PageHandler(settings, records, scheduler, session, graph, outcomes, sitemaps, traps, logins, advisor)
+        outcomes = Outcomes(records, graph, Redirects(settings, records, graph, session), sitemaps, logins)
+        pages = PageHandler(records, scheduler, session, graph, outcomes, sitemaps, traps, logins, advisor)
         self._handlers: dict[Task, Handler] = {
             Task.PAGE: pages,
             Task.SITEMAP: SitemapHandler(graph, outcomes, sitemaps, notices.tell),
@@ -110,6 +118,7 @@ class Engine:
             Task.CACHED_ASSETS: CachedAssetsHandler(reader, graph, outcomes, sitemaps),
             Task.CACHED_PAGE: pages,
             Task.PING: PingHandler(),
+            Task.RESOURCE: resources,
         }
 
     def start(self, now: Moment) -> Iterator[Output]:
@@ -125,15 +134,21 @@ class Engine:
         results = [result for message in messages if (result := self._receive(message, now))]
         # Hosts that have just become free get their next requests first, and work while the results are recorded.
         yield from self._dispatch(now)
-        if results:
+        while results := results + [self._unmasked(result) for result in self._held.take_results()]:
             yield from self._in_bounded_memory(self._record_each(results, now))
             yield from self._catch_up()
             yield from self._dispatch(now)
+            results = []
         yield from self._notices.take_untold()
 
     def stop(self) -> None:
         """Makes no more requests. The results of those under way are still recorded."""
         self._stopping = True
+
+    @property
+    def has_requests_under_way(self) -> bool:
+        """A page that waits for rendering does not count, since it may need more requests."""
+        return len(self.jobs) > len(self._held.job_ids)
 
     def next_wake(self) -> float:
         """The monotonic time at which `step` is due even if no message has come."""
@@ -179,20 +194,27 @@ class Engine:
 
     def _receive(self, message: Message, now: Moment) -> Result | None:
         """Tells the scheduler and the session what the next requests depend on. Passes a result on."""
+        if isinstance(message, Wanted | Rendered):
+            self._held.receive(message)
+            return None
         if (reservation := self._reservations.get(message.job_id)) is None:
             return None  # The parser's result has overtaken the fetcher's message.
         if isinstance(message, Started):
             self._scheduler.start(reservation, now.monotonic)
             return None
         if isinstance(message, Result):
-            message = message._replace(reply=self._logins.unmask(self.jobs[message.job_id], message))
+            message = self._unmasked(message)
         if not reservation.arrived:
-            self._session.receive(reservation.entry.spelling, message.reply, now)
+            if self._handlers[reservation.task].takes_cookies(reservation.entry):
+                self._session.receive(reservation.entry.spelling, message.reply, now)
             self._scheduler.arrive(reservation, message.reply, now)
         if not isinstance(message, Result):
             return None
         self._scheduler.assess(reservation, message.reply, now.monotonic)
-        return message
+        return None if self._held.hold(self.jobs[message.job_id], message) else message
+
+    def _unmasked(self, result: Result) -> Result:
+        return result._replace(reply=self._logins.unmask(self.jobs[result.job_id], result))
 
     def _record_each(self, results: list[Result], now: Moment) -> Iterator[None]:
         for result in results:
@@ -205,9 +227,10 @@ class Engine:
         if reservation.pause > LONGEST_WAIT:
             self._access.give_up(reservation.origin.host, "Retry-After", reservation.pause, now)
         next_try = retry.next_try(reservation, result.reply, self._plan.settings.retries)
-        self._handlers[reservation.task].record(Exchange(reservation, job, result.reply, result.found, next_try, now))
+        exchange = Exchange(reservation, job, result.reply, result.found, next_try, now, result.rendering)
+        self._handlers[reservation.task].record(exchange)
         rows = self._records.rows
-        if result.reply.sha256 and job.file not in rows.kept_files:
+        if result.reply.sha256 and job.file not in rows.kept_files and job.file not in rows.moved_files:
             rows.dropped_files.append(job.file)
 
     def _catch_up(self) -> Iterator[Rows]:
@@ -254,9 +277,10 @@ class Engine:
             rows.counts = self._counts = counts
         return rows
 
-    def _dispatch(self, now: Moment) -> Iterator[Rows | list[Job]]:
+    def _dispatch(self, now: Moment) -> Iterator[Output]:
         """For when all rows have been handed over, since the queues are refilled from the database."""
         scheduler, jobs = self._scheduler, []
+        yield from self._serve_browsers(now)
         while not self._stopping:
             scheduler.refill()
             self.outlook = scheduler.outlook(now.monotonic)
@@ -265,11 +289,21 @@ class Engine:
                 if not goes_on:
                     break
             elif reservation := scheduler.take(now.monotonic):
-                jobs.append(self._job(reservation, now))
+                job = self._job(reservation, now)
+                if reservation.shared:
+                    self._held.share(job)
+                    yield from self._serve_browsers(now)
+                else:
+                    jobs.append(job)
             else:
                 break
         if jobs:
             yield jobs
+
+    def _serve_browsers(self, now: Moment) -> Iterator[Output]:
+        if self._plan.settings.renders and (orders := self._held.take_orders(now.monotonic)):
+            yield self._take_rows()
+            yield from orders
 
     def _wind_up(self, now: Moment) -> Generator[Rows, None, bool]:
         """For when nothing, or only lost hosts, are left. Says whether that has led to more work."""
@@ -296,10 +330,13 @@ class Engine:
 
     def _job(self, reservation: Reservation, now: Moment) -> Job:
         entry, task, job_id = reservation.entry, reservation.task, next(self._job_ids)
-        headers, zones = self._session.headers(entry.spelling, now), self._scope.zones(reservation.origin.host.name)
+        handler, zones = self._handlers[task], self._scope.zones(reservation.origin.host.name)
+        headers = handler.headers(entry)
+        if handler.takes_cookies(entry):
+            headers += self._session.headers(entry.spelling, now)
         repeat = reservation.repeat or task is Task.PING  # An old connection would prove nothing.
         request = Request(entry.spelling, task, headers, zones, repeat, reservation.last_try, reservation.silence)
-        copy = self._handlers[task].copy(entry)
+        copy = handler.copy(entry)
         job = self.jobs[job_id] = Job(job_id, entry.key, request, f"{PARTIAL}/{job_id}", copy, reservation.timed)
         self._reservations[job_id] = reservation
         self.requests += reservation.traits.is_online or reservation.traits.is_page

@@ -28,7 +28,7 @@ class LoginWalls:
         form.marks |= LOGIN_FORM
         self._records.save(form)
         if reply.unchanged or self._records.older_copy(form.url_id):
-            is_wall = not reply.unchanged and self._was_page(form, scan.title)
+            is_wall = (not reply.unchanged or result.rendering.sha256 is not None) and self._was_page(form, scan.title)
         else:  # A new URL, such as /login?next=/a, is a wall if a former page has led to it.
             is_wall = any(self._was_page(each, scan.title) for each in self._leading_to(form))
         return reply._replace(fault=Fault.WALL, error=_WALL.cause) if is_wall else reply

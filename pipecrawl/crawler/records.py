@@ -16,10 +16,13 @@ from pipecrawl.model.text import printable
 from pipecrawl.model.visit import Visit
 from pipecrawl.store.cache import cache_file
 from pipecrawl.store.reader import CrawlReader
-from pipecrawl.web import revalidation
 from pipecrawl.web.urls import host_of
 
 MOST_REMEMBERED = 50_000
+
+
+def stored_headers(reply: Reply) -> str:
+    return json.dumps([pair for pair in reply.headers if not pair[0].lower().startswith("set-cookie")])
 
 
 class Records:
@@ -143,26 +146,27 @@ class Records:
         self.rows.links.setdefault(source.url_id, []).extend(links)
 
     def add_response(
-        self, visit: Visit, reply: Reply, scan: Scan | None, variant: str | None, file: str, now: str
+        self, visit: Visit, reply: Reply, scan: Scan | None, variant: str | None, rendered: str | None, now: str
     ) -> int:
-        """Makes the downloaded `file` the URL's cached copy, and gives the response's id."""
+        """Makes the reply the one that describes the URL's cached copy, and gives the response's id."""
         self._last_response += 1
         content_type = header(reply.headers, "content-type")
-        headers = json.dumps([pair for pair in reply.headers if not pair[0].lower().startswith("set-cookie")])
         body = (reply.status, content_type and printable(content_type), reply.size, reply.sha256)
         title, size, is_form = (
             (scan.title, scan.facts.text_size, scan.facts.is_login_form) if scan else (None, None, False)
         )
-        described = (*body, title, headers, now, cache_file(visit.url), size, is_form, variant)
-        self.rows.responses.append(ResponseRow(self._last_response, visit.url_id, *described))
-        self.rows.kept_files[file] = visit.url
-        if (old := self.older_copy(visit.url_id)) and old.sha256 != reply.sha256:
-            self.rows.replaced_files.append((old.file, old.sha256, header(json.loads(old.headers), "content-type")))
+        described = (*body, title, stored_headers(reply), now, cache_file(visit.url), size, is_form, variant)
+        self.rows.responses.append(ResponseRow(self._last_response, visit.url_id, *described, rendered=rendered))
         return self._last_response
 
-    def confirm(self, copy: Copy, not_modified: Reply, now: str) -> None:
-        headers = revalidation.updated(json.loads(copy.headers), not_modified.headers)
-        self.rows.confirmed.append((json.dumps(headers), now, copy.response_id))
+    def keep_file(self, visit: Visit, file: str, sha256: str) -> None:
+        """Makes the downloaded file the URL's cached copy."""
+        self.rows.kept_files[file] = visit.url
+        if (old := self.older_copy(visit.url_id)) and old.sha256 != sha256:
+            self.rows.replaced_files.append((old.file, old.sha256, header(json.loads(old.headers), "content-type")))
+
+    def confirm(self, response_id: int, whole: Reply, now: str) -> None:
+        self.rows.confirmed.append((stored_headers(whole), now, response_id))
 
     def add_page(self, visit: Visit, response_id: int, revalidated: bool, now: str) -> None:
         self.rows.pages.append(PageRow(visit.url_id, response_id, now, revalidated))

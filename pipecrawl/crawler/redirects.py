@@ -5,7 +5,6 @@ a round of redirects that hands out a cookie, with which the first URL then answ
 """
 
 from collections import Counter
-from collections.abc import Sequence
 
 from pipecrawl.crawler.graph import LinkGraph
 from pipecrawl.crawler.records import Records
@@ -16,7 +15,8 @@ from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import State
 from pipecrawl.model.visit import FIRST, MOVED_SEED, PASSED_ON, Verdict, Visit
 from pipecrawl.model.wording import because
-from pipecrawl.web.urls import normalize, resolve, without_login
+from pipecrawl.options.settings import Settings
+from pipecrawl.web.urls import normalize, resolve, route_of, without_login
 
 LONGEST_CHAIN = 20
 MOST_COOKIE_ROUNDS = 3
@@ -33,15 +33,17 @@ def destination(reply: Reply, url: str) -> str | None:
 
 
 class Redirects:
-    def __init__(self, strip: Sequence[str], records: Records, graph: LinkGraph, session: Session) -> None:
-        self._strip, self._records, self._graph, self._session = strip, records, graph, session
+    def __init__(self, settings: Settings, records: Records, graph: LinkGraph, session: Session) -> None:
+        self._settings, self._records, self._graph, self._session = settings, records, graph, session
         self._sent: dict[int, int] = {}
         """For each URL that has redirected in this run: a hash of the headers that it was requested with."""
         self._rounds: Counter[int] = Counter()
 
     def record(self, visit: Visit, request: Request, reply: Reply, now: Moment) -> None:
         graph, literal = self._graph, destination(reply, request.url)
-        target = normalize(literal, strip=self._strip) if literal else None
+        if literal and self._settings.renders:  # As in a browser, a Location without a fragment inherits it.
+            literal += route_of(reply.location if reply.location and "#" in reply.location else request.url)
+        target = normalize(literal, strip=self._settings.strip_param, routes=True) if literal else None
         if literal is None or target is None:
             cause = because(Reason.BAD_REDIRECT, location=reply.location or "an empty Location")
             graph.settle(visit, Verdict(State.FAILED, cause))

@@ -32,7 +32,7 @@ def replan(
         page = records.visit(url_id)
         graph.settle(page, page.verdict._replace(task=Task.CACHED_ASSETS))
         yield
-    for target in filter(None, (normalize(seed, strip=settings.strip_param) for seed in plan.seeds)):
+    for target in filter(None, (normalize(seed, strip=settings.strip_param, routes=True) for seed in plan.seeds)):
         seed = graph.admit(*target, Role.PAGE, 0, None)
         seed.weight, seed.via_id = FIRST, None
         for member in records.chain(seed):

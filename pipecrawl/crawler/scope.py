@@ -1,6 +1,7 @@
 """Which URLs a crawl wants, as far as its settings can tell."""
 
 from pipecrawl.crawler import traps
+from pipecrawl.crawler.traps import log_out
 from pipecrawl.model.reasons import Cause, Reason
 from pipecrawl.model.states import Role, State
 from pipecrawl.model.tasks import Task
@@ -92,6 +93,15 @@ class Scope:
             return _NOFOLLOW
         return _TRUSTED if visit.marks & (UNCHANGED | CHANGED) == UNCHANGED and not settings.refetch else _WANTED
 
+    def refusal_of_resource(self, url: str) -> Cause | None:
+        """Why the browser may not have a URL. --same-host and --include choose pages only."""
+        host = host_of(url)
+        if cause := self.refusal(host) or (None if self._plan.is_listed(host) else _NOT_LISTED):
+            return cause
+        if self._has_session and not self._settings.no_trap_rules and log_out.is_address(url):
+            return because(Reason.TRAP_LOG_OUT)
+        return self._exclude_match(url)
+
     def outside(self, host: Host, is_seed: bool) -> Cause | None:
         if not self._plan.is_listed(host.name):
             return _NOT_LISTED
@@ -103,14 +113,19 @@ class Scope:
 
     def _exclusion(self, visit: Visit) -> Cause | None:
         url = visit.url
-        for glob in self._settings.exclude:
-            if glob_matches(glob, url):
-                return because(Reason.EXCLUDE_MATCH, glob=glob)
+        if cause := self._exclude_match(url):
+            return cause
         if url.endswith("/robots.txt") and path_of(url) == "/robots.txt":
             return because(Reason.IS_ROBOTS_TXT)
         if self._settings.no_trap_rules:
             return None
         return traps.by_address(url, self._has_session) or (because(Reason(visit.trap)) if visit.trap else None)
+
+    def _exclude_match(self, url: str) -> Cause | None:
+        for glob in self._settings.exclude:
+            if glob_matches(glob, url):
+                return because(Reason.EXCLUDE_MATCH, glob=glob)
+        return None
 
 
 def _ending(host: str) -> str:

@@ -1,10 +1,11 @@
 """The logins, headers and cookies that go with each request. They live in memory only."""
 
 import hashlib
+import json
 from base64 import b64encode
 from functools import lru_cache
 
-from pipecrawl.model.exchange import Headers, Reply, header, header_values
+from pipecrawl.model.exchange import Copy, Headers, Reply, header, header_values
 from pipecrawl.model.moment import Moment
 from pipecrawl.options.plan import Plan
 from pipecrawl.options.settings import Settings
@@ -16,7 +17,7 @@ class Session:
     def __init__(self, plan: Plan) -> None:
         self._jar = Jar(read_cookie_file(plan.cookies, "--cookies"))
         self._credentials = {origin: _credentials(plan, origin) for origin in set(map(origin_of, plan.seeds))}
-        self._cookies, agent = plan.cookies, plan.settings.user_agent
+        self._settings, self._cookies, agent = plan.settings, plan.cookies, plan.settings.user_agent
         self._own_agent = {} if agent == Settings.user_agent else {"User-Agent": agent}
 
     def variant(self, url: str, response: Headers) -> str | None:
@@ -29,6 +30,12 @@ class Session:
         names = {name.strip().title() for name in (header(response, "vary") or "").split(",")}
         varying = tuple(sorted(pair for pair in given if pair[0] in names or "*" in names))
         return _digest(origin, varying) if varying else None
+
+    def usable(self, copy: Copy | None, url: str) -> Copy | None:
+        """The copy, if a request for the URL may be made conditional on it."""
+        if copy is None or self._settings.refetch or copy.size > self._settings.max_size:
+            return None
+        return copy if copy.variant == self.variant(url, json.loads(copy.headers)) else None
 
     def headers(self, url: str, now: Moment) -> Headers:
         origin = origin_of(url)

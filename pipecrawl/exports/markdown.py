@@ -12,7 +12,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from pipecrawl.analysis.pages import Page
+from pipecrawl.analysis.pages import Page, document_of
 from pipecrawl.exports import names
 from pipecrawl.exports.files import is_draft, replacing
 from pipecrawl.exports.formats import to_json
@@ -32,7 +32,7 @@ class NoPlaceError(Exception):
 
 
 def part(page: Page, selection: Selection) -> Part:
-    found = text.read(page.body, page.content_type, page.url, selection)
+    found = text.read(*document_of(page), page.url, selection)
     if found is None:
         return Part(page.url, b"")
     # A JSON string is a YAML string too, whatever it holds.

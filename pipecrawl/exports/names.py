@@ -10,6 +10,8 @@ _LONGEST_PATH = 170
 """Both are in bytes. Windows allows 260 characters by default, and the folder's own path needs some of them."""
 # On Windows, a name such as GIT~1 is an alias of a longer one.
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*]|~(?=\d)|\A[. ]|[. ]\Z')
+_HASH_ROUTE = re.compile(r"/?#!?/")
+"""It is named as if it continued the path."""
 _DEVICE = re.compile(r"(?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³])(?= *(?:\.|\Z))", re.IGNORECASE)
 
 
@@ -18,7 +20,7 @@ def candidates(url: str, suffix: str) -> list[str]:
 
     Several URLs can have the same first path, such as `/a?b` and `/a_b`. The last path has a digest of the URL.
     """
-    parts = urlsplit(url)
+    parts = urlsplit(_HASH_ROUTE.sub("/", url, count=1))
     *path, last = parts.path[1:].split("/")
     host, *folders, stem = map(_safe, (parts.netloc, *path, (last or "index") + (parts.query and f"?{parts.query}")))
     # A folder must never have the name of a file.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pipecrawl.analysis.pages import Page
+from pipecrawl.analysis.pages import Page, document_of
 from pipecrawl.exports.formats import csv_line, to_json
 from pipecrawl.exports.parts import Part
 from pipecrawl.extract import html, languages, metadata, text
@@ -31,9 +31,9 @@ class Records:
     def part(self, page: Page, download: Download, robot: str) -> Part:
         common, matched = {key: getattr(page, key) for key in self._keys}, True
         if self._has_text:
-            body = page.body
-            found = text.read(body, page.content_type, page.url, self._selection)
-            document = html.parse_live(body if found and found.document else b"", page.content_type)
+            body, content_type = document_of(page)
+            found = text.read(body, content_type, page.url, self._selection)
+            document = html.parse_live(body if found and found.document else b"", content_type)
             declared = metadata.read(document, page.url, download.headers, robot)
             plain = found.plain() if found else None
             matched = found is None or found.matched

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
 
-from pipecrawl.analysis.pages import Page
+from pipecrawl.analysis.pages import Page, document_of
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.exports.files import replacing
 from pipecrawl.exports.parts import Part
@@ -25,11 +25,11 @@ _NOT_IN_A_URI = re.compile(r"[|^`{}\\]")
 
 
 def part(page: Page, download: Download, robot: str) -> Part:
-    body = page.body
+    body, content_type = document_of(page)
     address = _NOT_IN_A_URI.sub(lambda each: quote(each[0]), download.spelling)
-    if not media.is_html(page.content_type, body) or len(address) > _LONGEST_URL:
+    if not media.is_html(content_type, body) or len(address) > _LONGEST_URL:
         return Part(page.url, b"")
-    declared = metadata.read(html.parse_live(body, page.content_type), page.url, download.headers, robot)
+    declared = metadata.read(html.parse_live(body, content_type), page.url, download.headers, robot)
     canonical = urls.normalize(declared.canonical or page.url)
     if declared.noindex or declared.moves_on or (canonical and canonical.url != page.url):
         return Part(page.url, b"")

@@ -37,7 +37,7 @@ def part(page: Page, download: Download) -> Part:
     writer = _writer()
     writer.write_record(
         writer.create_warc_record(
-            spelling,  # Not the normalized URL, which the server may refuse.
+            spelling.partition("#")[0],  # What was requested. The server may refuse the normalized URL.
             "response",
             payload=io.BytesIO(body),
             length=len(body),

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from turbohtml import Document
 
-from pipecrawl.extract import challenges, fingerprints, logins, shells, undated, visible
+from pipecrawl.extract import challenges, fingerprints, logins, shells, undated
 from pipecrawl.extract.links import Written
 from pipecrawl.extract.pointers import Refresh, read_refresh
+from pipecrawl.extract.visible import Visible
 from pipecrawl.model.parsed import PageFacts, Scan
 from pipecrawl.web import calendars, urls
 
@@ -15,21 +16,20 @@ _INSTANT = 1
 
 
 def read(
-    document: Document,
+    page: Visible,
     found: Scan,
     written: Written,
     url: str,
     strip: Sequence[str],
     refresh_header: str | None,
 ) -> PageFacts:
-    """The facts of a page whose links have been collected. Its scripts and styles are emptied on the way."""
-    refresh = _refresh(document, url, written.base, refresh_header)
+    """The facts of a page whose links have been collected."""
+    refresh = _refresh(page.document, url, written.base, refresh_header)
     target = urls.normalize(refresh.reference, None, strip) if refresh else None
     itself = urls.normalize(url, None, strip) if target else None
     leads_on = target and itself and target.url != itself.url and any(link.url == target.url for link in found.links)
     moves_to = target.url if target and refresh and leads_on and refresh.seconds <= _INSTANT else None
 
-    page = visible.of(document, found.title)
     challenge = challenges.vendor_of(page, found.links, url)
     if period := calendars.period_of(url):
         fingerprint = undated.fingerprint(page, period, url, written.base)

@@ -5,8 +5,9 @@ from contextlib import suppress
 from functools import partial
 
 import turbohtml
-from turbohtml import Document, Element, Text
+from turbohtml import Document, Element, SelectorSyntaxError, Text
 
+from pipecrawl.errors import InputError
 from pipecrawl.extract import xhtml
 from pipecrawl.extract.links import Outline
 from pipecrawl.web import charsets, media
@@ -57,6 +58,15 @@ def outline(document: Document, tags: Sequence[str]) -> Outline[Element]:
 def declared_base(document: Document) -> str | None:
     base = document.select_one("base[href]")
     return None if base is None else base.attr("href")
+
+
+def check_selector(css: str, option: str) -> None:
+    """Raises InputError, naming the option, unless the CSS selector is valid."""
+    try:
+        Element("p").matches(css)
+    except SelectorSyntaxError as error:
+        cause = str(error).rpartition('": ')[2]  # It begins by repeating the selector.
+        raise InputError(f"--{option.replace('_', '-')} needs a CSS selector, not {css!r}: {cause}.", option) from None
 
 
 def _contents(element: Element) -> Iterator[tuple[str, str]]:

@@ -61,7 +61,14 @@ class Outline(NamedTuple, Generic[Node]):
 
 
 def collect(
-    page: Outline[Node], url: str, *, strip: Sequence[str], robot: str, refresh: str | None, link_header: str | None
+    page: Outline[Node],
+    url: str,
+    *,
+    strip: Sequence[str],
+    routes: bool,
+    robot: str,
+    refresh: str | None,
+    link_header: str | None,
 ) -> tuple[Scan, Written]:
     """One link for each spelling and kind, in page order, and then those that only `rel=next` or a header gives.
 
@@ -80,16 +87,17 @@ def collect(
     def add(reference: str, kind: str, rel: str, node: Node | None, text: str = "") -> None:
         """The link's text is that of the node, if one is given."""
         nonlocal note
-        # The "#" stays, as it makes spaces before it part of the URL.
-        reference = reference[: reference.find("#") + 1] or reference
+        if not (routes and kind != _ASSET and urls.route_of(reference)):
+            # The "#" stays, as it makes spaces before it part of the URL.
+            reference = reference[: reference.find("#") + 1] or reference
         if reference not in targets:
             if note:
                 return
             encoded = urls.with_query_in(page.encoding, reference)
             if _NEEDS_ONLY_FOLDER.match(encoded):
-                target = _normalize_again(encoded, folder, strip)
+                target = _normalize_again(encoded, folder, strip, routes)
             else:
-                target = urls.normalize(encoded, base, strip)
+                target = urls.normalize(encoded, base, strip, routes)
             stays = target and itself and target.url == itself.url and reference.strip(_URL_PADDING) in ("", "#")
             is_planted = target and "/cdn-cgi/" in target.url and _NO_LINKS.match(urls.path_of(target.url))
             targets[reference] = target = None if stays or is_planted else target
@@ -112,7 +120,9 @@ def collect(
 
     for tag, attribute, node in page.elements:
         if tag in ("a", "area"):
-            if (href := attribute("href")) is not None and (href[: href.find("#") + 1] or href) not in settled:
+            if (href := attribute("href")) is not None and (
+                routes or (href[: href.find("#") + 1] or href) not in settled
+            ):
                 if tag == "a":
                     add(href, _LINK, attribute("rel") or "", node)
                 else:
@@ -133,7 +143,7 @@ def collect(
     if nexts := [(href, title) for href, title in nexts if href.strip(_URL_PADDING) and href not in settled]:
         linked = {link.url for link in links.values() if link.kind == _LINK} | {itself and itself.url}
         for href, title in nexts:
-            target = urls.normalize(urls.with_query_in(page.encoding, href), base, strip)
+            target = urls.normalize(urls.with_query_in(page.encoding, href), base, strip, routes)
             if target and target.url not in linked:
                 linked.add(target.url)
                 add(href, _LINK, "next", None, title)

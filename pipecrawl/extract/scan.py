@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pipecrawl.extract import facts, html, links, xhtml
+from pipecrawl.extract import facts, html, links, scripts, visible, xhtml
 from pipecrawl.model.parsed import Scan
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.wording import because
@@ -20,24 +20,40 @@ def scan(
     assets: bool,
     strip: Sequence[str],
     robot: str,
+    render: str = "never",
+    wait_for: str | None = None,
     refresh: str | None = None,
     link_header: str | None = None,
 ) -> Scan:
     """Scans HTML that came from `url`. `robot` is our user agent, and `strip` holds query parameters to drop.
 
-    `refresh` and `link_header` are the values of the reply's Refresh and Link headers.
+    `refresh` and `link_header` are the values of the reply's Refresh and Link headers. `render` and `wait_for` are
+    the options of those names.
     """
     tags = links.LINK_TAGS + links.ASSET_TAGS if assets else links.LINK_TAGS
     head = _head(body)
     document = html.parse_live(head, content_type)
-    collect = partial(links.collect, url=url, strip=strip, robot=robot, refresh=refresh, link_header=link_header)
+    collect = partial(
+        links.collect,
+        url=url,
+        strip=strip,
+        routes=render != "never",
+        robot=robot,
+        refresh=refresh,
+        link_header=link_header,
+    )
     if soup:
         from pipecrawl.extract.soup import outline
 
         found, written = collect(outline(xhtml.as_html(head, content_type), document.encoding or "UTF-8", tags))
     else:
         found, written = collect(html.outline(document, tags))
-    found = found._replace(facts=facts.read(document, found, written, url, strip, refresh))
+    page = visible.of(document, found.title)
+    known = facts.read(page, found, written, url, strip, refresh)
+    if render == "auto":
+        need, template = scripts.guess(page, known.is_shell, wait_for)
+        known = known._replace(need=need, template=template)
+    found = found._replace(facts=known)
     if len(body) > MAX_BYTES and found.note is None:
         return found._replace(note=because(Reason.TOO_LONG_TO_SCAN, megabytes=MAX_BYTES >> 20))
     return found

@@ -8,7 +8,7 @@ from pipecrawl.extract.visible import Visible, furniture, size_of
 _MOST_TEXT = 2000
 _CAPTION = 30
 """The characters that may stand beside an app's place, such as the site's name."""
-_MOUNT_POINTS = (
+MOUNT_POINTS = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #q-app, #svelte, #react-root, #app-root, #application, #swagger-ui,"
     "app-root, redoc, ng-view, ui-view, [ng-view], [ui-view], [data-reactroot]"
 )
@@ -25,12 +25,12 @@ def is_shell(page: Visible) -> bool:
         return False
     if page.body.parent is None:  # A frameset has no body.
         return False
-    if page.size > _LONGEST_DEMAND and page.body.select_one(f"{_MOUNT_POINTS}, noscript") is None:
+    if page.size > _LONGEST_DEMAND and page.body.select_one(f"{MOUNT_POINTS}, noscript") is None:
         return False  # It has text of its own, and no place for an app.
     body = deepcopy(page.body)
     is_announced = any(map(_is_placeholder, body.stripped_strings))
     body.remove("noscript")
-    places = body.select(_MOUNT_POINTS)[:10]
+    places = body.select(MOUNT_POINTS)[:10]
     if empty := [place for place in places if _own_size(list(place.stripped_strings)) == 0]:
         # A spinner may stand in the app's place, but a picture elsewhere is content.
         for part in furniture(body) + (empty if is_announced else []):
@@ -44,6 +44,10 @@ def is_shell(page: Visible) -> bool:
     return has_app and body.select_one(f"{_MEDIA}, svg, a[href]") is None
 
 
+def is_loading(text: str) -> bool:
+    return len(text) <= _LONGEST_LOADING and _LOADING.match(text.lower()) is not None
+
+
 def _own_size(texts: list[str]) -> int:
     return sum(size_of(text) for text in texts if not _is_placeholder(text))
 
@@ -55,4 +59,4 @@ def _is_placeholder(text: str) -> bool:
     text = text.lower()
     if "javascript" in text:
         return _DEMAND.search(text) is not None
-    return len(text) <= _LONGEST_LOADING and _LOADING.match(text) is not None
+    return is_loading(text)

@@ -1,18 +1,20 @@
 """A page's text: which part of the page it is, and the steps that turn that part into Markdown."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from turbohtml import Document, Element, SelectorSyntaxError
+from turbohtml import Document, Element
 
-from pipecrawl.errors import InputError
 from pipecrawl.extract import content, html, markdown
 from pipecrawl.web import charsets, media, urls
 
 _PLAIN_TEXT = ("text/plain", "text/markdown")
 _PLACED = "html, head, body, li, dt, dd, caption, thead, tbody, tfoot, tr, th, td, pre > code"
 """These are never wrapped, since an element between one and its parent would break the list, table or code block."""
+# Chinese and Japanese put no spaces between words, so each of their characters counts as one.
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")
 
 
 @dataclass(frozen=True)
@@ -26,11 +28,7 @@ class Selection:
     def __post_init__(self) -> None:
         for option, selectors in (("select", self.select), ("drop", self.drop)):
             for css in selectors:
-                try:
-                    Element("p").matches(css)
-                except SelectorSyntaxError as error:
-                    cause = str(error).rpartition('": ')[2]  # It begins by repeating the selector.
-                    raise InputError(f"--{option} needs a CSS selector, not {css!r}: {cause}.", option) from None
+                html.check_selector(css, option)
 
 
 MAIN_CONTENT = Selection()
@@ -54,6 +52,12 @@ def read(body: bytes, content_type: str | None, url: str, selection: Selection =
     if media.essence(content_type) in _PLAIN_TEXT:
         return Text(charsets.decode(body, media.charset(content_type)), matched=not selection.select)
     return None
+
+
+def words(body: bytes, content_type: str | None, url: str) -> set[str]:
+    """The different words of the main content, in lower case."""
+    found = read(body, content_type, url)
+    return set(_WORD.findall(found.plain().lower())) if found else set()
 
 
 def _read_html(body: bytes, content_type: str | None, url: str, selection: Selection) -> Text:

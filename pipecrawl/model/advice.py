@@ -21,12 +21,16 @@ class Topic(StrEnum):
     GROWTH = auto()
     SAME_SITE = auto()
     SHELL = auto()
+    RENDER = auto()
+    LATE_SAMPLE = auto()
 
 
-OF_FAILURES = (Topic.GIVEN_UP, Topic.WALL, Topic.LOGIN, Topic.FORBIDDEN)
+OF_FAILURES = (Topic.GIVEN_UP, Topic.WALL, Topic.LOGIN, Topic.FORBIDDEN, Topic.RENDER)
 """--retry-failed makes these outdated."""
 OF_SCOPE = (Topic.TRAP, Topic.GROWTH, Topic.SAME_SITE)
 """A change of the settings makes these outdated."""
+OF_MISSING_TEXT = (Topic.SHELL, Topic.RENDER, Topic.LATE_SAMPLE)
+"""An export repeats these."""
 
 _MORE = {
     Topic.TROUBLE: "More hosts are down or refuse requests.",
@@ -38,6 +42,8 @@ _MORE = {
     Topic.GROWTH: "More patterns of URLs keep growing.",
     Topic.SAME_SITE: "More hosts of the seeds' domains were left out.",
     Topic.SHELL: "More hosts have pages that look empty without JavaScript.",
+    Topic.RENDER: "More hosts have pages that could not be rendered in full.",
+    Topic.LATE_SAMPLE: "More hosts have pages that may have needed rendering.",
 }
 
 
@@ -127,7 +133,19 @@ def same_site(host: str) -> Advice:
 
 def shell(host: str, url: str) -> Advice:
     text = f"Pages of {host}, such as {_short(url)}, look empty without JavaScript, so text and links are missing."
-    return Advice(Topic.SHELL, host, f"{text} Add --render auto to your start command. For this page", ("why", url))
+    return Advice(Topic.SHELL, host, f"{text} To run their scripts in a browser", ("resume", "--render", "auto"))
+
+
+def not_rendered(host: str, url: str, cause: Cause | None) -> Advice:
+    """`cause` is None for a page that was rendered and still looks empty."""
+    fate = f"was {cause.detail}" if cause else "looks empty although it was rendered"
+    text = f"{_short(url)} {fate}. Text and links of {host} may be missing. To see what its scripts were refused"
+    return Advice(Topic.RENDER, host, text, ("why", url))
+
+
+def late_sample(host: str, url: str, taken: int) -> Advice:
+    text = f"Scripts add text to {_short(url)}, but {counted(taken, 'page')} like it had been taken as sent by then."
+    return Advice(Topic.LATE_SAMPLE, host, f"{text} To render those too", ("resume", "--render", "always"))
 
 
 def _excluding(glob: str, excludes: Sequence[str]) -> tuple[str, ...]:

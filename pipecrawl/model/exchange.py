@@ -111,4 +111,6 @@ class Copy(NamedTuple):
     variant: str | None = None
     title: str | None = None
     is_login_form: bool | None = None
-    """The `response` table explains these three."""
+    rendered: str | None = None
+    fetched_at: str = ""
+    """The `response` table explains these five."""

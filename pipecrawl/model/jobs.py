@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 from pipecrawl.model.exchange import Copy, Reply, Request
 from pipecrawl.model.parsed import Parsed
+from pipecrawl.model.reasons import Cause
+from pipecrawl.model.rendering import Rendered, Wanted
 
 
 class Job(NamedTuple):
@@ -33,10 +35,30 @@ class Arrived(NamedTuple):
     """Only what the host's next request depends on: the status, the cookies and the size."""
 
 
+class Parse(NamedTuple):
+    """A job whose body is already in its file, so it goes straight to a parser."""
+
+    job: Job
+    reply: Reply
+
+
+class Rendering(NamedTuple):
+    """What rendering has made of a page."""
+
+    file: str = ""
+    sha256: str | None = None
+    """Those of the rendered document. None if the page stays as it was sent."""
+    cause: Cause | None = None
+    """Why it was not rendered, or was rendered only in part."""
+    refused: tuple[tuple[str, str | None], ...] = ()
+    """What its browser asked for in vain, each as its URL and the cause."""
+
+
 class Result(NamedTuple):
     job_id: int
     reply: Reply
     found: Parsed | None = None
+    rendering: Rendering = Rendering()
 
 
-Message = Started | Arrived | Result
+Message = Started | Arrived | Result | Wanted | Rendered

@@ -1,6 +1,7 @@
 """What a parser finds in a body."""
 
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import Any, NamedTuple
 
 from pipecrawl.model.reasons import Cause
@@ -15,6 +16,17 @@ class FoundLink(NamedTuple):
     kind: str
     text: str
     rel: str
+
+
+class Need(IntEnum):
+    """How likely it is that a page needs rendering, going by the page as it was sent."""
+
+    NONE = 0
+    UNLIKELY = 1
+    """It has scripts, but looks complete."""
+    LIKELY = 2
+    """It has an empty place that a script may fill."""
+    CERTAIN = 3
 
 
 class PageFacts(NamedTuple):
@@ -32,6 +44,9 @@ class PageFacts(NamedTuple):
     """It looks empty without JavaScript."""
     moves_to: str | None = None
     """The normalized URL to which an instant refresh leads. That URL is among the page's links too."""
+    need: Need = Need.NONE
+    template: int = 0
+    """Pages share this digest if they have the same scripts and empty places. Both are only for --render auto."""
 
 
 class Scan(NamedTuple):

@@ -12,6 +12,8 @@ class Reason(StrEnum):
     FETCHED = auto()
     TOO_MANY_LINKS = auto()
     TOO_LONG_TO_SCAN = auto()
+    RENDER_FAILED = auto()
+    RENDER_INCOMPLETE = auto()
     REDIRECTED = auto()
 
     # URLs that wait
@@ -92,6 +94,7 @@ class Reason(StrEnum):
 TRAPS = frozenset(reason for reason in Reason if reason.startswith("trap_"))
 SITEMAP_REASONS = (Reason.SITEMAP_READ, Reason.SITEMAP_INCOMPLETE)
 """Those of a sitemap that has been read."""
+RENDER_TROUBLES = (Reason.RENDER_FAILED, Reason.RENDER_INCOMPLETE)
 WALLS = (Reason.BOT_CHALLENGE, Reason.LOGIN_WALL)
 
 

@@ -51,6 +51,19 @@ class ResponseRow(NamedTuple):
     is_login_form: bool | None = None
     variant: str | None = None
     checked_at: str | None = None
+    rendered: str | None = None
+
+
+class ResourceRow(NamedTuple):
+    url: str
+    is_negotiated: bool
+    http_status: int | None = None
+    headers: str = "[]"
+    sha256: str | None = None
+    bytes: int = 0
+    variant: str | None = None
+    reason: str | None = None
+    detail: str | None = None
 
 
 class PageRow(NamedTuple):
@@ -77,6 +90,9 @@ class Rows:
     confirmed: list[tuple[str, str, int]] = field(default_factory=list)
     """For each response that a 304 has confirmed: its updated headers, the time and its id."""
     pages: list[PageRow] = field(default_factory=list)
+    resources: list[ResourceRow] = field(default_factory=list)
+    refused: dict[int, tuple[tuple[str, str | None], ...]] = field(default_factory=dict)
+    """By the id of a page's URL: what its browser asked for in vain, each as its URL and the cause."""
     hosts: list[HostRow] = field(default_factory=list)
     robots: dict[int, RobotsRow | None] = field(default_factory=dict)
     """By the origin's id. None deletes the row."""
@@ -96,4 +112,8 @@ class Rows:
     """For each downloaded file that becomes a cached copy, the URL whose copy it is."""
     replaced_files: list[tuple[str, str, str | None]] = field(default_factory=list)
     """The cached copies that those replace with other content, each with its SHA-256 and its content type."""
+    moved_files: dict[str, str] = field(default_factory=dict)
+    """For each file that is kept outside the cache, its new name."""
+    copied_files: list[tuple[str, str]] = field(default_factory=list)
+    """Each as the file and its copy. They are copied before any file is moved."""
     dropped_files: list[str] = field(default_factory=list)

@@ -20,6 +20,7 @@ class Task(IntEnum):
     CACHED_ASSETS = 5
     CACHED_PAGE = 6
     PING = 7
+    RESOURCE = 8
 
 
 class When(Enum):
@@ -29,6 +30,8 @@ class When(Enum):
     """Right away, whatever the limits and robots.txt say."""
     FOR_OTHERS = auto()
     """While other requests may depend on it. It needs no robots.txt, and its queue is kept in memory only."""
+    FOR_BROWSER = auto()
+    """Before all else, whatever the page limits, since a page waits for it. Its queue is kept in memory only."""
     WITHIN_LIMITS = auto()
     """While its host and the crawl have room for a page."""
     AS_NEEDED = auto()
@@ -43,6 +46,8 @@ class Format(Enum):
     PAGE = auto()
     SITEMAP = auto()
     ROBOTS = auto()
+    RAW = auto()
+    """It is kept, and no parser reads it."""
 
 
 class Traits(NamedTuple):
@@ -52,9 +57,9 @@ class Traits(NamedTuple):
     format: Format | None
     """None if the body is not even downloaded."""
     is_page: bool = False
-    """It counts toward the page limits, and --max-size and --html-only apply."""
-    max_bytes: int = MAX_SITEMAP_BYTES
-    """A larger body fails, unless it is a page's."""
+    """It counts toward the page limits, and --html-only applies."""
+    max_bytes: int | None = None
+    """A larger body fails. None stands for --max-size."""
     enough_bytes: int | None = None
     """The download stops past this size, and what has come is used."""
     is_online: bool = True
@@ -64,14 +69,22 @@ class Traits(NamedTuple):
     def obeys_robots(self) -> bool:
         return self.when not in (When.AT_ONCE, When.FOR_OTHERS)
 
+    @property
+    def is_urgent(self) -> bool:
+        """A page that is being rendered may wait for it."""
+        return self.when in (When.FOR_BROWSER, When.FOR_OTHERS)
+
 
 TRAITS = {
     Task.PAGE: Traits(When.WITHIN_LIMITS, State.QUEUED, Format.PAGE, is_page=True),
-    Task.SITEMAP: Traits(When.AS_NEEDED, State.EXCLUDED, Format.SITEMAP),
+    Task.SITEMAP: Traits(When.AS_NEEDED, State.EXCLUDED, Format.SITEMAP, max_bytes=MAX_SITEMAP_BYTES),
     Task.CHECK: Traits(When.LAST, State.NOT_ALLOWED, None),
-    Task.ROBOTS: Traits(When.FOR_OTHERS, None, Format.ROBOTS, enough_bytes=MAX_ROBOTS_BYTES),
+    Task.ROBOTS: Traits(
+        When.FOR_OTHERS, None, Format.ROBOTS, max_bytes=MAX_SITEMAP_BYTES, enough_bytes=MAX_ROBOTS_BYTES
+    ),
     Task.CACHED_SITEMAP: Traits(When.AT_ONCE, State.CRAWLED, Format.SITEMAP, is_online=False),
     Task.CACHED_ASSETS: Traits(When.AT_ONCE, State.CRAWLED, Format.PAGE, is_online=False),
     Task.CACHED_PAGE: Traits(When.WITHIN_LIMITS, State.QUEUED, Format.PAGE, is_page=True, is_online=False),
     Task.PING: Traits(When.AT_ONCE, None, None),
+    Task.RESOURCE: Traits(When.FOR_BROWSER, None, Format.RAW),
 }

@@ -25,7 +25,7 @@ VOUCHED_FOR = 8
 PASSED_ON = GUESSED | VOUCHED_FOR
 """The marks that a sitemap's URL passes on to the URL that it redirects to."""
 UNCHANGED = 16
-"""A sitemap says that its cached copy is current."""
+"""Its cached copy is current: a sitemap says so, or this crawl has fetched it and is to render it again."""
 CHANGED = 32
 """A sitemap says that it has changed, or its cached copy has proved unusable. This wins over UNCHANGED."""
 REAL_ID = 64

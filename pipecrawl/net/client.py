@@ -114,7 +114,7 @@ class Client:
             span = _WHOLE_RANGE.fullmatch(header(reply.headers, "content-range") or "")
             if not span or int(span[1]) + 1 != int(span[2]):
                 raise Failure(Fault.FINAL, because(Reason.PARTIAL_CONTENT))
-        cap = self._settings.max_size if traits.is_page else traits.max_bytes
+        cap = traits.max_bytes or self._settings.max_size
         encoding = header(reply.headers, "content-encoding")
         if transfer := header(reply.headers, "transfer-encoding"):
             encoding = ", ".join(filter(None, (encoding, *decoding.beneath_chunks(transfer))))

@@ -50,7 +50,7 @@ def parse_seed(text: str) -> Seed:
         login = unquote(f"{user}:{password}", errors="strict") if user or password else None
     except UnicodeDecodeError:
         raise ValueError(f"the login in {shown(text)} is not UTF-8; write a % in it as %25") from None
-    return Seed(urls.without_login(url), login)
+    return Seed(urls.without_login(url) + urls.route_of(text), login)
 
 
 def read_seeds(content: bytes, name: str) -> tuple[list[Seed], list[str]]:

@@ -71,7 +71,8 @@ class Planner:
         return self._checked(plan)
 
     def _with_seeds(self, plan: Plan, seeds: Sequence[datfiles.Seed]) -> Plan:
-        targets = [(normalize(seed.url, strip=plan.settings.strip_param), seed.login) for seed in seeds]
+        strip, routes = plan.settings.strip_param, plan.settings.renders
+        targets = [(normalize(seed.url, None, strip, routes), seed.login) for seed in seeds]
         spellings = dict.fromkeys([*plan.seeds, *(target.spelling for target, _ in targets if target)])
         logins = {origin_of(target.url): login for target, login in targets if target and login}
         plan = replace(plan, seeds=tuple(spellings), logins=logins)
@@ -131,6 +132,8 @@ class Planner:
         settings = plan.settings
         if settings.trust_lastmod and not settings.sitemaps:
             raise InputError("--trust-lastmod reads its dates from sitemaps. Give --sitemaps too.", "trust_lastmod")
+        if self._given.get("wait_for") and not settings.renders:
+            raise InputError("--wait-for applies only to rendered pages. Give --render auto too.", "wait_for")
         # A cookie is sent back byte for byte, and headers are written as Latin-1.
         text = unmarked(read_input(Path(settings.cookies), "cookies")).decode("latin-1") if settings.cookies else ""
         if settings.cookies and (

@@ -67,6 +67,14 @@ class Settings:
     check_links: bool = _flag("Also check outside links, images, scripts and styles.")
     refetch: bool = _flag("Download pages again even where the cached copy is current.")
     retry_failed: bool = _flag("Queue the failed URLs again.", stored=False, resume_only=True)
+    # JavaScript
+    render: str = _option(
+        "never",
+        values.choice("never", "auto", "always"),
+        "never|auto|always",
+        "Run pages' JavaScript in Chromium; auto does so only where a page needs it.",
+    )
+    wait_for: str | None = _option(None, values.text, "CSS", "With --render: what a finished page holds.")
     # How fast
     threads: int = _option(10, values.count(1, 1000), "N", "Requests in flight, in all.")
     connections: int = _option(1, values.count(1, 1000), "N", "Requests in flight to one host.")
@@ -96,6 +104,10 @@ class Settings:
     fetchers: int | None = _option(None, values.count(1, 24), "N", "Fetcher processes; by default from the CPU count.")
     parsers: int | None = _option(None, values.count(1, 24), "N", "Parser processes; by default from the CPU count.")
     cluster: str | None = _option(None, values.text, "ADDRESS", "Fetch and parse on this Dask cluster.", stored=False)
+
+    @property
+    def renders(self) -> bool:
+        return self.render != "never"
 
 
 def hang_limit(settings: Settings) -> float:

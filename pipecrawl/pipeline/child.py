@@ -43,6 +43,7 @@ class Child:
     @contextmanager
     def working_on(self, keys: list[int]) -> Iterator[None]:
         """After an exception the keys stay, since the process is about to die of it."""
+        keys = keys[: len(self.slots)]
         self.slots[: len(keys)] = keys
         yield
         self.slots[: len(keys)] = [0] * len(keys)

@@ -6,7 +6,7 @@ from pathlib import Path
 from queue import SimpleQueue
 
 from pipecrawl.model.exchange import Fault, Reply
-from pipecrawl.model.jobs import Arrived, Job, Message, Result, Started
+from pipecrawl.model.jobs import Arrived, Job, Result, Started
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.tasks import TRAITS, Format
 from pipecrawl.model.wording import because
@@ -49,7 +49,7 @@ def made_conditional(job: Job, folder: Path) -> Job:
     return job._replace(request=job.request._replace(headers=job.request.headers + conditions))
 
 
-def fetch(client: Client, job: Job, folder: Path, tell: Callable[[Message], None]) -> Reply | None:
+def fetch(client: Client, job: Job, folder: Path, tell: Callable[[Started | Arrived | Result], None]) -> Reply | None:
     """Makes the request and tells storage. Gives the reply if it has yet to be parsed."""
     reply = client.fetch(job.request, folder / job.file, lambda: tell(Started(job.id)) if job.timed else None)
     format = TRAITS[job.request.task].format
@@ -62,7 +62,7 @@ def fetch(client: Client, job: Job, folder: Path, tell: Callable[[Message], None
     ):
         reply = reply._replace(fault=Fault.WALL, error=because(Reason.BOT_CHALLENGE, vendor=vendor))
     has_content = reply.ok and (reply.html if format is Format.PAGE else format is not None)
-    if not (has_content or reply.unchanged):
+    if format is Format.RAW or not (has_content or reply.unchanged):
         tell(Result(job.id, reply))
         return None
     cookies = tuple(pair for pair in reply.headers if pair[0].lower() == "set-cookie")

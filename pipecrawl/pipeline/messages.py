@@ -3,6 +3,7 @@
 storage --Job--> fetcher --(Job, Reply)--> parser --Result--> storage
                  fetcher --Started, Arrived; Result if there is nothing to parse--> storage
 storage --(Job, Reply), to have a cached copy read--> parser
+storage --Render, Served, Cancel--> renderer --Wanted, Rendered--> storage
 """
 
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from pipecrawl.model.exchange import Reply
 from pipecrawl.model.jobs import Job, Message
 from pipecrawl.model.reasons import Cause
+from pipecrawl.model.rendering import Order
 from pipecrawl.options.plan import Plan
 
 if TYPE_CHECKING:
@@ -52,4 +54,6 @@ class Queues:
     jobs: "list[SimpleQueue[list[Job]]]"
     """One for each fetcher, so that a host keeps its connections."""
     fetched: "SimpleQueue[list[tuple[Job, Reply]]]"
+    orders: "list[SimpleQueue[list[Order]]]"
+    """One for each renderer."""
     inbox: "SimpleQueue[list[Message]]"

@@ -1,6 +1,5 @@
 """A parser process: turns a fetched or cached file into links, sitemap entries or robots.txt records."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 
@@ -36,17 +35,14 @@ def parse(job: Job, reply: Reply, settings: Settings, folder: Path) -> Result:
     traits = TRAITS[job.request.task]
     assert traits.format
     read, most_bytes = _READERS[traits.format]
-    if not reply.unchanged:
-        body, headers = _start_of(folder / job.file, most_bytes), reply.headers
-    else:
-        trusted = traits.is_page and not traits.is_online  # Otherwise the fetcher has checked the file.
-        try:
-            if job.copy is None or (trusted and not cache.is_intact(folder / job.copy.file, job.copy.sha256)):
-                raise FileNotFoundError
-            body = _start_of(folder / job.copy.file, most_bytes)
-            headers = revalidation.updated(json.loads(job.copy.headers), reply.headers)
-        except FileNotFoundError:
-            return Result(job.id, Reply(None, reply.headers, Fault.BROKEN, because(Reason.COPY_VANISHED)))
+    file = job.copy.file if reply.unchanged and job.copy else job.file
+    trusted = traits.is_page and not traits.is_online  # Otherwise the fetcher has checked the file.
+    try:
+        if trusted and not (job.copy and cache.is_intact(folder / file, job.copy.sha256)):
+            raise FileNotFoundError
+        body, headers = _start_of(folder / file, most_bytes), revalidation.completed(reply, job.copy).headers
+    except FileNotFoundError:
+        return Result(job.id, Reply(None, reply.headers, Fault.BROKEN, because(Reason.COPY_VANISHED)))
     try:
         found = read(body, job.request.url, headers, settings)
     except Exception as error:  # One bad page never stops a crawl.
@@ -68,7 +64,7 @@ def _start_of(path: Path, most_bytes: int) -> bytes:
         return file.read(min(size, most_bytes + 1))
 
 
-def _read_page(body: bytes, url: str, headers: Headers, settings: Settings) -> Scan | None:
+def read_page(body: bytes, url: str, headers: Headers, settings: Settings) -> Scan | None:
     content_type, robot = header(headers, "content-type"), settings.user_agent
     if not media.is_html(content_type, body):
         return None
@@ -80,6 +76,8 @@ def _read_page(body: bytes, url: str, headers: Headers, settings: Settings) -> S
         assets=settings.check_links,
         strip=settings.strip_param,
         robot=robot,
+        render=settings.render,
+        wait_for=settings.wait_for,
         refresh=next(iter(header_values(headers, "refresh")), None),
         link_header=header(headers, "link"),
     )
@@ -90,7 +88,9 @@ def _read_page(body: bytes, url: str, headers: Headers, settings: Settings) -> S
 
 def _read_sitemap(body: bytes, url: str, _headers: Headers, settings: Settings) -> SitemapEntries:
     def targets(references: list[str]) -> dict[int, tuple[str, str]]:
-        normalized = enumerate(normalize(reference, url, settings.strip_param) for reference in references)
+        normalized = enumerate(
+            normalize(reference, url, settings.strip_param, settings.renders) for reference in references
+        )
         return {position: (target.url, target.spelling) for position, target in normalized if target}
 
     sitemap = sitemaps.parse(body)
@@ -105,7 +105,7 @@ def _read_robots(body: bytes, _url: str, _headers: Headers, _settings: Settings)
 
 
 _READERS: dict[Format, tuple[Callable[[bytes, str, Headers, Settings], Parsed | None], int]] = {
-    Format.PAGE: (_read_page, scan.MAX_BYTES),
+    Format.PAGE: (read_page, scan.MAX_BYTES),
     Format.SITEMAP: (_read_sitemap, sitemaps.MAX_BYTES),
     Format.ROBOTS: (_read_robots, robots.MAX_BYTES),
 }

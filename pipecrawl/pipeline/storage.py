@@ -14,8 +14,10 @@ from functools import partial
 from pipecrawl.crawler.engine import Engine, Output
 from pipecrawl.model.events import Advice, Note
 from pipecrawl.model.exchange import Fault, Reply
-from pipecrawl.model.jobs import Job, Message, Result
+from pipecrawl.model.jobs import Job, Message, Parse, Result
 from pipecrawl.model.moment import Moment
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.rendering import Order, Render, Rendered
 from pipecrawl.model.rows import Rows
 from pipecrawl.model.tasks import TRAITS
 from pipecrawl.pipeline.channel import Sender, receive
@@ -48,6 +50,7 @@ class _Storage:
         self._child, self._db, self._engine, self._doomed = child, db, engine, setup.doomed
         self._writer, self._journal = CrawlWriter(db, setup.crawl.id), CacheJournal(child.folder)
         self._to_parsers = Sender(child.queues.fetched, child.spawn)
+        self._to_renderers = [Sender(orders, child.spawn) for orders in child.queues.orders]
         self._own_results: list[Message] = []
         """Failures for the URLs that are known to kill a worker, and are therefore sent to none."""
         self._commit_at, self._commit_within = math.inf, COMMIT_WITHIN[0]
@@ -63,7 +66,7 @@ class _Storage:
             now = _now()  # After receiving, so that no request is taken to have started earlier than it did.
             with self._child.working_on([engine.jobs[each.job_id].key for each in messages if type(each) is Result]):
                 self._carry_out(engine.step(messages, now))
-            if self._stop_at < math.inf and (now.monotonic > self._stop_at or not engine.jobs):
+            if self._stop_at < math.inf and (now.monotonic > self._stop_at or not engine.has_requests_under_way):
                 break
             if now.monotonic >= self._commit_at:
                 self._commit()
@@ -96,14 +99,24 @@ class _Storage:
                     self._commit_at = min(self._commit_at, time.monotonic() + self._commit_within)
                 case Note() | Advice():
                     self._child.tell(output)
-                case _:
+                case Parse():
+                    self._to_parsers.send(output)
+                case list():
                     self._send(output)
+                case _:
+                    self._order(output)
+
+    def _order(self, order: Order) -> None:
+        if isinstance(order, Render) and order.key in self._doomed:
+            self._own_results.append(Rendered(order.job_id, problem=self._doomed[order.key].detail))
+        else:
+            self._to_renderers[order.job_id % len(self._to_renderers)].send(order)
 
     def _send(self, jobs: list[Job]) -> None:
         fetchers = self._child.queues.jobs
         batches: dict[int, list[Job]] = {}
         for job in jobs:
-            if job.key in self._doomed:
+            if job.key in self._doomed and self._doomed[job.key].reason is Reason.WORKER_CRASHED:
                 self._own_results.append(Result(job.id, Reply(fault=Fault.FINAL, error=self._doomed[job.key])))
             elif TRAITS[job.request.task].is_online:
                 # An origin always goes to the same fetcher, which holds its connections.

@@ -127,7 +127,9 @@ class Supervisor:
         """Blames a URL only if a worker has died over it before, and it was the only one this time."""
         keys = worker.keys
         if len(keys) == 1 and keys[0] in self._strikes:
-            self._doomed[keys[0]] = because(Reason.WORKER_CRASHED, fate=fate, victim=f"the {worker.role} process twice")
+            cause = because(Reason.WORKER_CRASHED, fate=fate, victim=f"the {worker.role} process twice")
+            # A page that cannot be rendered is still a page.
+            self._doomed[keys[0]] = cause._replace(reason=Reason.RENDER_FAILED) if worker.role == "renderer" else cause
         self._strikes.update(keys)
         self._vain_restarts += 1
         if self._vain_restarts > MOST_VAIN_RESTARTS:

@@ -11,7 +11,7 @@ import sys
 import threading
 import types
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any, Self
@@ -24,7 +24,10 @@ from pipecrawl.schedule.scheduler import BACKLOG
 
 CONTEXT = multiprocessing.get_context("spawn")
 _STARTING = threading.Lock()
-_MODULES = {"storage": "storage", "fetcher": "fetcher", "parser": "parser", "cluster bridge": "cluster.bridge"}
+_MODULES = {"cluster bridge": "cluster.bridge"}
+"""Every other role has a module of its own name."""
+TABS = 4
+"""The pages that one renderer works on at a time."""
 
 
 class Worker:
@@ -35,7 +38,8 @@ class Worker:
         self.pipe, far_end = CONTEXT.Pipe()
         self._pulse: Any = CONTEXT.RawArray("q", 1)
         self._slots: Any = CONTEXT.RawArray("q", slots)
-        child = Child(f"pipecrawl.pipeline.{_MODULES[role]}", number, folder, queues, far_end, self._pulse, self._slots)
+        module = f"pipecrawl.pipeline.{_MODULES.get(role, role)}"
+        child = Child(module, number, folder, queues, far_end, self._pulse, self._slots)
         self.process = CONTEXT.Process(target=Child.main, args=(child,), name=f"pipecrawl {role}", daemon=True)
         with isolated_start():
             self.process.start()
@@ -72,11 +76,13 @@ class WorkerGroup:
         cores = os.cpu_count() or 1
         fetchers = 1 if settings.cluster else settings.fetchers or max(1, min(4, cores // 3, settings.threads // 4))
         parsers = settings.parsers or max(1, min(4, cores // 2))
-        jobs = [CONTEXT.SimpleQueue() for _ in range(fetchers)]
-        self._queues = Queues(jobs, CONTEXT.SimpleQueue(), CONTEXT.SimpleQueue())
+        renderers = max(1, min(4, cores // 4)) if settings.renders else 0
+        jobs, orders = ([CONTEXT.SimpleQueue() for _ in range(count)] for count in (fetchers, renderers))
+        self._queues = Queues(jobs, CONTEXT.SimpleQueue(), orders, CONTEXT.SimpleQueue())
         self.children: list[Worker] = []
         roles = [("storage", 0, settings.threads + BACKLOG), *(("parser", number, 1) for number in range(parsers))]
         roles += [("cluster bridge" if settings.cluster else "fetcher", n, settings.threads) for n in range(fetchers)]
+        roles += [("renderer", number, TABS) for number in range(renderers)]
         try:
             for role in roles:
                 self.children.append(Worker(*role, folder, self._queues))
@@ -104,13 +110,20 @@ class WorkerGroup:
         return messages, dead
 
     def end(self) -> None:
-        for worker in self.children:
-            worker.process.kill()
+        with ExitStack() as browsers:
+            for worker in self.children:
+                if worker.role == "renderer":
+                    from pipecrawl.browser.processes import ending_descendants
+
+                    browsers.enter_context(ending_descendants(worker.process.pid))
+                worker.process.kill()
         for worker in self.children:
             worker.process.join()
             worker.pipe.close()
         for jobs in self._queues.jobs:
             jobs.close()
+        for orders in self._queues.orders:
+            orders.close()
         self._queues.fetched.close()
         self._queues.inbox.close()
 

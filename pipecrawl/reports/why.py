@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple
 
 from pipecrawl.errors import InputError, PipecrawlError
@@ -10,6 +11,7 @@ from pipecrawl.model.states import WORDS, Kind, Role, State
 from pipecrawl.model.tasks import Task
 from pipecrawl.model.text import counted, printable
 from pipecrawl.store import crawls, links, pages, visits
+from pipecrawl.store.by_digest import RENDERED
 from pipecrawl.store.database import Database
 from pipecrawl.store.redirects import chain_from
 from pipecrawl.store.urls import id_of
@@ -51,6 +53,8 @@ class Story:
     """A shortest way from a seed, in the latest crawl that has one."""
     elsewhere: list[Outcome]
     """Its outcomes in the other crawls, latest first."""
+    refused: list[tuple[str, str]]
+    """What the browser asked for in vain while it rendered the page, each as its URL and the cause."""
 
     def lines(self) -> Iterator[str]:
         return map(printable, self._lines())
@@ -63,6 +67,9 @@ class Story:
             yield f"  -> {outcome.url}" if number else f"  Crawl {self.crawl_id}: {_described(outcome)}"
             if number:
                 yield f"     {_described(outcome)}"
+        if self.refused:
+            yield from ("", "Its browser was refused:")
+            yield from (f"  {url}  ({cause})" for url, cause in self.refused)
         yield ""
         yield "The way from a seed" + (":" if self.outcomes else f", in crawl {self.elsewhere[0].crawl_id}:")
         yield from (f"  {step.url}  ({step.how})" for step in self.way)
@@ -88,6 +95,7 @@ def story(db: Database, crawl_id: int, spelling: str) -> Story:
         [_outcome(db, crawl_id, each) for each in dict.fromkeys(chain)],
         _way(db, crawl_id if chain else seen[0], url_id),
         [_outcome(db, number, url_id) for number in seen if number != crawl_id],
+        pages.refusals(db, crawl_id, chain[-1]) if chain else [],
     )
 
 
@@ -96,7 +104,8 @@ def _possible_urls(spelling: str, history: list[crawls.Crawl]) -> list[str]:
     text = spelling.strip()
     references = [text] if "://" in text.partition("?")[0] else [f"https://{text}", f"http://{text}"]
     strips = dict.fromkeys(tuple(crawls.settings_of(crawl).get("strip_param", ())) for crawl in history)
-    targets = [urls.normalize(reference, strip=strip) for strip in strips for reference in references]
+    ways = product((True, False), strips, references)  # A hash route is a page of its own only if it was rendered.
+    targets = [urls.normalize(reference, None, strip, routes) for routes, strip, reference in ways]
     possible = list(dict.fromkeys(target.url for target in targets if target))
     if not possible or text.startswith("/"):
         raise InputError(f"{spelling!r} is not an http or https URL. Give one such as https://example.org/page.")
@@ -134,6 +143,7 @@ def _outcome(db: Database, crawl_id: int, url_id: int) -> Outcome:
     if page := pages.find(db, crawl_id, url):
         facts += ["not modified" if page.revalidated else None, (page.content_type or "").partition(";")[0]]
         facts += [counted(page.size, "byte"), page.cache_file or "its copy has since been replaced"]
+        facts.append(page.rendered and f"rendered as {RENDERED.file(page.rendered)}")
     # An asset, or the end of a checked link, may well lie on an allowed host.
     words = "not wanted as a page" if (state, role) == (State.NOT_ALLOWED, Role.ASSET) else WORDS[state]
     return Outcome(crawl_id, url, state, words, ", ".join(filter(None, facts)))

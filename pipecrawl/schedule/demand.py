@@ -28,6 +28,12 @@ class Demand:
     def put_off(self, silent: Origin) -> None:
         self._silent.add(silent)
 
+    def recall(self, origin: Origin) -> None:
+        """Undoes `put_off`."""
+        if origin in self._silent:
+            self._silent.remove(origin)
+            self.frontier.touch(origin.host)
+
     def review(self, queue: OriginQueue) -> None:
         """To be called after a change to the queue."""
         self.frontier.review(queue)
@@ -79,7 +85,7 @@ class Demand:
                 return self._last_phase
             case When.FOR_OTHERS:
                 return self.pages < self.max_pages or self._settings.check_links
-            case When.AT_ONCE:
+            case When.AT_ONCE | When.FOR_BROWSER:
                 return True
 
     def _has_room(self, queue: OriginQueue) -> bool:

@@ -30,9 +30,11 @@ DEEPEST = 128
 class _Needs(IntEnum):
     """What a request needs of the crawl's page limit."""
 
-    NOTHING = 0
-    SLOT = 1
-    SPARE_SLOT = 2
+    URGENT = 0
+    """It needs nothing, and a page that is being rendered may wait for it."""
+    NOTHING = 1
+    SLOT = 2
+    SPARE_SLOT = 3
     """A new origin's robots.txt is read only if a slot is left beyond those promised to other hosts."""
 
 
@@ -91,9 +93,9 @@ class Frontier:
         """
         self._promised.add(host)
 
-    def best(self, room: float, slow_too: bool) -> OriginQueue | None:
+    def best(self, room: float, slow_too: bool, only_urgent: bool) -> OriginQueue | None:
         """The queue to serve, as of the last `refile`. `room` is how many more pages may be reserved."""
-        needs = 1 + (room > 0) + (room > len(self._promised))
+        needs = 1 if only_urgent else 2 + (room > 0) + (room > len(self._promised))
         heaps = self._ready[False][:needs] + self._ready[True][: needs * slow_too]
         best = min(filter(None, map(_top, filter(None, heaps))), default=None)
         return best[-1] if best else None
@@ -137,7 +139,10 @@ class Frontier:
                 self._push(self._asleep, (wake, queue.stamp, queue))
                 return not origin.probes and host.paused_until <= now
         first = queue.front[0]
-        needs = _Needs.NOTHING if not traits.is_page else _Needs.SLOT if origin.known else _Needs.SPARE_SLOT
+        if traits.is_page:
+            needs = _Needs.SLOT if origin.known else _Needs.SPARE_SLOT
+        else:
+            needs = _Needs.URGENT if traits.is_urgent else _Needs.NOTHING
         priority = first.rank / (1 + host.pages) if traits.obeys_robots and first.rank > -FIRST else -math.inf
         self._push(self._ready[online and origin.slow][needs], (priority, first.hops, first.found, queue.stamp, queue))
         return False

@@ -18,7 +18,7 @@ class Entry(NamedTuple):
     """For robots.txt, the redirects that have been followed."""
     found: int
     key: int
-    """The URL's id. For robots.txt, the negated id of the origin that it is read for."""
+    """The URL's id. For robots.txt, the negated id of the origin that it is read for. For a resource, a digest."""
     spelling: str
     tries: int = 0
 
@@ -85,6 +85,8 @@ class Reservation:
     """It counts toward the share of the threads that slow origins get."""
     timed: bool = False
     """The host has a delay, so its next request waits until this one's start is known."""
+    shared: bool = False
+    """No request goes out for it, because it shares the answer to the request for a resource."""
     repeat: bool = False
     last_try: bool = False
     silence: float | None = None
@@ -105,3 +107,7 @@ class Reservation:
     @property
     def traits(self) -> Traits:
         return TRAITS[self.task]
+
+    @property
+    def is_sent(self) -> bool:
+        return self.traits.is_online and not self.shared

@@ -39,6 +39,8 @@ def next_try(reservation: Reservation, reply: Reply, retries: int) -> int | None
     """If the request is to be made again: how many tries it has then used up."""
     if reservation.spared or reply.fault in (Fault.EXCUSED, Fault.SILENT):
         return reservation.entry.tries
+    if reservation.shared:
+        return None  # The resource has had the retries.
     return reservation.entry.tries + 1 if is_transient(reply) and reservation.entry.tries < retries else None
 
 

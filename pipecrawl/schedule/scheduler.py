@@ -4,6 +4,7 @@ Always true:
 - Stored pages plus reserved ones never exceed a limit, so no page is fetched in vain.
 - A URL is in its queue or in one reservation, never in both.
 - A host has at most `connections` requests in flight, and their starts are at least its delay apart.
+- A page that is being rendered keeps its reservation, but never a place that one of its resources needs.
 - No origin is asked for anything before its robots.txt is known.
 
 A request goes through `take`, `start`, `arrive`, `assess` and `finish`. The scheduler is told the time, and does no I/O
@@ -61,8 +62,9 @@ class Scheduler:
         read_queue: QueueReader,
         notices: Notices,
         suspects: Collection[int] = (),
+        is_shared: Callable[[Entry, Task], bool] = lambda entry, task: False,
     ) -> None:
-        """`suspects` are the keys of URLs that may have killed a worker."""
+        """`suspects` are the keys of URLs that may have killed a worker. `is_shared` decides `Reservation.shared`."""
         settings = self._settings = plan.settings
         self._hosts, self._read_queue = HostTable(plan, origin_id), read_queue
         self.origins: Mapping[int, Origin] = self._hosts.origins
@@ -72,7 +74,7 @@ class Scheduler:
         self._health, self._retries = Health(settings, notices), Retries(settings.retries)
         # With one thread the next choice waits for the last page's links, which makes the order exact.
         self._most_open = 1 if settings.threads == 1 else settings.threads + BACKLOG
-        self._suspects = suspects
+        self._suspects, self._is_shared = suspects, is_shared
         self._open: dict[int, Reservation] = {}
         """By the key of their entry."""
         self._reserved_pages = self._in_flight = self._slow_in_flight = self._backlog_bytes = 0
@@ -175,20 +177,25 @@ class Scheduler:
     def is_under_way(self, key: int) -> bool:
         return key in self._open
 
+    def is_fetching(self, key: int) -> bool:
+        """Whether a page's body is on its way from the server or the cache."""
+        return key in self._open and self._open[key].traits.is_page and not self._open[key].shared
+
+    def hurry(self, origin: Origin) -> None:
+        """A page that is being rendered waits for the origin, so it may not be put off for its silence."""
+        self._demand.recall(origin)
+
     # The life of a request
 
     def take(self, now: float) -> Reservation | None:
         """Reserves the best request that limits and politeness allow now."""
         threads, frontier = self._settings.threads, self._frontier
-        if self._in_flight >= threads or len(self._open) >= self._most_open or self._backlog_bytes > BACKLOG_BYTES:
+        is_full = len(self._open) >= self._most_open or self._backlog_bytes > BACKLOG_BYTES
+        if self._in_flight >= threads or (is_full and not self._settings.renders):
             return None
         self._demand.refile(now, self._is_busy)
-        room = self._demand.max_pages - self.pages - self._reserved_pages
-        # Slow origins compete for a fifth of the threads. They get more only while no brisk one can use them.
-        queue = frontier.best(room, slow_too := self._slow_in_flight < max(1, threads // 5))
-        if queue is None and not slow_too and self._slow_in_flight < threads - min(threads // 2, len(frontier.brisk)):
-            queue = frontier.best(room, slow_too=True)
-        if queue is None:
+        urgent = self._best(only_urgent=True) if self._settings.renders else None
+        if (queue := urgent or (None if is_full else self._best(only_urgent=False))) is None:
             return None
         origin, traits = queue.origin, queue.traits
         robots_first = traits.obeys_robots and (
@@ -196,10 +203,16 @@ class Scheduler:
         )
         entry = robots_entry(origin) if robots_first else self._next_entry(queue)
         # A URL that may have killed a worker runs alone, so that the next death shows whether it did.
-        if self._suspects and self._open and any(key in self._suspects for key in (entry.key, *self._open)):
+        if (
+            self._suspects
+            and self._open
+            and not urgent
+            and any(key in self._suspects for key in (entry.key, *self._open))
+        ):
             return None
         reservation = Reservation(queue, entry, Task.ROBOTS if robots_first else queue.task, now)
-        if reservation.traits.is_online:
+        reservation.shared = self._settings.renders and self._is_shared(entry, reservation.task)
+        if reservation.is_sent:
             self._send(reservation)
         else:
             reservation.arrived = True
@@ -242,7 +255,7 @@ class Scheduler:
 
     def assess(self, reservation: Reservation, reply: Reply, now: float) -> None:
         """The body has been parsed, so it is known whether the reply was a proper answer."""
-        if reservation.traits.is_online:
+        if reservation.is_sent:
             origin, was_lost = reservation.origin, reservation.origin.host.lost
             origin.probing &= not reservation.probe
             self._health.assess(reservation, reply, now, 0 if reply.ok else self.count_queued(origin))
@@ -300,7 +313,16 @@ class Scheduler:
             origin = queue.origin
             why = "not available" if origin.probes else "back-off" if origin.host.paused_until > now else "delay"
             return f"{origin.host.name} ({why}, {math.ceil(wake - now)} s)"
-        return "the parser" if self._open else ""
+        return ("the browser" if self._settings.renders else "the parser") if self._open else ""
+
+    def _best(self, only_urgent: bool) -> OriginQueue | None:
+        threads, frontier = self._settings.threads, self._frontier
+        room = self._demand.max_pages - self.pages - self._reserved_pages
+        # Slow origins compete for a fifth of the threads. They get more only while no brisk one can use them.
+        queue = frontier.best(room, slow_too := self._slow_in_flight < max(1, threads // 5), only_urgent)
+        if queue is None and not slow_too and self._slow_in_flight < threads - min(threads // 2, len(frontier.brisk)):
+            queue = frontier.best(room, True, only_urgent)
+        return queue
 
     def _next_entry(self, queue: OriginQueue) -> Entry:
         trouble, traits = queue.origin.trouble, queue.traits
@@ -316,7 +338,12 @@ class Scheduler:
         reservation.timed, reservation.slow = host.delay > 0, origin.slow
         self._retries.prepare(reservation)
         is_first = origin.untried and queue.traits.obeys_robots and not (host.is_seeded or queue.front[0].hops == 0)
-        if is_first and self._settings.timeout > SILENCE and (self._open or len(self._frontier.active) > 1):
+        if (
+            is_first
+            and not queue.traits.is_urgent
+            and self._settings.timeout > SILENCE
+            and (self._open or len(self._frontier.active) > 1)
+        ):
             reservation.silence = SILENCE
         host.busy, host.starting = host.busy + 1, host.starting + reservation.timed
         self._in_flight, self._slow_in_flight = self._in_flight + 1, self._slow_in_flight + reservation.slow

@@ -53,7 +53,7 @@ def settings_of(found: Crawl) -> dict[str, Any]:
 def seeds_of(found: Crawl) -> list[str]:
     """The normalized seeds, in order and without repeats."""
     settings = settings_of(found)
-    targets = (normalize(seed, strip=settings.get("strip_param", ())) for seed in settings["seeds"])
+    targets = (normalize(seed, strip=settings.get("strip_param", ()), routes=True) for seed in settings["seeds"])
     return list(dict.fromkeys(target.url for target in targets if target))
 
 

@@ -10,8 +10,9 @@ from typing import Any
 
 from sqlalchemy import Delete, Integer, Select, cast, exists, func, insert, select, union
 
-from pipecrawl.store import crawls, database, journal, old_bodies
+from pipecrawl.store import crawls, database, journal
 from pipecrawl.store.baselines import FACTS, Baseline, Version
+from pipecrawl.store.by_digest import HISTORY, RENDERED, RESOURCES
 from pipecrawl.store.database import Database
 from pipecrawl.store.lock import writer_lock
 from pipecrawl.store.schema import (
@@ -25,6 +26,8 @@ from pipecrawl.store.schema import (
     link,
     origin,
     page,
+    refusal,
+    resource,
     response,
     robots_file,
     url,
@@ -44,7 +47,12 @@ def transaction(folder: Path) -> Iterator[Database]:
             crawls.mark_killed(db)
             yield db
             db.commit()
-            old_bodies.keep_only(folder, set(db.run(select(response.c.sha256).filter_by(cache_file=None)).scalars()))
+            for files, needed in (
+                (HISTORY, select(response.c.sha256).filter_by(cache_file=None)),
+                (RENDERED, select(response.c.rendered).distinct()),
+                (RESOURCES, select(resource.c.sha256).distinct()),
+            ):
+                files.keep_only(folder, set(db.run(needed).scalars()))
             db.commit()
             _shrink(db)
 
@@ -76,7 +84,7 @@ def _version_rows(versions: Iterable[Version]) -> Iterator[dict[str, object]]:
 
 def delete(db: Database, numbers: Collection[int]) -> None:
     for number in numbers:
-        for table in (link, visit, page, crawl_host, robots_file, advice):
+        for table in (link, visit, page, crawl_host, robots_file, advice, resource, refusal):
             db.run(table.delete().where(table.c.crawl_id == number))
         db.run(crawl.delete().where(crawl.c.id == number))
     if numbers:

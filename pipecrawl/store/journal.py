@@ -1,6 +1,7 @@
 """Putting bodies into the cache, and clearing up after a stop between that and the commit that names them."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import select, update
@@ -21,10 +22,15 @@ class CacheJournal:
         self._journal = (folder / _JOURNAL).open("ab", buffering=0)
 
     def move_files(self, rows: Rows) -> None:
-        """Puts the bodies that the rows keep into the cache, and deletes the others.
+        """Puts the bodies that the rows keep in their places, and deletes the others.
 
         An old body reaches the history before it leaves the cache, so that at every moment one of the two has it.
         """
+        for file, copy in rows.copied_files:
+            with suppress(FileNotFoundError):  # Whoever reads the copy fails its one page.
+                shutil.copyfile(f"{self._folder}/{file}", self._place(copy))
+        for file, name in rows.moved_files.items():
+            cache.replace(f"{self._folder}/{file}", self._place(name))
         for replaced in rows.replaced_files:
             old_bodies.keep(Path(self._folder), *replaced)
         if rows.kept_files:
@@ -38,6 +44,11 @@ class CacheJournal:
         if self._journal.tell():
             self._journal.truncate(0)
             self._journal.seek(0)
+
+    def _place(self, name: str) -> Path:
+        path = Path(self._folder, name)
+        path.parent.mkdir(exist_ok=True)
+        return path
 
 
 def clear_up(db: Database) -> None:

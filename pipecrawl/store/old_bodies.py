@@ -3,16 +3,14 @@
 import gzip
 import hashlib
 import zlib
-from collections.abc import Container, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 from pipecrawl.store import cache
+from pipecrawl.store.by_digest import HISTORY
 from pipecrawl.web import media
 
-FOLDER = "history"
 _DRAFT = ".partial"
-_NAME = "[0-9a-f]" * 64 + ".gz"
 _LEVEL = 3
 """The crawl waits for the compression. On Python's manual, level 6 takes twice the time and saves an eighth."""
 _PIECE = 2**20
@@ -32,17 +30,17 @@ def keep(folder: Path, file: str, sha256: str, content_type: str | None) -> None
         if not (media.essence(content_type).startswith("text/") or media.is_html(content_type, piece)):
             return
         try:
-            (folder / FOLDER).mkdir(exist_ok=True)
+            (folder / HISTORY.name).mkdir(exist_ok=True)
         except FileExistsError:  # The user has a file of that name. `diff --content` then warns of the missing body.
             return
-        draft = folder / FOLDER / _DRAFT
+        draft = folder / HISTORY.name / _DRAFT
         with draft.open("wb") as out, gzip.GzipFile("", "wb", _LEVEL, out) as packed:
             while piece:
                 digest.update(piece)
                 packed.write(piece)
                 piece = source.read(_PIECE)
     if digest.hexdigest() == sha256:
-        cache.replace(draft, _path(folder, sha256))
+        cache.replace(draft, folder / HISTORY.file(sha256))
     else:
         draft.unlink()
 
@@ -50,7 +48,7 @@ def keep(folder: Path, file: str, sha256: str, content_type: str | None) -> None
 def read(folder: Path, sha256: str) -> bytes | None:
     """None if the body is not there, or is damaged."""
     with suppress(OSError, EOFError, zlib.error):
-        body = gzip.decompress(_path(folder, sha256).read_bytes())
+        body = gzip.decompress((folder / HISTORY.file(sha256)).read_bytes())
         if hashlib.sha256(body).hexdigest() == sha256:
             return body
     return None
@@ -59,27 +57,12 @@ def read(folder: Path, sha256: str) -> bytes | None:
 def size(folder: Path) -> tuple[int, int]:
     """How many bodies there are, and how many bytes they take."""
     count = total = 0
-    for file in _files(folder):
+    for file in HISTORY.files(folder):
         with suppress(FileNotFoundError):  # `forget` may be running.
             count, total = count + 1, total + file.stat().st_size
     return count, total
 
 
-def keep_only(folder: Path, digests: Container[str]) -> None:
-    for file in _files(folder):
-        if file.stem not in digests:
-            file.unlink(missing_ok=True)
-
-
 def drop_draft(folder: Path) -> None:
     with suppress(OSError):
-        (folder / FOLDER / _DRAFT).unlink()
-
-
-def _files(folder: Path) -> Iterator[Path]:
-    """Only those that `keep` has named, since a user may have had a folder called history before."""
-    return (folder / FOLDER).glob(_NAME)
-
-
-def _path(folder: Path, sha256: str) -> Path:
-    return folder / FOLDER / f"{sha256}.gz"
+        (folder / HISTORY.name / _DRAFT).unlink()

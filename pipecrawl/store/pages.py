@@ -8,7 +8,7 @@ from sqlalchemy import Select, exists, func, select
 
 from pipecrawl.model.exchange import Headers
 from pipecrawl.store.database import Database
-from pipecrawl.store.schema import page, response, url, visit
+from pipecrawl.store.schema import page, refusal, response, url, visit
 from pipecrawl.store.sql import one_of, stream
 
 _WITH_RESPONSE = page.join(response, response.c.id == page.c.response_id)
@@ -22,8 +22,9 @@ JOIN response r ON r.id = p.response_id WHERE u.text = ?
 """
 # Text, because it runs for each page that has changed.
 _VERSION = """
-SELECT u.text, r.title, r.content_type, r.sha256, r.fetched_at, r.bytes, r.cache_file, 0
-FROM response r JOIN url u ON u.id = r.url_id WHERE r.url_id = ? AND r.sha256 = ? ORDER BY r.id DESC LIMIT 1
+SELECT u.text, r.title, r.content_type, r.sha256, r.fetched_at, r.bytes, r.cache_file, 0, r.rendered
+FROM response r JOIN url u ON u.id = r.url_id
+WHERE r.url_id = ? AND coalesce(r.rendered, r.sha256) = ? ORDER BY r.id DESC LIMIT 1
 """
 
 
@@ -37,6 +38,8 @@ class StoredPage(NamedTuple):
     cache_file: str | None
     """None once a later crawl has put other content in the file."""
     revalidated: bool
+    rendered: str | None
+    """The SHA-256 of the rendered document."""
 
 
 class Download(NamedTuple):
@@ -66,14 +69,24 @@ def download(db: Database, crawl_id: int, text: str) -> Download:
 
 
 def version(db: Database, url_id: int, sha256: str) -> StoredPage | None:
-    """The URL's latest response with this digest."""
+    """The URL's latest response with this digest, which is as `versions` gives it."""
     return next(map(StoredPage._make, db.rows(_VERSION, (url_id, sha256))), None)
 
 
 def versions(db: Database, crawl_id: int) -> Iterator[tuple[int, str, int | None, int]]:
-    """The URL id, the SHA-256, the size of the text and the size of the body of each page."""
-    query = select(page.c.url_id, *response.c["sha256", "text_size", "bytes"]).select_from(_WITH_RESPONSE)
+    """The URL id, the SHA-256, the size of the text and the size of the body of each page.
+
+    The digest of a rendered page is that of its rendered document, which can change while the body stays the same.
+    """
+    digest = func.coalesce(response.c.rendered, response.c.sha256)
+    query = select(page.c.url_id, digest, *response.c["text_size", "bytes"]).select_from(_WITH_RESPONSE)
     return stream(db, query.where(page.c.crawl_id == crawl_id))
+
+
+def refusals(db: Database, crawl_id: int, url_id: int) -> list[tuple[str, str]]:
+    """What the browser asked for in vain while it rendered the page, each as its URL and the cause."""
+    requests = db.run(select(refusal.c.requests).filter_by(crawl_id=crawl_id, url_id=url_id)).scalar()
+    return [(text, cause) for text, cause in json.loads(requests or "[]")]
 
 
 def any_unseen(db: Database, crawl_id: int) -> bool:
@@ -107,6 +120,7 @@ def _pages(crawl_id: int) -> "Select[*tuple[Any, ...]]":
             response.c.bytes,
             response.c.cache_file,
             page.c.revalidated,
+            response.c.rendered,
         )
         .select_from(_WITH_RESPONSE.join(url, url.c.id == page.c.url_id))
         .where(page.c.crawl_id == crawl_id)

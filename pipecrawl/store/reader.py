@@ -13,7 +13,7 @@ from sqlalchemy import exists, func, null, select
 from pipecrawl.model.events import Advice
 from pipecrawl.model.exchange import Copy
 from pipecrawl.model.reasons import Reason
-from pipecrawl.model.rows import HostRow, OriginRow, RobotsRow
+from pipecrawl.model.rows import HostRow, OriginRow, ResourceRow, RobotsRow
 from pipecrawl.model.states import Kind, Role, State
 from pipecrawl.model.tasks import TRAITS, Task
 from pipecrawl.model.visit import Visit
@@ -36,8 +36,11 @@ LINKS_FROM = "SELECT target_id, role FROM link WHERE crawl_id = ? AND source_id 
 REDIRECTS_TO = "SELECT url_id FROM visit INDEXED BY visit_by_redirect WHERE crawl_id = ? AND redirect_id = ?"
 COPY = (
     "SELECT id, http_status, cache_file, sha256, headers, bytes, coalesce(checked_at, fetched_at), variant, title,"
-    " is_login_form FROM response WHERE url_id = ? ORDER BY id DESC LIMIT 1"
+    " is_login_form, rendered, fetched_at FROM response WHERE url_id = ? ORDER BY id DESC LIMIT 1"
 )
+_FROM_RESOURCES = f"SELECT {', '.join(ResourceRow._fields)} FROM resource WHERE url = ? AND is_negotiated = ? AND "
+RESOURCE = _FROM_RESOURCES + "crawl_id = ?"
+RESOURCE_COPY = _FROM_RESOURCES + "sha256 IS NOT NULL ORDER BY crawl_id DESC LIMIT 1"
 TWINS = (
     "SELECT url_id FROM visit INDEXED BY visit_by_twin_key"
     " WHERE crawl_id = ? AND twin_key = ? AND twin_key != 0 AND trap = ? LIMIT ?"
@@ -87,6 +90,13 @@ class CrawlReader:
 
     def copy(self, url_id: int) -> Copy | None:
         return next((copy for copy in map(Copy._make, self._db.rows(COPY, (url_id,))) if copy.file), None)
+
+    def resource(self, url: str, is_negotiated: bool) -> ResourceRow | None:
+        return next(map(ResourceRow._make, self._db.rows(RESOURCE, (url, is_negotiated, self._crawl_id))), None)
+
+    def resource_copy(self, url: str, is_negotiated: bool) -> ResourceRow | None:
+        """The latest that any crawl has stored with its body."""
+        return next(map(ResourceRow._make, self._db.rows(RESOURCE_COPY, (url, is_negotiated))), None)
 
     def twins(self, key: int, trap: str, count: int) -> list[int]:
         """The URL ids of up to `count` visits with this twin key and this value of `Visit.trap`."""

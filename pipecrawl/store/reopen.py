@@ -1,18 +1,32 @@
-"""What `resume` puts back in the queue: pages whose files were lost, and failures."""
+"""What `resume` puts back in the queue: pages whose files were lost, failures, and pages to be rendered."""
 
 import os
 from pathlib import Path
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import Select, delete, func, select, update
 
-from pipecrawl.model.reasons import Reason
+from pipecrawl.model.advice import Topic
+from pipecrawl.model.reasons import RENDER_TROUBLES, Reason
 from pipecrawl.model.states import Kind, State
 from pipecrawl.model.tasks import Task
 from pipecrawl.model.text import timestamp, unix_time
-from pipecrawl.model.visit import FIRST
+from pipecrawl.model.visit import FIRST, UNCHANGED
 from pipecrawl.store import cache
+from pipecrawl.store.by_digest import RENDERED, RESOURCES
 from pipecrawl.store.database import Database
-from pipecrawl.store.schema import crawl, crawl_host, link, origin, page, robots_file, visit
+from pipecrawl.store.schema import (
+    advice,
+    crawl,
+    crawl_host,
+    link,
+    origin,
+    page,
+    refusal,
+    resource,
+    response,
+    robots_file,
+    visit,
+)
 
 RECENT_SECONDS = 120
 """Systems write files out within about 30 s, so a power cut can only take those of a crawl's last moments."""
@@ -23,7 +37,7 @@ _AS_NEW = {"state": State.QUEUED, "reason": Reason.WAITING, "tries": 0, "dead": 
 _AS_NEW |= dict.fromkeys(("http_status", "detail", "redirect_id"))
 # Text, for the hints: read backward by id, the query can stop early instead of sorting the whole crawl.
 _NEWEST_FIRST = """
-SELECT p.url_id, p.fetched_at, r.cache_file, r.bytes, r.sha256
+SELECT p.url_id, p.fetched_at, r.cache_file, r.bytes, r.sha256, r.rendered
 FROM page p NOT INDEXED CROSS JOIN response r ON r.id = p.response_id WHERE p.crawl_id = ? ORDER BY p.id DESC"""
 
 
@@ -31,15 +45,31 @@ def requeue_lost_pages(db: Database, crawl_id: int) -> int:
     """Queues again the recent pages whose files did not survive, and says how many."""
     lost, since = [], None
     with db.run(_NEWEST_FIRST, (crawl_id,)) as rows:
-        for number, (url_id, fetched_at, file, size, sha256) in enumerate(rows.yield_per(1000)):
+        for number, (url_id, fetched_at, file, size, sha256, rendered) in enumerate(rows.yield_per(1000)):
             since = since or timestamp(unix_time(fetched_at) - RECENT_SECONDS)
             if fetched_at < since and number >= HASHED:
                 break
-            if file and not _survived(f"{db.folder}/{file}", size, sha256 if number < HASHED else None):
+            has_lost_body = file and not _survived(f"{db.folder}/{file}", size, sha256 if number < HASHED else None)
+            if has_lost_body or (rendered and not cache.is_intact(db.folder / RENDERED.file(rendered), rendered)):
                 lost.append(url_id)
     for url_id in lost:
         _requeue_page(db, crawl_id, url_id)
     return len(lost)
+
+
+def drop_lost_resources(db: Database, crawl_id: int) -> None:
+    """A resource whose file did not survive is fetched again when a page asks for it."""
+    stored = select(resource.c.sha256, resource.c.bytes).filter_by(crawl_id=crawl_id).distinct()
+    for sha256, size in db.run(stored.where(resource.c.sha256.is_not(None))).all():
+        if not _survived(f"{db.folder}/{RESOURCES.file(sha256)}", size, None):
+            db.run(delete(resource).filter_by(sha256=sha256))
+
+
+def requeue_unrendered(db: Database, crawl_id: int) -> None:
+    """For a crawl that is to render more than before. Its HTML pages are read again from the cache."""
+    pages = select(page.c.url_id).filter_by(crawl_id=crawl_id).join(response, response.c.id == page.c.response_id)
+    _read_again(db, crawl_id, pages.where(response.c.rendered.is_(None), response.c.text_size.is_not(None)))
+    db.run(delete(advice).filter_by(crawl_id=crawl_id).where(advice.c.topic.in_([Topic.SHELL, Topic.LATE_SAMPLE])))
 
 
 def requeue_failures(db: Database, crawl_id: int) -> None:
@@ -53,12 +83,22 @@ def requeue_failures(db: Database, crawl_id: int) -> None:
     db.run(update(visit).filter_by(crawl_id=crawl_id, state=State.FAILED).values(turn=0, **_AS_NEW))
     db.run(update(crawl_host).where(given_up).values(given_up=None, waiting=None, waiting_until=None))
     db.run(update(crawl_host).filter_by(crawl_id=crawl_id).values(lost=False))
+    db.run(delete(resource).filter_by(crawl_id=crawl_id, sha256=None))
+    badly_rendered = visit.c.reason.in_(RENDER_TROUBLES)
+    _read_again(db, crawl_id, select(visit.c.url_id).filter_by(crawl_id=crawl_id).where(badly_rendered))
+
+
+def _read_again(db: Database, crawl_id: int, pages: Select[int]) -> None:
+    for url_id in db.run(pages).scalars().all():
+        _requeue_page(db, crawl_id, url_id)
+        db.run(update(visit).filter_by(crawl_id=crawl_id, url_id=url_id).values(marks=visit.c.marks.op("|")(UNCHANGED)))
 
 
 def _requeue_page(db: Database, crawl_id: int, url_id: int) -> None:
     origin_id = select(visit.c.origin_id).filter_by(crawl_id=crawl_id, url_id=url_id).scalar_subquery()
     host = db.run(select(origin.c.host).filter_by(id=origin_id)).scalar_one()
-    db.run(delete(page).filter_by(crawl_id=crawl_id, url_id=url_id))
+    for table in (page, refusal):
+        db.run(delete(table).filter_by(crawl_id=crawl_id, url_id=url_id))
     db.run(update(crawl).filter_by(id=crawl_id).values(pages=crawl.c.pages - 1))
     db.run(update(crawl_host).filter_by(crawl_id=crawl_id, host=host).values(pages=crawl_host.c.pages - 1))
     # It goes first, so that it gets its own slot back.

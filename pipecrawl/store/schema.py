@@ -2,7 +2,7 @@
 
 A new file is made from these declarations. A change to them must also be listed in `upgrade`, for existing files.
 
-`origin`, `url` and `response` are shared by all crawls; every other key begins with the crawl's id.
+`origin`, `url` and `response` are shared by all crawls; every other key holds the crawl's id.
 """
 
 from typing import Any
@@ -112,7 +112,8 @@ link = Table(
     sqlite_with_rowid=False,
 )
 
-# One download. Crawls that revalidate it share the row. A URL's latest response describes its cache file.
+# One download. Crawls that revalidate it share the row, unless they render it differently.
+# A URL's latest response describes its cache file.
 response = Table(
     "response",
     metadata,
@@ -130,6 +131,8 @@ response = Table(
     Column("is_login_form", Integer),
     Column("variant", Text),  # A digest of the user's headers that its Vary names. NULL if it names none of them.
     Column("checked_at", Text),  # When the server last answered 304 for it.
+    # The SHA-256 of the rendered document, which then gives title, text_size and is_login_form. NULL if there is none.
+    Column("rendered", Text),
     Index("response_by_url", "url_id"),
 )
 
@@ -143,6 +146,31 @@ page = Table(
     _required("fetched_at", Text),
     _required("revalidated"),
     UniqueConstraint("crawl_id", "url_id"),
+)
+
+# What a crawl got for a URL that a browser asked for. The key begins with the URL, by which later crawls look for it.
+resource = Table(
+    "resource",
+    metadata,
+    _key("url", Text),
+    _key("is_negotiated"),  # As in model.rendering.Wanted.
+    _key("crawl_id"),
+    Column("http_status", Integer),
+    _required("headers", Text),  # This and `variant` are as in `response`.
+    Column("sha256", Text),  # NULL if there is no body.
+    _required("bytes"),
+    Column("variant", Text),
+    Column("reason", Text),  # This and `detail` are NULL unless the request has failed before a whole answer.
+    Column("detail", Text),
+)
+
+# What the browser asked for in vain while it rendered a page.
+refusal = Table(
+    "refusal",
+    metadata,
+    _key("crawl_id"),
+    _key("url_id"),
+    _required("requests", Text),  # JSON: pairs of a URL and the cause.
 )
 
 crawl_host = Table(

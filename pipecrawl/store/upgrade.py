@@ -19,6 +19,8 @@ from pipecrawl.store.schema import (
     baseline_held,
     baseline_url,
     crawl_host,
+    refusal,
+    resource,
     response,
     robots_file,
     visit,
@@ -138,7 +140,7 @@ COLUMNS: dict[Column[Any], ColumnElement[Any]] = {
     visit.c.marks: literal(0),
     visit.c.trap: literal(""),
     **dict.fromkeys(visit.c["twin_key", "fingerprint", "empty_days"], literal(0)),
-    **dict.fromkeys(response.c["text_size", "is_login_form", "variant", "checked_at"], null()),
+    **dict.fromkeys(response.c["text_size", "is_login_form", "variant", "checked_at", "rendered"], null()),
     robots_file.c.reason: _reason(robots_file),
     robots_file.c.records: null(),  # SQL cannot compute it, so the migration fills it in a step of its own.
     crawl_host.c.outage: case((_matches(crawl_host.c.waiting, "outage*"), 1), else_=0),
@@ -150,7 +152,7 @@ COLUMNS: dict[Column[Any], ColumnElement[Any]] = {
 }
 
 # The new tables. They are empty for an old file.
-TABLES: list[Table] = [advice, baseline_held, baseline_ended]
+TABLES: list[Table] = [advice, baseline_held, baseline_ended, resource, refusal]
 
 INDEXES = [index for name in views.NEW_STATISTICS for index in visit.indexes if index.name == name]
 

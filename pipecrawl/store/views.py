@@ -30,6 +30,15 @@ JOIN origin o ON o.id = v.origin_id
 JOIN crawl_host h ON h.crawl_id = v.crawl_id AND h.host = o.host
 JOIN crawl c ON c.id = v.crawl_id
 WHERE v.role < 3""",
+    "pages": """
+SELECT p.crawl_id, u.text AS url, o.host, v.hops, r.http_status, r.content_type, r.bytes, r.sha256, r.title,
+    p.fetched_at, r.cache_file, p.revalidated, r.rendered IS NOT NULL AS rendered
+FROM page p
+JOIN response r ON r.id = p.response_id
+JOIN crawl c ON c.id = p.crawl_id
+JOIN url u ON u.id = p.url_id
+JOIN visit v ON v.crawl_id = p.crawl_id AND v.url_id = p.url_id
+JOIN origin o ON o.id = v.origin_id""",
     "redirects": """
 SELECT v.crawl_id, s.text AS source, t.text AS target, v.http_status
 FROM visit v

@@ -14,7 +14,7 @@ from pipecrawl.model.states import Role, State
 from pipecrawl.model.text import printable
 from pipecrawl.store import crawls, schema
 from pipecrawl.store.database import Database
-from pipecrawl.store.schema import advice, link, robots_file
+from pipecrawl.store.schema import advice, link, refusal, resource, robots_file
 
 _visit_row = attrgetter(*schema.visit.c.keys()[1:])
 
@@ -66,6 +66,10 @@ class CrawlWriter:
             db.run(delete(advice).filter_by(**key))
             if given:
                 db.run(insert(advice).values(**key, text=printable(given.text), command=json.dumps(given.command)))
+        for row in rows.resources:
+            db.run(insert(resource).prefix_with("OR REPLACE"), [{"crawl_id": crawl_id, **row._asdict()}])
+        for url_id, requests in rows.refused.items():
+            db.run(insert(refusal).values(crawl_id=crawl_id, url_id=url_id, requests=json.dumps(requests)))
         if rows.follow_all_links:
             db.run(update(link).filter_by(crawl_id=crawl_id, role=Role.NOFOLLOW).values(role=Role.PAGE))
         if rows.judged:

@@ -1,8 +1,9 @@
 """Conditional requests, by RFC 9111: what to ask about a cached copy, and what a 304 changes in it."""
 
+import json
 import re
 
-from pipecrawl.model.exchange import Headers, header_values
+from pipecrawl.model.exchange import Copy, Headers, Reply, header_values
 
 _COMPRESSED_TAG = re.compile(r'(.+)-(?:gzip|br|deflate|zstd)"')
 # These describe the stored bytes, the time of their download or one connection, or are secret.
@@ -30,6 +31,14 @@ def updated(stored: Headers, not_modified: Headers) -> Headers:
     changed = {name for name in {name.lower() for name, _ in fresh} if _differs(name, stored, not_modified)}
     kept = [(name, value) for name, value in stored if name.lower() not in changed]
     return (*kept, *(pair for pair in fresh if pair[0].lower() in changed))
+
+
+def completed(reply: Reply, copy: Copy | None) -> Reply:
+    """The reply as if it had brought its body, also where the cached copy stands in for that."""
+    if not (reply.unchanged and copy):
+        return reply
+    headers = updated(json.loads(copy.headers), reply.headers)
+    return reply._replace(status=copy.http_status, headers=headers, size=copy.size, sha256=copy.sha256)
 
 
 def _differs(name: str, one: Headers, other: Headers) -> bool:

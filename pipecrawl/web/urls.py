@@ -53,25 +53,34 @@ def resolve(reference: str, base: str | None = None) -> str | None:
     return url.partition("#")[0] if url and url.startswith(("http://", "https://")) else None
 
 
-def normalize(reference: str, base: str | None = None, strip: Sequence[str] = ()) -> Target | None:
-    """Resolves and normalizes a reference. `strip` holds globs of further query parameters to drop."""
+def normalize(
+    reference: str, base: str | None = None, strip: Sequence[str] = (), routes: bool = False
+) -> Target | None:
+    """Resolves and normalizes a reference. `strip` holds globs of further query parameters to drop.
+
+    With `routes`, a fragment stays if it is a hash route.
+    """
     url = resolve(reference, base)
     if url is None:
         return None
-    url = without_login(url)
-    if "%" in url:
-        url = _ESCAPE.sub(_tidy_escape, _NEARLY_ESCAPE.sub("%25", url))
-    path, _, query = url.partition("?")
+    path, _, query = _with_tidy_escapes(without_login(url)).partition("?")
     if ";" in path:
         start = len(origin_of(path))
         # Resolved again, since "..;jsessionid=1" leaves a dot segment behind.
         path = resolve(path[:start] + _SESSION_IN_PATH.sub("", path[start:])) or path
-    if query:
-        query = "&".join(pair for pair in query.split("&") if not _is_dropped(pair.partition("=")[0], strip))
-        query = query and "?" + query
+    query = query and _stripped(query, strip)
+    if routes and (route := route_of(join(reference, base) or "")):
+        route, _, parameters = _with_tidy_escapes(route).partition("?")
+        query += route + _stripped(parameters, strip)
     spelling = path + query
     folder, _, name = path.rpartition("/")
     return Target(f"{folder}/{query}" if name.lower() in _INDEX_NAMES else spelling, spelling)
+
+
+def route_of(reference: str) -> str:
+    """The hash route, as in `#/guide` or `#!/guide`, without any anchor after it. Empty if there is none."""
+    fragment = reference.partition("#")[2]
+    return "#" + fragment.partition("#")[0] if fragment.startswith(("/", "!/")) else ""
 
 
 def base_of(url: str, base_href: str | None) -> str:
@@ -91,8 +100,9 @@ def with_query_in(encoding: str, reference: str) -> str:
     if reference.isascii() or encoding.lower().startswith(("utf-", "replacement")):
         return reference
     codec = _CODECS.get(encoding.lower(), encoding)
-    path, mark, query = reference.partition("?")
-    return path + mark + _NOT_ASCII.sub(lambda run: _escaped(run[0], codec), query)
+    address, hash_mark, fragment = reference.partition("#")
+    path, mark, query = address.partition("?")
+    return path + mark + _NOT_ASCII.sub(lambda run: _escaped(run[0], codec), query) + hash_mark + fragment
 
 
 def without_login(url: str) -> str:
@@ -116,7 +126,7 @@ def host_of(url_or_origin: str) -> str:
 
 def path_of(url: str) -> str:
     """Path and query of a normalized URL."""
-    return url[url.index("/", 8) :]
+    return url[url.index("/", 8) :].partition("#")[0]
 
 
 def glob_matches(glob: str, text: str) -> bool:
@@ -139,6 +149,16 @@ def glob_matches(glob: str, text: str) -> bool:
 @lru_cache(maxsize=1024)
 def _pieces(glob: str) -> list[str]:
     return glob.split("*")
+
+
+def _with_tidy_escapes(text: str) -> str:
+    return _ESCAPE.sub(_tidy_escape, _NEARLY_ESCAPE.sub("%25", text)) if "%" in text else text
+
+
+def _stripped(query: str, strip: Sequence[str]) -> str:
+    """The parameters that stay, after a question mark. Empty if none does."""
+    query = "&".join(pair for pair in query.split("&") if not _is_dropped(pair.partition("=")[0], strip))
+    return query and "?" + query
 
 
 def _tidy_escape(escape: re.Match[str]) -> str:

@@ -100,7 +100,7 @@ class ScriptedWeb:
             crawl = crawls.find(db)
         stored = Plan.from_json(crawl.settings)
         plan = Planner(self.folder, options).continued(stored)
-        _reopen(self.folder, crawl, plan, plan.same_scope(stored))
+        _reopen(self.folder, crawl, plan, stored)
         return self._run(plan, steps)
 
     @property

@@ -185,7 +185,7 @@ class Sketch:
         response = (url_id, doc.content_type, len(doc.body), sha256, doc.title, json.dumps(doc.headers), NOW, file)
         text_size = doc.text_size or len(doc.body) + sum(len(text) for *_, text in _links(doc))
         response_id = self.db.run(
-            "INSERT INTO response VALUES (NULL, ?, 200, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL)",
+            "INSERT INTO response VALUES (NULL, ?, 200, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL, NULL)",
             (*response, text_size if doc.content_type == "text/html" else None),
         ).lastrowid
         self.db.run("INSERT INTO page VALUES (NULL, ?, ?, ?, ?, 0)", (self.number, url_id, response_id, NOW))

@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from typing import NamedTuple
 
-from pipecrawl.model.exchange import Copy, Reply
-from pipecrawl.model.jobs import Job
+from pipecrawl.model.exchange import Copy, Headers, Reply
+from pipecrawl.model.jobs import Job, Rendering
 from pipecrawl.model.moment import Moment
 from pipecrawl.model.parsed import Parsed
 from pipecrawl.schedule.queues import Entry, Reservation
@@ -20,12 +20,21 @@ class Exchange(NamedTuple):
     next_try: int | None
     """If the request is to be made again: how many of its retries are then spent."""
     now: Moment
+    rendering: Rendering
 
 
 class Handler(ABC):
     def copy(self, entry: Entry) -> Copy | None:
         """The cached copy that the job for this URL should carry, if any."""
         return None
+
+    def headers(self, entry: Entry) -> Headers:
+        """What the request carries besides the session's headers, which win."""
+        return ()
+
+    def takes_cookies(self, entry: Entry) -> bool:
+        """Whether the request may carry cookies, and its reply set them."""
+        return True
 
     @abstractmethod
     def record(self, exchange: Exchange) -> None:

@@ -1,6 +1,5 @@
 """A page: it is stored, and its links are admitted."""
 
-import json
 from dataclasses import dataclass
 
 from pipecrawl.crawler.advisor import Advisor
@@ -19,9 +18,10 @@ from pipecrawl.model.states import State
 from pipecrawl.model.text import timestamp
 from pipecrawl.model.visit import CHANGED, LOGIN_FORM, MOVED_SEED, Verdict, Visit
 from pipecrawl.model.wording import because
-from pipecrawl.options.settings import Settings
 from pipecrawl.schedule.queues import Entry
 from pipecrawl.schedule.scheduler import Scheduler
+from pipecrawl.store.by_digest import RENDERED
+from pipecrawl.web import revalidation
 from pipecrawl.web.urls import normalize
 
 _FETCHED = because(Reason.FETCHED)
@@ -32,7 +32,6 @@ _NOT_HTML = Scan(None, [], False, None)
 class PageHandler(Handler):
     """Handles a page that is fetched, or that is taken from the cache because a sitemap says that it is unchanged."""
 
-    settings: Settings
     records: Records
     scheduler: Scheduler
     session: Session
@@ -44,10 +43,7 @@ class PageHandler(Handler):
     advisor: Advisor
 
     def copy(self, entry: Entry) -> Copy | None:
-        copy = None if self.settings.refetch else self.records.older_copy(entry.key)
-        if copy is None or copy.size > self.settings.max_size:
-            return None
-        return copy if copy.variant == self.session.variant(entry.spelling, json.loads(copy.headers)) else None
+        return self.session.usable(self.records.older_copy(entry.key), entry.spelling)
 
     def record(self, exchange: Exchange) -> None:
         if exchange.reply.fault and not exchange.reservation.traits.is_online:
@@ -62,19 +58,29 @@ class PageHandler(Handler):
             self.advisor.note_failure(visit)
 
     def _store(self, page: Visit, exchange: Exchange, scan: Scan | None) -> None:
-        job, reply, now = exchange.job, exchange.reply, timestamp(exchange.now.unix)
+        job, rendering, now = exchange.job, exchange.rendering, timestamp(exchange.now.unix)
+        reply = revalidation.completed(exchange.reply, job.copy)
         if reply.unchanged and job.copy:
             response_id, page.http_status = job.copy.response_id, job.copy.http_status
+            if job.copy.rendered != rendering.sha256:
+                response_id = self.records.add_response(
+                    page, reply, scan, job.copy.variant, rendering.sha256, job.copy.fetched_at
+                )
             if exchange.reservation.traits.is_online:
-                self.records.confirm(job.copy, reply, now)
+                self.records.confirm(response_id, reply, now)
         else:
             variant = self.session.variant(job.request.url, reply.headers)
-            response_id = self.records.add_response(page, reply, scan, variant, job.file, now)
+            response_id = self.records.add_response(page, reply, scan, variant, rendering.sha256, now)
+            self.records.keep_file(page, job.file, reply.sha256)
+        if rendering.sha256:
+            self.records.rows.moved_files[rendering.file] = RENDERED.file(rendering.sha256)
+        if rendering.refused:
+            self.records.rows.refused[page.url_id] = rendering.refused
         self.records.add_page(page, response_id, reply.unchanged, now)
         self.scheduler.count_page(exchange.reservation.origin.host)
-        if page.spellings and (worked := normalize(page.spelling)):  # Normalized, to store no session id.
+        if page.spellings and (worked := normalize(page.spelling, routes=True)):  # Normalized, to store no session id.
             page.keep_only(worked.spelling)
-        self.graph.settle(page, Verdict(State.CRAWLED, (scan and scan.note) or _FETCHED))
+        self.graph.settle(page, Verdict(State.CRAWLED, rendering.cause or (scan and scan.note) or _FETCHED))
 
     def _follow(self, page: Visit, scan: Scan) -> None:
         facts = scan.facts

@@ -1,0 +1,1 @@
+"""Chromium, driven through Playwright. Only a crawl with --render imports this package."""

@@ -1,0 +1,127 @@
+"""One Chromium that has no network of its own, and its tabs. It is started when it is first needed."""
+
+import asyncio
+import os
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+from playwright.async_api import Browser, Error, async_playwright
+
+from pipecrawl.browser import processes
+from pipecrawl.browser.finding import VARIABLE
+from pipecrawl.browser.load import Document, Load, NotRendered
+from pipecrawl.browser.tab import Tab
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.web.urls import origin_of
+
+_ARGUMENTS = (
+    # WebSockets, shared workers and speculation rules get past the interception of requests. With this rule no name
+    # or address resolves, so they reach nothing.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    # WebRTC needs no resolver. Chromium's versions differ in which of the two flags they read.
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-gpu",
+)
+_PATIENCE = 30
+"""Seconds for which the browser may take to open or close a tab."""
+_MEMORY_CHECK_EVERY = 0.25
+_BROWSER_SAYS = re.compile(r"\[err\] (?:\[.*?\] )?(.+)")
+
+
+class Chromium:
+    def __init__(self, program: str, user_agent: str) -> None:
+        self._program, self._user_agent = program, user_agent
+        self._browser: Browser | None = None
+        self._idle: list[Tab] = []
+        self._busy = self._bloated = 0
+        """How many pages are being rendered, and how often a process has been killed for its size."""
+        self._starting, self._second_try = asyncio.Lock(), asyncio.Lock()
+
+    async def render(self, new_load: Callable[[], Load]) -> Document:
+        """Raises NotRendered if the page is at fault, and PipecrawlError if no browser starts."""
+        with suppress(_BrowserLost):
+            return await self._render(new_load())
+        # Any of its pages may have brought the browser down, so they are tried again one by one.
+        async with self._second_try:
+            try:
+                return await self._render(new_load())
+            except _BrowserLost:
+                raise NotRendered("it crashed the browser twice") from None
+
+    async def watch_memory(self) -> None:
+        while True:
+            await asyncio.sleep(_MEMORY_CHECK_EVERY)
+            if self._busy or self._idle:
+                self._bloated += processes.kill_bloated()
+
+    async def _render(self, load: Load) -> Document:
+        browser, bloated = await self._started(), self._bloated
+        tab, self._busy = None, self._busy + 1
+        try:
+            async with asyncio.timeout(_PATIENCE):
+                tab = await self._tab_for(browser, origin_of(load.url))
+            document = await tab.show(load)
+            self._idle.append(tab)
+            return document
+        except BaseException as error:
+            is_sound = tab is not None and await self._close(tab)
+            if not isinstance(error, Exception):
+                raise
+            if not is_sound:
+                self._discard(browser)
+                raise _BrowserLost from None
+            if tab and tab.has_crashed and self._bloated > bloated:
+                raise NotRendered(f"it took more than {processes.MOST_MEMORY >> 20} MB of memory") from None
+            raise
+        finally:
+            self._busy -= 1
+
+    async def _tab_for(self, browser: Browser, origin: str) -> Tab:
+        """A tab that is used again costs about half the CPU of a new one, but it keeps its origin's storage."""
+        for tab in self._idle:
+            if tab.origin == origin and not tab.has_crashed:
+                self._idle.remove(tab)
+                return tab
+        if self._idle:
+            await self._close(self._idle.pop(0))
+        return await Tab.open(browser, origin, self._user_agent)
+
+    async def _close(self, tab: Tab) -> bool:
+        """Says whether the browser has answered."""
+        with suppress(Exception):
+            async with asyncio.timeout(_PATIENCE):
+                await tab.close()
+                return True
+        return False
+
+    def _discard(self, browser: Browser) -> None:
+        if browser is self._browser:
+            self._browser, self._idle = None, []
+            processes.kill_descendants()
+
+    async def _started(self) -> Browser:
+        async with self._starting:
+            if self._browser is None:
+                playwright = await async_playwright().start()
+                is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium's sandbox cannot start as root.
+                try:
+                    self._browser = await playwright.chromium.launch(
+                        executable_path=self._program,
+                        args=_ARGUMENTS,
+                        chromium_sandbox=not is_root,
+                        handle_sigint=False,
+                    )
+                except Error as error:
+                    said = _BROWSER_SAYS.search(error.message)
+                    cause = said[1] if said else error.message.partition("\n")[0]
+                    raise PipecrawlError(
+                        f"The browser {self._program} does not start: {cause[:300]}\nName another in {VARIABLE}."
+                    ) from None
+            return self._browser
+
+
+class _BrowserLost(Exception):
+    """The browser has died, or no longer answers."""

@@ -1,0 +1,160 @@
+// What settling.py calls within a page. It follows clock.js, and shares its variables.
+
+const MOMENT = 20; // Milliseconds of the page's clock that may pass while it is still busy with an answer.
+const MOST_RESTLESS_FRAMES = 20;
+const MOST_STOPS = 30; // On one way down the page.
+const MOST_DESTINATIONS = 100;
+
+let horizon = 0;
+let began = 0;
+let restlessFrames = 0;
+let hasChanged = false;
+let onChange = () => {};
+
+const changes = new MutationObserver(() => {
+  hasChanged = true;
+  onChange();
+});
+const watch = (root) => changes.observe(root, { childList: true, characterData: true, subtree: true });
+watch(document);
+Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
+  apply(...call) {
+    const root = Reflect.apply(...call);
+    watch(root);
+    return root;
+  },
+});
+
+// A navigation by script is called off and noted, so that it becomes a link.
+const destinations = new Set();
+function goTo(address) {
+  const url = URL.parse(address, document.baseURI);
+  if (url && destinations.size < MOST_DESTINATIONS) destinations.add(url.href);
+  return null;
+}
+window.open = (address) => (address ? goTo(address) : null);
+window.navigation?.addEventListener("navigate", (event) => {
+  if (event.destination.sameDocument) return;
+  if (!event.formData) goTo(event.destination.url);
+  event.preventDefault();
+});
+history.back = history.forward = history.go = () => {}; // The tab's history holds other pages of the crawl.
+
+// Only a page that watches its scrolling is scrolled.
+const unseen = new Set();
+const scrollers = new Set();
+let isWatching = false;
+let sizeAtLastScroll = -1;
+IntersectionObserver.prototype.observe = new Proxy(IntersectionObserver.prototype.observe, {
+  apply(observe, observer, [target]) {
+    observe.call(observer, target);
+    isWatching = true;
+    if (!target.matches("img, picture, video, iframe")) unseen.add(target);
+  },
+});
+EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
+  apply(add, target, args) {
+    if (args[0] === "scroll" || args[0] === "scrollend") {
+      isWatching = true;
+      if (target instanceof Element) scrollers.add(target);
+    }
+    return Reflect.apply(add, target, args);
+  },
+});
+
+const loaded = new real.Promise((resolve) => document.addEventListener("readystatechange", () => {
+  if (document.readyState === "complete") resolve();
+}));
+
+async function nextFrame() {
+  await new real.Promise(real.requestAnimationFrame);
+  await nextTask();
+}
+
+// The document and its open shadow roots.
+function roots() {
+  const found = [document];
+  for (const root of found) {
+    for (const element of root.querySelectorAll("*")) if (element.shadowRoot) found.push(element.shadowRoot);
+  }
+  return found;
+}
+
+// The element and those around it that have more content than they show, such as an app's main pane.
+function* scrollableAround(element) {
+  for (; element; element = element.parentElement ?? element.getRootNode().host) {
+    if (element.scrollHeight > element.clientHeight) yield element;
+  }
+}
+
+async function scrollDown() {
+  const inView = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
+  const panes = new Set([document.scrollingElement ?? document.body, ...scrollableAround(inView), ...scrollers]);
+  let stops = 0;
+  for (const target of unseen) {
+    const box = target.getBoundingClientRect();
+    if ((box.top >= innerHeight || box.bottom < 0) && stops++ < MOST_STOPS) {
+      target.scrollIntoView({ behavior: "instant" });
+      await nextFrame();
+    }
+  }
+  unseen.clear();
+  for (const pane of panes) pane.scrollTo({ top: pane.scrollHeight, behavior: "instant" });
+}
+
+const api = {
+  allow(milliseconds) {
+    [began, horizon, restlessFrames] = [now, now + milliseconds, 0];
+    polls.clear();
+  },
+
+  // Runs timers and a frame, and says whether more is to come. Time is skipped only while the network is calm.
+  async step(isCalm) {
+    await loaded;
+    if (!isCalm) horizon = Math.max(horizon, now + MOMENT);
+    // The leaps grow, so that an animation's timer takes few steps.
+    const leap = Math.max(nextTimer()[1].due, 2 * now - began + MOMENT);
+    await runTimers(isCalm ? Math.min(leap, horizon) : now + MOMENT);
+    await nextFrame();
+    const isRestless = hasChanged && restlessFrames++ < MOST_RESTLESS_FRAMES;
+    hasChanged = false;
+    return isRestless || nextTimer()[1].due <= horizon;
+  },
+
+  // Whether the page has a match for the selector. Without one: whether it says more than that it is loading.
+  holds(selector) {
+    if (selector) return roots().some((root) => root.querySelector(selector));
+    const text = (root) => (root.body ? root.body.innerText : [...root.children].map((each) => each.innerText).join(""));
+    return destinations.size > 0 || roots().some((root) => !/^\W*(loading\b.{0,30})?$/is.test(text(root) ?? ""));
+  },
+
+  // Waits until the document changes or a timer is set, and says whether that has happened in time.
+  async changes(milliseconds) {
+    const before = lastTimer;
+    await new real.Promise((resolve) => real.setTimeout((onChange = resolve), milliseconds));
+    return hasChanged || lastTimer !== before;
+  },
+
+  // Scrolls to the end, unless the page has not grown since that was last done. Says whether it has scrolled.
+  async scroll() {
+    if (!(isWatching || window.onscroll || document.onscroll || document.querySelector("[onscroll]"))) return false;
+    const size = roots().reduce((sum, root) => sum + root.querySelectorAll("*").length, 0);
+    if (size <= sizeAtLastScroll) return false;
+    sizeAtLastScroll = size;
+    await scrollDown();
+    return true;
+  },
+
+  address: () => location.href,
+
+  snapshot(largest) {
+    const html = document.documentElement;
+    const start = html.cloneNode(false).outerHTML.replace(/<\/[^>]+>$/, "");
+    const content = html.getHTML({ shadowRoots: roots().slice(1) });
+    if (content.length > largest) return null;
+    // docsify links to a heading as in #/guide?id=install.
+    const anchorParameter = window.$docsify ? "id" : null;
+    return [`<!doctype html>${start}${content}</html>`.toWellFormed(), location.href, [...destinations], anchorParameter];
+  },
+};
+Object.defineProperty(window, "__pipecrawl", { value: Object.freeze(api) });

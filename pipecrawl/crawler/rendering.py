@@ -1,0 +1,204 @@
+"""Holds a fetched page back until it has been rendered, and answers its browser's requests.
+
+Always true:
+- A page is recorded once, together with its rendered document. If the crawl stops before that, it is still queued.
+- Each request of a browser gets one answer, unless its page is done by then.
+"""
+
+from dataclasses import dataclass, field
+
+from pipecrawl.crawler.records import Records
+from pipecrawl.crawler.resources import Body, Resources
+from pipecrawl.crawler.sampling import Choice, Template, Templates
+from pipecrawl.crawler.scope import Scope
+from pipecrawl.model import advice
+from pipecrawl.model.exchange import Fault, Reply
+from pipecrawl.model.jobs import Job, Parse, Rendering, Result
+from pipecrawl.model.notices import Notices
+from pipecrawl.model.parsed import Need, Scan
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.rendering import Cancel, Order, Render, Rendered, Served, Wanted
+from pipecrawl.model.states import Kind
+from pipecrawl.model.tasks import TRAITS
+from pipecrawl.model.text import printable
+from pipecrawl.model.wording import because
+from pipecrawl.options.settings import Settings
+from pipecrawl.web import revalidation
+from pipecrawl.web.sites import site_of
+from pipecrawl.web.urls import host_of, normalize, origin_of, route_of
+
+_MOST_REFUSALS = 100
+_LONGEST_URL = 300
+"""Both limit what is stored of a page's refused requests."""
+_RULES = (Reason.PRIVATE_ADDRESS, Reason.HOST_NOT_LISTED, Reason.EXCLUDE_MATCH, Reason.TRAP_LOG_OUT, Reason.ROBOTS_RULE)
+
+
+@dataclass
+class _Page:
+    job: Job
+    result: Result
+    scan: Scan
+    """As it was sent."""
+    body: Body
+    sample_of: Template | None = None
+    refused: dict[str, str | None] = field(default_factory=dict)
+    failure: str | None = None
+    """The first of its requests that has failed in a way that another try might mend."""
+
+    @property
+    def output(self) -> str:
+        return f"{self.job.file}.rendered"
+
+
+class HeldPages:
+    """The pages that wait for rendering, or are being rendered."""
+
+    def __init__(
+        self, settings: Settings, scope: Scope, records: Records, resources: Resources, notices: Notices
+    ) -> None:
+        self._settings, self._scope, self._records = settings, scope, records
+        self._resources, self._notices, self._templates = resources, notices, Templates()
+        self._pages: dict[int, _Page] = {}
+        self._sharing: dict[int, Job] = {}
+        """The jobs that wait for a resource as their body. Both are by the job's id."""
+        self._waiting: list[_Page] = []
+        """The pages that wait for a sample."""
+        self._orders: list[Order | Parse] = []
+        self._results: list[Result] = []
+
+    @property
+    def job_ids(self) -> list[int]:
+        return [*self._pages, *self._sharing]
+
+    def body_of(self, url_id: int) -> Body | None:
+        return next((page.body for page in self._pages.values() if page.job.key == url_id), None)
+
+    def share(self, job: Job) -> None:
+        """Has the job answered by the resource at its URL, without a request of its own."""
+        self._sharing[job.id] = job
+        self._resources.want((job.id, None), job.request.url.partition("#")[0])
+
+    def hold(self, job: Job, result: Result) -> bool:
+        """Says whether it has taken the result, which then comes back from `take_results`."""
+        scan, reply = result.found, revalidation.completed(result.reply, job.copy)
+        if not (self._settings.renders and TRAITS[job.request.task].is_page and isinstance(scan, Scan) and reply.ok):
+            return False
+        body = Body(reply, job.copy.file if reply.unchanged and job.copy else job.file)
+        self._pages[job.id] = page = _Page(job, result, scan, body)
+        self._choose(page)
+        return True
+
+    def receive(self, message: Wanted | Rendered) -> None:
+        if (page := self._pages.get(message.job_id)) is None:
+            return  # It has been cancelled.
+        if isinstance(message, Rendered):
+            self._finish(page, message)
+            return
+        target = normalize(message.url)
+        assert target, "a renderer asks only for http and https URLs"
+        if cause := self._scope.refusal_of_resource(target.url):
+            self._serve(page, message.number, target.spelling, Body(Reply(fault=Fault.FINAL, error=cause)))
+            return
+        # A third party must not recognize us from one site to the next. What the user gave for a seed still goes.
+        host, own = host_of(target.url), host_of(page.job.request.url)
+        takes_cookies = host in self._scope.seed_hosts or (site_of(host) or host) == (site_of(own) or own)
+        waiter = message.job_id, message.number
+        self._resources.want(waiter, target.spelling, message.headers, message.is_negotiated, takes_cookies)
+
+    def take_orders(self, now: float) -> list[Order | Parse]:
+        """For when all rows have been handed over. Hand them over again before these are sent."""
+        for (job_id, number), url, body in list(self._resources.take_answers(now)):
+            if number is None:
+                self._hand_on(self._sharing.pop(job_id), body)
+            elif page := self._pages.get(job_id):
+                self._serve(page, number, url, body)
+        orders, self._orders = self._orders, []
+        return orders
+
+    def take_results(self) -> list[Result]:
+        results, self._results = self._results, []
+        return results
+
+    def _choose(self, page: _Page) -> None:
+        url, facts = page.job.request.url, page.scan.facts
+        if self._settings.render == "always" or facts.need is Need.CERTAIN or route_of(url):
+            choice = Choice.RENDER
+        elif facts.need is Need.NONE:
+            choice = Choice.AS_SENT
+        else:
+            template = self._templates.of(host_of(url), facts)
+            choice = template.choose()
+            page.sample_of = template if choice is Choice.SAMPLE else None
+        if choice is Choice.WAIT:
+            self._waiting.append(page)
+        elif choice is Choice.AS_SENT:
+            self._release(page, page.result)
+        else:
+            assert page.body.file
+            headers, is_sample = page.body.reply.headers, page.sample_of is not None
+            self._orders.append(Render(page.job.id, page.job.key, url, headers, page.body.file, page.output, is_sample))
+
+    def _hand_on(self, job: Job, body: Body) -> None:
+        if body.file and TRAITS[job.request.task].format:
+            self._records.rows.copied_files.append((body.file, job.file))
+            self._orders.append(Parse(job, body.reply))
+        else:
+            self._results.append(Result(job.id, body.reply))
+
+    def _serve(self, page: _Page, number: int, url: str, body: Body) -> None:
+        reply, status = body.reply, None if body.reply.fault else body.reply.status
+        if reply.fault is Fault.EXCUSED and origin_of(url) == origin_of(page.job.request.url):
+            # Its own server is down. It goes back into the queue, so that no half-empty page is stored.
+            self._orders.append(Cancel(page.job.id))
+            self._release(page, Result(page.job.id, reply._replace(sha256=page.result.reply.sha256)))
+            if page.sample_of:
+                page.sample_of.sampling -= 1
+                self._choose_again()
+            return
+        if status is None or status >= 400:
+            page.refused[url] = reply.cause.detail
+            if reply.cause.reason not in _RULES and (status is None or status >= 500 or status in (408, 429)):
+                page.failure = page.failure or f"{url[:_LONGEST_URL]} has failed ({reply.cause.detail})"
+        self._orders.append(Served(page.job.id, number, status, reply.headers, body.file))
+
+    def _finish(self, page: _Page, rendered: Rendered) -> None:
+        scan, problem = rendered.scan, rendered.problem or page.failure
+        refused = [*page.refused.items(), *rendered.refused][:_MOST_REFUSALS]
+        rendering = Rendering(refused=tuple((printable(url[:_LONGEST_URL]), cause) for url, cause in refused))
+        if problem:
+            reason = Reason.RENDER_INCOMPLETE if scan else Reason.RENDER_FAILED
+            rendering = rendering._replace(cause=because(reason, message=problem))
+        result = page.result._replace(rendering=rendering)
+        if page.sample_of and not self._has_gained(page, page.sample_of, rendered):
+            # It stays like the other pages of its template, so that `diff` does not depend on which was the sample.
+            result = result if scan is None else page.result
+        elif scan and (vendor := scan.facts.challenge):
+            wall = result.reply._replace(fault=Fault.WALL, error=because(Reason.BOT_CHALLENGE, vendor=vendor))
+            result = Result(page.job.id, wall)
+        elif scan:
+            result = result._replace(found=scan, rendering=rendering._replace(file=page.output, sha256=rendered.sha256))
+        if not result.rendering.sha256:
+            self._records.rows.dropped_files.append(page.output)
+        self._release(page, result)
+        if page.sample_of:
+            self._choose_again()
+
+    def _has_gained(self, page: _Page, template: Template, rendered: Rendered) -> bool:
+        url, sent = page.job.request.url, {link.url for link in page.scan.links}
+        links = {link.url for link in rendered.scan.links if link.kind != Kind.ASSET} if rendered.scan else set()
+        added = [each for each in links - sent if host_of(each) == host_of(url)]
+        known = self._records.look_up(added)
+        has_gained = template.learn(rendered.added_words, any(each not in known for each in added))
+        if template.gains_text and template.taken_as_sent:
+            self._notices.advise(advice.late_sample(host_of(url), url, template.taken_as_sent))
+        return has_gained
+
+    def _choose_again(self) -> None:
+        waiting, self._waiting = self._waiting, []
+        for page in waiting:
+            self._choose(page)
+
+    def _release(self, page: _Page, result: Result) -> None:
+        del self._pages[page.job.id]
+        self._resources.forget(page.job.id)
+        self._results.append(result)

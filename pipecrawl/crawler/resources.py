@@ -1,0 +1,208 @@
+"""The scripts, styles and data that a browser asks for. Each is fetched once in a crawl, however many pages use it.
+
+That holds also for a URL that is both a page and a resource: whichever comes second shares the first one's answer.
+So does a hash route, whose document is the resource at its URL without the fragment.
+
+A resource is no visit. Its queue is kept in memory only, since after a kill its pages are rendered again.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from itertools import count
+from typing import NamedTuple
+
+from pipecrawl.crawler.handlers import Exchange, Handler
+from pipecrawl.crawler.judge import RulesCache
+from pipecrawl.crawler.records import Records, stored_headers
+from pipecrawl.crawler.session import Session
+from pipecrawl.model.exchange import Copy, Fault, Headers, Reply
+from pipecrawl.model.reasons import Cause, Reason
+from pipecrawl.model.rows import ResourceRow
+from pipecrawl.model.states import State
+from pipecrawl.model.tasks import TRAITS, Format, Task
+from pipecrawl.model.visit import FIRST, Visit
+from pipecrawl.schedule.hosts import Origin
+from pipecrawl.schedule.queues import Entry
+from pipecrawl.schedule.scheduler import Scheduler
+from pipecrawl.store.by_digest import RESOURCES
+from pipecrawl.store.reader import CrawlReader
+from pipecrawl.web import revalidation
+from pipecrawl.web.urls import normalize, origin_of, path_of
+
+Waiter = tuple[int, int | None]
+"""A page's job id, with the number of its browser's request. None stands for the page's own body."""
+
+
+class Body(NamedTuple):
+    """A reply, with the file that holds its body if it has one."""
+
+    reply: Reply
+    file: str | None = None
+
+
+@dataclass
+class _Request:
+    url: str
+    is_negotiated: bool
+    headers: Headers
+    takes_cookies: bool
+    origin: Origin
+    waiters: list[Waiter] = field(default_factory=list)
+    is_queued: bool = False
+    tries: int = 0
+
+
+@dataclass
+class Resources(Handler):
+    reader: CrawlReader
+    records: Records
+    scheduler: Scheduler
+    session: Session
+    rules: RulesCache
+    held_page: Callable[[int], Body | None]
+    """By its URL's id, a page that has been fetched and is not stored yet."""
+
+    def __post_init__(self) -> None:
+        self._requests: dict[int, _Request] = {}
+        """By key, those that are not answered yet."""
+        self._order = count()
+
+    def want(
+        self, waiter: Waiter, url: str, headers: Headers = (), is_negotiated: bool = False, takes_cookies: bool = True
+    ) -> None:
+        """`url` is a spelling. The answer comes from `take_answers`."""
+        if (key := _key(url, is_negotiated)) not in self._requests:
+            origin = self.scheduler.origin(origin_of(url))
+            self._requests[key] = _Request(url, is_negotiated, headers, takes_cookies, origin)
+        self._requests[key].waiters.append(waiter)
+
+    def forget(self, job_id: int) -> None:
+        """The page waits no more, so what only it has asked for need not be fetched."""
+        for request in self._requests.values():
+            request.waiters = [each for each in request.waiters if each[0] != job_id]
+
+    def is_shared(self, entry: Entry, task: Task) -> bool:
+        """Whether the request for a page or a link check is to take its answer from here."""
+        traits = TRAITS[task]
+        if not (traits.is_online and traits.waits_as and traits.format is not Format.SITEMAP):
+            return False
+        if "#" in entry.spelling or _key(entry.spelling, False) in self._requests:
+            return True
+        # A redirect may lead elsewhere now that it has set a cookie, and a failure may have passed.
+        stored = self.reader.resource(entry.spelling, False)
+        return stored is not None and (stored.sha256 is not None or stored.http_status in (404, 410))
+
+    def take_answers(self, now: float) -> Iterator[tuple[Waiter, str, Body]]:
+        """Gives each answer that is known by now with its waiter and URL, and queues the other requests.
+
+        For when all rows have been handed over. The files are in place once that has been done again.
+        """
+        for key, request in list(self._requests.items()):
+            if self.scheduler.is_under_way(key):
+                continue
+            answer = (None if request.is_queued else self._known(request)) or self._obstacle(request, now)
+            if answer or not request.waiters:
+                del self._requests[key]
+                if request.is_queued:
+                    self.scheduler.dequeue(request.origin, Task.RESOURCE, key)
+                yield from ((waiter, request.url, answer) for waiter in request.waiters if answer)
+                continue
+            self.scheduler.hurry(request.origin)
+            if not (request.is_queued or self._is_coming_as_page(request)):
+                request.is_queued = True
+                entry = Entry(-FIRST, 0, next(self._order), key, request.url, request.tries)
+                self.scheduler.enqueue(request.origin, Task.RESOURCE, entry)
+
+    # As the handler of Task.RESOURCE
+
+    def headers(self, entry: Entry) -> Headers:
+        return self._requests[entry.key].headers
+
+    def takes_cookies(self, entry: Entry) -> bool:
+        return self._requests[entry.key].takes_cookies
+
+    def copy(self, entry: Entry) -> Copy | None:
+        old = self.reader.resource_copy(entry.spelling, self._requests[entry.key].is_negotiated)
+        if not (old and old.http_status and old.sha256):
+            return None
+        described = old.http_status, RESOURCES.file(old.sha256), old.sha256, old.headers, old.bytes
+        return self.session.usable(Copy(0, *described, variant=old.variant), entry.spelling)
+
+    def record(self, exchange: Exchange) -> None:
+        job, request = exchange.job, self._requests[exchange.job.key]
+        reply, request.is_queued = revalidation.completed(exchange.reply, job.copy), False
+        # A long poll never answers, and its page would wait for every try.
+        if exchange.next_try is not None and not (reply.fault and reply.cause.reason is Reason.TIMEOUT):
+            request.tries = exchange.next_try
+            return
+        self._store(request, reply)
+        if reply.ok and not reply.unchanged:
+            self.records.rows.moved_files[job.file] = RESOURCES.file(reply.sha256)
+
+    def _store(self, request: _Request, reply: Reply) -> ResourceRow:
+        body = reply.sha256 if reply.ok else None, reply.size, self.session.variant(request.url, reply.headers)
+        reason, detail = reply.error or (None, None)
+        row = ResourceRow(
+            request.url, request.is_negotiated, reply.status, stored_headers(reply), *body, reason, detail
+        )
+        self.records.rows.resources.append(row)
+        return row
+
+    def _known(self, request: _Request) -> Body | None:
+        row = self.reader.resource(request.url, request.is_negotiated)
+        if row is None and (page := self._as_page(request)):
+            row = self._store(request, page.reply)
+            if page.file:
+                self.records.rows.copied_files.append((page.file, RESOURCES.file(page.reply.sha256)))
+        if row is None:
+            return None
+        reply = Reply(row.http_status, _pairs(row.headers), size=row.bytes, sha256=row.sha256 or "")
+        if row.reason:
+            reply = reply._replace(fault=Fault.FINAL, error=Cause(Reason(row.reason), row.detail))
+        return Body(reply, RESOURCES.file(row.sha256) if row.sha256 else None)
+
+    def _as_page(self, request: _Request) -> Body | None:
+        """The answer that the URL has given in this crawl, when it was asked for as a page."""
+        if (visit := self._visit(request)) is None:
+            return None
+        if held := self.held_page(visit.url_id):
+            return held
+        if visit.state is State.CRAWLED and (copy := self.reader.copy(visit.url_id)):
+            return Body(revalidation.completed(Reply(unchanged=True), copy), copy.file)
+        if visit.spelling != request.url:
+            return None
+        if visit.state is State.REDIRECTED and visit.redirect_id is not None:
+            return Body(Reply(visit.http_status, (("Location", self.records.visit(visit.redirect_id).spelling),)))
+        return Body(Reply(visit.http_status)) if visit.reason is Reason.HTTP_ERROR else None
+
+    def _is_coming_as_page(self, request: _Request) -> bool:
+        visit = self._visit(request)
+        return visit is not None and self.scheduler.is_fetching(visit.url_id)
+
+    def _visit(self, request: _Request) -> Visit | None:
+        target = None if request.is_negotiated else normalize(request.url)
+        return self.records.look_up([target.url]).get(target.url) if target else None
+
+    def _obstacle(self, request: _Request, now: float) -> Body | None:
+        """What keeps the request from being made. It is not stored, since it may pass."""
+        origin = request.origin
+        cause = origin.closed.cause if origin.closed else origin.host.given_up
+        if not cause and origin.has_rules:
+            cause = self.rules.get(origin.id).forbids(path_of(request.url))
+        if cause:
+            return Body(Reply(fault=Fault.FINAL, error=cause))
+        # No page waits for an origin that is down, unless its request can be the next probe.
+        if origin.probes and origin.trouble and origin.probe_at > now:
+            return Body(Reply(fault=Fault.EXCUSED, error=origin.trouble.cause))
+        return None
+
+
+def _key(url: str, is_negotiated: bool) -> int:
+    """For `Entry.key`. It is larger than the id of any URL."""
+    return 2**62 + int.from_bytes(hashlib.blake2b(f"{is_negotiated:d}{url}".encode(), digest_size=7).digest())
+
+
+def _pairs(headers: str) -> Headers:
+    return tuple(map(tuple, json.loads(headers)))
