@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 import pipecrawl
+from pipecrawl.browser.finding import find_browser
 from pipecrawl.pipeline import workers
 from tests.support.server import Site
 from tests.support.workdir import Workdir
@@ -74,6 +75,14 @@ def crawl(work, quick_workers):
 @pytest.fixture
 def resume(work, quick_workers):
     return lambda **options: pipecrawl.resume(work.path, **options)
+
+
+@pytest.fixture(scope="session")
+def browser_program():
+    try:
+        return find_browser()
+    except pipecrawl.InputError as error:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"no browser: {error}")
 
 
 @pytest.fixture(scope="session")

@@ -21,7 +21,8 @@ _LONGEST_URL = 8000
 _STALE_AFTER = 1
 """Seconds after which a request that we do not hold is no longer waited for. The end of some is never reported."""
 
-_FETCHED = ("Script", "Stylesheet", "XHR", "Fetch", "Other")
+_BY_SCRIPT = ("XHR", "Fetch")
+_FETCHED = (*_BY_SCRIPT, "Script", "Stylesheet", "Other")
 """Kinds of request, as Chromium names them. "Other" includes a worker's script."""
 _MEDIA = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|svg|ico|bmp|mp[34]|m4[asv]|webm|og[agv]|wav|flac|mov|m3u8|woff2?|[ot]tf|eot)\Z", re.I
@@ -72,7 +73,7 @@ class Load:
         self.refused: dict[str, str] = {}
         """By URL, why a request was not even passed on."""
         self.excess: str | None = None
-        """The limit that the page has reached, if any. Its further requests get no answer."""
+        """The limit that the page has reached, if any."""
         self._page: Response | None = page
         self._fetch, self._seconds = fetch, settings.timeout
         self._paths: Counter[str] = Counter()
@@ -115,13 +116,15 @@ class Load:
             self._was_busy = True
         self._news.set()
 
-    async def answer(self, event: dict[str, Any]) -> Answer | None:
-        """For a Fetch.requestPaused event. None leaves the request waiting, since a failure would only be retried."""
+    async def answer(self, event: dict[str, Any], is_in_main_frame: bool) -> Answer | None:
+        """For a Fetch.requestPaused event. None leaves the request waiting."""
         request, kind = event["request"], event["resourceType"]
         url, headers = request["url"], {name.lower(): value for name, value in request["headers"].items()}
         if kind == "Document":  # A frame is a link, and is crawled as a page of its own.
+            if not (is_in_main_frame and self._page):
+                return _answer(Response(204, ()))
             page, self._page = self._page, None
-            return _answer(page or Response(204, ()))
+            return _answer(page)
         if kind == "Image":  # If it failed, scripts would put a placeholder in the place of its address.
             return _answer(
                 Response(200, (("Content-Type", "image/svg+xml"), ("Access-Control-Allow-Origin", "*")), _PIXEL)
@@ -139,9 +142,10 @@ class Load:
         if self._reaches_limit(path):
             self._loading.discard(event.get("networkId", ""))
             self._news.set()
-            return None
+            # A script would only try again after a failure, but the document cannot finish loading without its parts.
+            return None if kind in _BY_SCRIPT else FAILED
         passed = {name: value for name, value in headers.items() if not _BROWSERS_OWN.fullmatch(name)}
-        is_negotiated = kind in ("XHR", "Fetch") and (
+        is_negotiated = kind in _BY_SCRIPT and (
             passed.get("accept", "*/*") != "*/*" or any(name not in _ORDINARY for name in passed)
         )
         async with self._waiting():
@@ -159,7 +163,6 @@ class Load:
             self.excess = self.excess or f"it made more than {MOST_REQUESTS:,} requests"
         elif self._paths[path] > MOST_OF_ONE_PATH:
             self.excess = self.excess or f"it asked more than {MOST_OF_ONE_PATH} times for {path[:200]}"
-            return True
         elif self._bytes > MOST_BYTES:
             self.excess = self.excess or f"it loaded more than {MOST_BYTES >> 20} MB"
         else:

@@ -28,8 +28,7 @@ Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
 // A navigation by script is called off and noted, so that it becomes a link.
 const destinations = new Set();
 function goTo(address) {
-  const url = URL.parse(address, document.baseURI);
-  if (url && destinations.size < MOST_DESTINATIONS) destinations.add(url.href);
+  if (destinations.size < MOST_DESTINATIONS) destinations.add(new URL(address, document.baseURI).href);
   return null;
 }
 window.open = (address) => (address ? goTo(address) : null);
@@ -41,7 +40,7 @@ window.navigation?.addEventListener("navigate", (event) => {
 history.back = history.forward = history.go = () => {}; // The tab's history holds other pages of the crawl.
 
 // Only a page that watches its scrolling is scrolled.
-const unseen = new Set();
+const observed = new Map(); // For each element that waits to be seen: where it was when it last was shown.
 const scrollers = new Set();
 let isWatching = false;
 let sizeAtLastScroll = -1;
@@ -49,7 +48,7 @@ IntersectionObserver.prototype.observe = new Proxy(IntersectionObserver.prototyp
   apply(observe, observer, [target]) {
     observe.call(observer, target);
     isWatching = true;
-    if (!target.matches("img, picture, video, iframe")) unseen.add(target);
+    if (!target.matches("img, picture, video, iframe")) observed.set(target, null);
   },
 });
 EventTarget.prototype.addEventListener = new Proxy(EventTarget.prototype.addEventListener, {
@@ -80,6 +79,20 @@ function roots() {
   return found;
 }
 
+// A copy of the page as it is shown: each shadow root stands in for its host's children, and each slot is filled.
+function flattened() {
+  const inert = document.implementation.createHTMLDocument(); // Nothing loads or runs there.
+  const copies = (node) => {
+    if (node instanceof HTMLSlotElement && node.getRootNode() !== document) {
+      return node.assignedNodes({ flatten: true }).flatMap(copies);
+    }
+    const copy = inert.importNode(node, node instanceof HTMLTemplateElement);
+    for (const child of (node.shadowRoot ?? node).childNodes) for (const each of copies(child)) copy.appendChild(each);
+    return [copy];
+  };
+  return copies(document.documentElement)[0];
+}
+
 // The element and those around it that have more content than they show, such as an app's main pane.
 function* scrollableAround(element) {
   for (; element; element = element.parentElement ?? element.getRootNode().host) {
@@ -87,19 +100,25 @@ function* scrollableAround(element) {
   }
 }
 
-async function scrollDown() {
+async function scrollDown(hasScrolled) {
   const inView = document.elementFromPoint(innerWidth / 2, innerHeight / 2);
   const panes = new Set([document.scrollingElement ?? document.body, ...scrollableAround(inView), ...scrollers]);
+  const scrollTo = (top) => panes.forEach((pane) => pane.scrollTo({ top, behavior: "instant" }));
+  if (hasScrolled) {
+    scrollTo(0); // The end of a list must leave the view, or its observer is not told that it has come back.
+    await nextFrame();
+  }
   let stops = 0;
-  for (const target of unseen) {
+  for (const [target, shownAt] of [...observed]) {
+    if (shownAt === target.offsetTop) continue;
+    observed.set(target, target.offsetTop);
     const box = target.getBoundingClientRect();
     if ((box.top >= innerHeight || box.bottom < 0) && stops++ < MOST_STOPS) {
       target.scrollIntoView({ behavior: "instant" });
       await nextFrame();
     }
   }
-  unseen.clear();
-  for (const pane of panes) pane.scrollTo({ top: pane.scrollHeight, behavior: "instant" });
+  scrollTo(1e9);
 }
 
 const api = {
@@ -140,21 +159,22 @@ const api = {
     if (!(isWatching || window.onscroll || document.onscroll || document.querySelector("[onscroll]"))) return false;
     const size = roots().reduce((sum, root) => sum + root.querySelectorAll("*").length, 0);
     if (size <= sizeAtLastScroll) return false;
+    await scrollDown(sizeAtLastScroll >= 0);
     sizeAtLastScroll = size;
-    await scrollDown();
     return true;
   },
 
   address: () => location.href,
 
   snapshot(largest) {
-    const html = document.documentElement;
-    const start = html.cloneNode(false).outerHTML.replace(/<\/[^>]+>$/, "");
-    const content = html.getHTML({ shadowRoots: roots().slice(1) });
-    if (content.length > largest) return null;
-    // docsify links to a heading as in #/guide?id=install.
+    // docsify links to a heading as in #/guide?id=install, also from the heading itself.
     const anchorParameter = window.$docsify ? "id" : null;
-    return [`<!doctype html>${start}${content}</html>`.toWellFormed(), location.href, [...destinations], anchorParameter];
+    for (const link of anchorParameter ? document.querySelectorAll("a.anchor[data-id]") : []) {
+      link.setAttribute("href", `#${link.dataset.id}`);
+    }
+    const html = roots().length > 1 ? flattened() : document.documentElement;
+    const markup = `<!doctype html>${html.outerHTML}`;
+    return markup.length > largest ? null : [markup.toWellFormed(), location.href, [...destinations], anchorParameter];
   },
 };
 Object.defineProperty(window, "__pipecrawl", { value: Object.freeze(api) });

@@ -21,8 +21,8 @@ _LOAD_EVENTS = ("requestWillBeSent", "loadingFinished", "loadingFailed", "webSoc
 
 
 class Tab:
-    def __init__(self, origin: str, context: BrowserContext, session: CDPSession) -> None:
-        self.origin, self._context, self._session = origin, context, session
+    def __init__(self, origin: str, context: BrowserContext, session: CDPSession, main_frame: str) -> None:
+        self.origin, self._context, self._session, self._main_frame = origin, context, session, main_frame
         self._load: Load | None = None
         self._lost: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._url = ""
@@ -38,7 +38,8 @@ class Tab:
         )
         await context.add_init_script(f"(() => {{ {_SCRIPT} }})()")
         page = await context.new_page()
-        tab = cls(origin, context, session := await context.new_cdp_session(page))
+        session = await context.new_cdp_session(page)
+        tab = cls(origin, context, session, (await session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"])
         context.on("page", lambda popup: popup.close())
         page.on("crash", tab._on_loss)
         page.on("close", tab._on_loss)
@@ -95,7 +96,7 @@ class Tab:
         return answer["result"].get("value")
 
     async def _on_request(self, event: dict[str, Any]) -> None:
-        answer = await self._load.answer(event) if self._load else FAILED
+        answer = await self._load.answer(event, event["frameId"] == self._main_frame) if self._load else FAILED
         if answer is None:
             return
         method = "failRequest" if answer is FAILED else "fulfillRequest"

@@ -99,7 +99,7 @@ class Engine:
         )
         rules = RulesCache(settings.user_agent, records.robots_records)
         resources: Resources = Resources(
-            reader, records, scheduler, session, rules, lambda key: self._held.body_of(key)
+            settings, reader, records, scheduler, session, rules, lambda key: self._held.body_of(key)
         )
         self._held: HeldPages = HeldPages(settings, scope, records, resources, notices)
         traps, advisor = Traps(plan, records), Advisor(plan, scope, scheduler, notices)

@@ -5,6 +5,7 @@ Always true:
 - Each request of a browser gets one answer, unless its page is done by then.
 """
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from pipecrawl.crawler.records import Records
@@ -27,10 +28,19 @@ from pipecrawl.web import revalidation
 from pipecrawl.web.sites import site_of
 from pipecrawl.web.urls import host_of, normalize, origin_of, route_of
 
+_MOST_PUT_BACK = 3
 _MOST_REFUSALS = 100
 _LONGEST_URL = 300
 """Both limit what is stored of a page's refused requests."""
-_RULES = (Reason.PRIVATE_ADDRESS, Reason.HOST_NOT_LISTED, Reason.EXCLUDE_MATCH, Reason.TRAP_LOG_OUT, Reason.ROBOTS_RULE)
+_LASTING = (
+    Reason.PRIVATE_ADDRESS,
+    Reason.HOST_NOT_LISTED,
+    Reason.EXCLUDE_MATCH,
+    Reason.TRAP_LOG_OUT,
+    Reason.ROBOTS_RULE,
+    Reason.NO_SUCH_HOST,
+)
+"""Another try would not get a resource that was refused for one of these."""
 
 
 @dataclass
@@ -63,6 +73,7 @@ class HeldPages:
         """The jobs that wait for a resource as their body. Both are by the job's id."""
         self._waiting: list[_Page] = []
         """The pages that wait for a sample."""
+        self._put_back: Counter[int] = Counter()
         self._orders: list[Order | Parse] = []
         self._results: list[Result] = []
 
@@ -147,8 +158,7 @@ class HeldPages:
 
     def _serve(self, page: _Page, number: int, url: str, body: Body) -> None:
         reply, status = body.reply, None if body.reply.fault else body.reply.status
-        if reply.fault is Fault.EXCUSED and origin_of(url) == origin_of(page.job.request.url):
-            # Its own server is down. It goes back into the queue, so that no half-empty page is stored.
+        if reply.fault is Fault.EXCUSED and self._may_put_back(page.job, url):
             self._orders.append(Cancel(page.job.id))
             self._release(page, Result(page.job.id, reply._replace(sha256=page.result.reply.sha256)))
             if page.sample_of:
@@ -157,9 +167,19 @@ class HeldPages:
             return
         if status is None or status >= 400:
             page.refused[url] = reply.cause.detail
-            if reply.cause.reason not in _RULES and (status is None or status >= 500 or status in (408, 429)):
+            if reply.cause.reason not in _LASTING and (status is None or status >= 500 or status in (408, 429)):
                 page.failure = page.failure or f"{url[:_LONGEST_URL]} has failed ({reply.cause.detail})"
         self._orders.append(Served(page.job.id, number, status, reply.headers, body.file))
+
+    def _may_put_back(self, job: Job, failed: str) -> bool:
+        """A page whose own server is down goes back into the queue, so that no half-empty page is stored.
+
+        If that keeps happening though the page itself answers, it is the resource that brings the server down.
+        """
+        if origin_of(failed) != origin_of(job.request.url):
+            return False
+        self._put_back[job.key] += 1
+        return self._put_back[job.key] <= _MOST_PUT_BACK or bool(route_of(job.request.url))
 
     def _finish(self, page: _Page, rendered: Rendered) -> None:
         scan, problem = rendered.scan, rendered.problem or page.failure
@@ -169,10 +189,9 @@ class HeldPages:
             reason = Reason.RENDER_INCOMPLETE if scan else Reason.RENDER_FAILED
             rendering = rendering._replace(cause=because(reason, message=problem))
         result = page.result._replace(rendering=rendering)
-        if page.sample_of and not self._has_gained(page, page.sample_of, rendered):
-            # It stays like the other pages of its template, so that `diff` does not depend on which was the sample.
-            result = result if scan is None else page.result
-        elif scan and (vendor := scan.facts.challenge):
+        if page.sample_of and not self._has_gained(page, page.sample_of, rendered) and not problem:
+            scan = None  # It stays like the others of its template, so `diff` does not depend on which was the sample.
+        if scan and (vendor := scan.facts.challenge):
             wall = result.reply._replace(fault=Fault.WALL, error=because(Reason.BOT_CHALLENGE, vendor=vendor))
             result = Result(page.job.id, wall)
         elif scan:

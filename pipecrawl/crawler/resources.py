@@ -8,6 +8,7 @@ A resource is no visit. Its queue is kept in memory only, since after a kill its
 
 import hashlib
 import json
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
@@ -23,6 +24,8 @@ from pipecrawl.model.rows import ResourceRow
 from pipecrawl.model.states import State
 from pipecrawl.model.tasks import TRAITS, Format, Task
 from pipecrawl.model.visit import FIRST, Visit
+from pipecrawl.model.wording import because
+from pipecrawl.options.settings import Settings
 from pipecrawl.schedule.hosts import Origin
 from pipecrawl.schedule.queues import Entry
 from pipecrawl.schedule.scheduler import Scheduler
@@ -52,10 +55,13 @@ class _Request:
     waiters: list[Waiter] = field(default_factory=list)
     is_queued: bool = False
     tries: int = 0
+    gives_up_at: float = math.inf
+    """When it stops waiting for its origin's robots.txt, which may have redirected to a host that is down."""
 
 
 @dataclass
 class Resources(Handler):
+    settings: Settings
     reader: CrawlReader
     records: Records
     scheduler: Scheduler
@@ -111,7 +117,7 @@ class Resources(Handler):
                 continue
             self.scheduler.hurry(request.origin)
             if not (request.is_queued or self._is_coming_as_page(request)):
-                request.is_queued = True
+                request.is_queued, request.gives_up_at = True, now + self.settings.patience + self.settings.timeout
                 entry = Entry(-FIRST, 0, next(self._order), key, request.url, request.tries)
                 self.scheduler.enqueue(request.origin, Task.RESOURCE, entry)
 
@@ -134,7 +140,7 @@ class Resources(Handler):
         job, request = exchange.job, self._requests[exchange.job.key]
         reply, request.is_queued = revalidation.completed(exchange.reply, job.copy), False
         # A long poll never answers, and its page would wait for every try.
-        if exchange.next_try is not None and not (reply.fault and reply.cause.reason is Reason.TIMEOUT):
+        if exchange.next_try is not None and not (reply.fault is Fault.BROKEN and reply.cause.reason is Reason.TIMEOUT):
             request.tries = exchange.next_try
             return
         self._store(request, reply)
@@ -191,6 +197,8 @@ class Resources(Handler):
         cause = origin.closed.cause if origin.closed else origin.host.given_up
         if not cause and origin.has_rules:
             cause = self.rules.get(origin.id).forbids(path_of(request.url))
+        if not cause and origin.asking and now > request.gives_up_at:
+            cause = because(Reason.ROBOTS_UNREADABLE, cause=because(Reason.TIMEOUT, seconds=self.settings.timeout))
         if cause:
             return Body(Reply(fault=Fault.FINAL, error=cause))
         # No page waits for an origin that is down, unless its request can be the next probe.

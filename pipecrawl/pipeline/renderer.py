@@ -37,6 +37,8 @@ class _Renderer:
 
     async def run(self) -> None:
         self._failure: asyncio.Future[None] = asyncio.get_running_loop().create_future()
+        # A browser that dies leaves failed futures behind. `Chromium` deals with its death, so they are not logged.
+        asyncio.get_running_loop().set_exception_handler(lambda *_: None)
         self._child.spawn(self._read_orders, asyncio.get_running_loop())
         await asyncio.gather(self._failure, self._chromium.watch_memory())
 

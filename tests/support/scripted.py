@@ -3,6 +3,7 @@
 import hashlib
 import heapq
 import math
+import re
 import shlex
 from dataclasses import dataclass, field
 from itertools import count
@@ -11,11 +12,13 @@ import pipecrawl
 from pipecrawl.analysis.history import orphans
 from pipecrawl.api.running import _reopen
 from pipecrawl.crawler.engine import Engine
+from pipecrawl.extract.text import words
 from pipecrawl.model.events import Advice
 from pipecrawl.model.exchange import Fault, Reply
-from pipecrawl.model.jobs import Result, Started
+from pipecrawl.model.jobs import Parse, Result, Started
 from pipecrawl.model.moment import Moment
 from pipecrawl.model.reasons import Reason
+from pipecrawl.model.rendering import Cancel, Render, Rendered, Served, Wanted
 from pipecrawl.model.rows import Rows
 from pipecrawl.model.tasks import TRAITS
 from pipecrawl.model.wording import because, because_of_silence
@@ -29,7 +32,7 @@ from pipecrawl.store import cache, crawls, database
 from pipecrawl.store.journal import CacheJournal
 from pipecrawl.store.reader import CrawlReader
 from pipecrawl.store.writer import CrawlWriter
-from pipecrawl.web.urls import host_of
+from pipecrawl.web.urls import host_of, join
 from tests.support import empty
 
 HOME = "http://site.example"
@@ -77,6 +80,8 @@ class ScriptedWeb:
     """`routes` maps a path on HOME, a URL or a host name to an Answer, a status, or a function of the Request.
 
     A host name stands for all other URLs of that host but its robots.txt. Anything else is a 404.
+
+    Its browser asks for a page's scripts one by one, and adds each one's content to the page as HTML.
     """
 
     def __init__(self, folder):
@@ -133,7 +138,7 @@ class ScriptedWeb:
         """As `Client.fetch`. It leaves the time that the request takes in `_took`."""
         self.log.append((request, self.clock))
         default = 404 if request.url.endswith("/robots.txt") else self.routes.get(host_of(request.url), 404)
-        answer = self.routes.get(short(request.url), default)
+        answer = self.routes.get(short(request.url).partition("#")[0], default)
         answer = answer(request) if callable(answer) else answer
         answer = Answer(status=answer) if isinstance(answer, int) else answer
         self._took = min(answer.seconds, request.silence or math.inf, self._timeout)
@@ -154,6 +159,7 @@ class ScriptedWeb:
 
     def _run(self, plan, steps):
         self.log, self.told, self._timeout, self._due, self._order = [], [], plan.settings.timeout, [], count()
+        self.rendered, self._tabs = [], {}
         (self.folder / cache.PARTIAL).mkdir(parents=True, exist_ok=True)
         with database.open_writer(self.folder) as db:
             crawl, journal = crawls.find(db), CacheJournal(self.folder)
@@ -167,6 +173,10 @@ class ScriptedWeb:
                     elif isinstance(output, list):
                         for job in output:
                             self._work(job, plan.settings)
+                    elif isinstance(output, Parse):
+                        self._post(parser.parse(*output, plan.settings, self.folder))
+                    elif isinstance(output, Render | Served | Cancel):
+                        self._browse(output, plan.settings)
                     else:
                         self.told.append(output)
                 if step >= steps or engine.outlook not in (Outlook.BUSY, Outlook.STALLED):
@@ -200,3 +210,28 @@ class ScriptedWeb:
         assert isinstance(messages[-1], Result)
         for message in messages:
             heapq.heappush(self._due, (self.clock + self._took, next(self._order), message))
+
+    def _post(self, message):
+        heapq.heappush(self._due, (self.clock + 0.01, next(self._order), message))
+
+    def _browse(self, order, settings):
+        if isinstance(order, Render):
+            self.rendered.append(short(order.url))
+            self._tabs[order.job_id] = self._render(order, settings)
+        if isinstance(order, Cancel):
+            del self._tabs[order.job_id]
+        else:
+            self._post(self._tabs[order.job_id].send(order if isinstance(order, Served) else None))
+
+    def _render(self, order, settings):
+        sent = document = (self.folder / order.file).read_text()
+        for number, (negotiated, source) in enumerate(re.findall(r'<script( negotiated)? src="(.*?)"', sent)):
+            if source == "crash":
+                yield Rendered(order.job_id, problem="it crashed its tab")
+            url = join(source.replace("PATH", order.url.partition("#" if "#" in order.url else HOME)[2]), order.url)
+            served = yield Wanted(order.job_id, number, url, (), bool(negotiated))
+            document += (self.folder / served.file).read_text() if served.file else ""
+        (self.folder / order.output).write_bytes(body := document.encode())
+        scan = parser.read_page(body, order.url, order.headers, settings)
+        added = len(words(body, "text/html", order.url) - words(sent.encode(), "text/html", order.url))
+        yield Rendered(order.job_id, scan, hashlib.sha256(body).hexdigest(), added_words=added)

@@ -1,8 +1,5 @@
 """The console in a real, headless Chromium."""
 
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -22,15 +19,10 @@ MILLISECONDS = 60_000
 
 
 @pytest.fixture(scope="module")
-def browser():
-    named = os.environ.get("PIPECRAWL_BROWSER")
-    found = next(filter(None, map(shutil.which, [named] if named else ["chromium", "chromium-browser"])), None)
-    if not found:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("no browser found: put chromium on PATH, or name one in PIPECRAWL_BROWSER")
+def browser(browser_program):
     expect.set_options(timeout=MILLISECONDS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=found, args=OFFLINE)
+        yield playwright.chromium.launch(executable_path=browser_program, args=OFFLINE)
 
 
 @pytest.fixture
