@@ -21,7 +21,7 @@ _RESUME = (*PIPECRAWL, "resume")
 class Troubled:
     """One crawl, over several commands."""
 
-    def __init__(self, server: nginx.Manuals, fence: Fence, folder: Path) -> None:
+    def __init__(self, server: nginx.Sites, fence: Fence, folder: Path) -> None:
         self.folder, self._server, self._fence = seeds_in(folder, server.seeds), server, fence
         self.hits: list[log.Hit] = []
         self._next = commands.whole_sites("pipecrawl")

@@ -40,7 +40,7 @@ def run(bench: Bench) -> None:
         _crawl_again(bench, server, ours[-1])
 
 
-def crawl(bench: Bench, server: nginx.Manuals, name: str, folder: Path) -> Run:
+def crawl(bench: Bench, server: nginx.Sites, name: str, folder: Path) -> Run:
     seeds_in(folder, server.seeds)
     os.sync()  # The run before has left pages to be written, which this one should not wait for.
     with closing(Fence(server.hosts)) as fence:
@@ -121,7 +121,7 @@ def _print_speeds(bench: Bench, runs: dict[str, list[Run]]) -> None:
         bench.target("Manuals", "As fast as wget", f"{ratio:.2f} times its time", ratio <= 1)
 
 
-def _crawl_again(bench: Bench, server: nginx.Manuals, first: Run) -> None:
+def _crawl_again(bench: Bench, server: nginx.Sites, first: Run) -> None:
     before = database.size(first.folder)
     second = crawl(bench, server, "pipecrawl", first.folder)
     bench.expect_same("manuals: the second crawl against the first", log.names(second.hits), log.names(first.hits))

@@ -1,10 +1,10 @@
-"""Debian's Python, PostgreSQL and SQLite manuals behind nginx, each on an address of its own."""
+"""Sites behind nginx, each on an address of its own: Debian's Python, PostgreSQL and SQLite manuals, or others."""
 
 import re
 import shutil
 import socket
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,7 +24,9 @@ master_process off;
 pid nginx.pid;
 events {{ worker_connections 512; }}
 http {{
-    types {{ text/html html htm; text/plain txt; text/css css; image/svg+xml svg; }}
+    types {{
+        text/html html htm; text/plain txt; text/css css; image/svg+xml svg; text/javascript js; application/json json;
+    }}
     default_type application/octet-stream;
     log_format hits '$msec $server_addr $status $connection $request_uri';
     access_log access.log hits;
@@ -38,7 +40,7 @@ http {{
 """
 
 
-class Manuals:
+class Sites:
     def __init__(self, hosts: list[str], port: int, log: Path) -> None:
         self.hosts, self.port = hosts, port
         self.seeds = [f"http://{host}:{port}/index.html" for host in hosts]
@@ -56,9 +58,8 @@ class Manuals:
 
 
 @contextmanager
-def serving(bench: Bench) -> Iterator[Manuals]:
-    if not (nginx := find_program("nginx")):
-        raise Missing("nginx is not installed: `apt-get install nginx-light`")
+def serving(bench: Bench) -> Iterator[Sites]:
+    """The manuals."""
     folder, roots = bench.folder("nginx"), {}
     for number, (package, root) in enumerate(MANUALS.items(), 1):
         if (root / "index.html").exists():
@@ -67,14 +68,23 @@ def serving(bench: Bench) -> Iterator[Manuals]:
             bench.skip(f"the manual in {root}: `apt-get install {package}`")
     if not roots:
         raise Missing("none of the manuals is installed")
-    hosts = list(roots)
+    with serving_sites(folder, {host: f'root "{root}";' for host, root in roots.items()}) as sites:
+        yield sites
+
+
+@contextmanager
+def serving_sites(folder: Path, directives: Mapping[str, str]) -> Iterator[Sites]:
+    """Takes the directives of each address's `server` block."""
+    if not (nginx := find_program("nginx")):
+        raise Missing("nginx is not installed: `apt-get install nginx-light`")
+    hosts = list(directives)
     with socket.create_server((hosts[0], 0)) as probe:
         port = probe.getsockname()[1]
-    servers = "\n    ".join(f'server {{ listen {host}:{port}; root "{root}"; }}' for host, root in roots.items())
+    servers = "\n    ".join(f"server {{ listen {host}:{port}; {text} }}" for host, text in directives.items())
     (folder / "nginx.conf").write_text(_CONFIGURATION.format(servers=servers))
     with started([nginx, "-p", str(folder), "-c", "nginx.conf", "-e", "stderr"], folder) as command:
         _await_listening(command, folder / "nginx.pid")
-        yield Manuals(hosts, port, folder / "access.log")
+        yield Sites(hosts, port, folder / "access.log")
 
 
 def _await_listening(command: Command, pid_file: Path) -> None:
