@@ -62,9 +62,9 @@ class Usage:
 
     def cpu_by_role(self, start: float, end: float) -> dict[str, float]:
         """For pipecrawl. Storage is the child that starts first, and fetchers have the most threads of the rest."""
-        children = sorted((t.born, pid) for pid, t in self._traces.items() if pid != self.leader and not t.helper)
-        roles = {pid: "storage" for _, pid in children[:1]}
-        workers = {pid: self._traces[pid].threads for _, pid in children[1:]}
+        by_age = sorted((t.born, pid) for pid, t in self._traces.items() if pid != self.leader and not t.helper)
+        roles = {pid: "storage" for _, pid in by_age[:1]}
+        workers = {pid: self._traces[pid].threads for _, pid in by_age[1:]}
         roles |= {pid: "parsers" if n == min(workers.values()) else "fetchers" for pid, n in workers.items()}
         spent = dict.fromkeys(ROLES, 0.0)
         for pid, trace in self._traces.items():
@@ -79,6 +79,16 @@ def members(group: int) -> list[int]:
         with suppress(OSError):
             if os.getpgid(int(name)) == group and _stat(int(name))[0] != "Z":
                 found.append(int(name))
+    return found
+
+
+def children(parent: int) -> set[int]:
+    """Living or not yet waited for."""
+    found = set()
+    for name in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
+        with suppress(OSError):
+            if int(_stat(int(name))[1]) == parent:
+                found.add(int(name))
     return found
 
 
