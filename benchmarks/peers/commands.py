@@ -20,6 +20,7 @@ PEERS = {
     "wget2": "wget2",
 }
 THREADS, CONNECTIONS = 16, 8
+_TABS = 8
 _WGET = ("-r", "-l", "inf", "--quiet", "--no-config", "--no-hsts", "--input-file=seeds.dat")
 # wget2's --follow-tags adds to its own list, so the rest of that list has to be named. Some images still slip by.
 _NOT_LINKS = "applet,audio,bgsound,body,button,embed,form,img,input,link,meta,object,script,source,track,video"
@@ -39,8 +40,15 @@ def available(bench: Bench, wanted: Iterable[str] = PEERS) -> list[str]:
     return found
 
 
-def script(name: str, *arguments: object) -> list[str]:
-    return [sys.executable, "-m", f"benchmarks.peers.{name}_crawl", *map(str, arguments)]
+def script(name: str, *arguments: object, without: str = "") -> list[str]:
+    launcher = ["benchmarks.peers.without", without] if without else []
+    return [sys.executable, "-m", *launcher, f"benchmarks.peers.{name}_crawl", *map(str, arguments)]
+
+
+def crawlee_browser(kind: str, browser: str) -> list[str]:
+    """The kind is `playwright` or `adaptive`."""
+    unused = "sqlalchemy" if kind == "adaptive" else "sqlalchemy,sklearn"
+    return script("crawlee_browser", kind, _TABS, browser, without=unused)
 
 
 def variables(name: str) -> dict[str, str]:
@@ -60,7 +68,7 @@ def whole_sites(name: str) -> list[str]:
         "baseline": [BASELINE, *start],
         "soup": [*PIPECRAWL, *start, "--parser", "soup"],
         "scrapy": script("scrapy", THREADS, CONNECTIONS, 0),
-        "crawlee": script("crawlee", THREADS),
+        "crawlee": script("crawlee", THREADS, without="browserforge,playwright,sklearn"),
         "wget": ["wget", *_WGET, "--follow-tags=a,area"],
         "wget2": ["wget2", *_WGET, "--no-local-db", f"--max-threads={THREADS}", *_ONLY_LINKS],
     }[name]
