@@ -13,7 +13,21 @@ from benchmarks import machine
 from benchmarks.bench import Bench, Failed, Missing, print_table
 from benchmarks.peers.commands import PEERS
 
-SCENARIOS = ("manuals", "kills", "polite", "messy", "single", "scale", "hosts", "https", "storage", "text", "help")
+SCENARIOS = (
+    "manuals",
+    "kills",
+    "polite",
+    "messy",
+    "single",
+    "scale",
+    "hosts",
+    "https",
+    "storage",
+    "text",
+    "render",
+    "help",
+)
+RENDER_PARTS = ("app", "uncached", "mix", "manuals")
 
 
 def _arguments() -> argparse.Namespace:
@@ -25,13 +39,22 @@ def _arguments() -> argparse.Namespace:
     parser.add_argument("scenarios", nargs="*", metavar="SCENARIO", help=f"{', '.join(SCENARIOS)}; by default all")
     parser.add_argument("--peers", default=",".join(PEERS), metavar="A,B", help="none, or some of %(default)s")
     parser.add_argument(
-        "--runs", type=int, metavar="N", help="runs of each crawl in manuals and messy: 3, but 1 for crawlee and soup"
+        "--runs",
+        type=int,
+        metavar="N",
+        help="runs of each crawl in manuals, messy and render: 3, but 1 for crawlee and soup in manuals",
     )
+    parser.add_argument("--parts", default=",".join(RENDER_PARTS), metavar="A,B", help="of render: some of %(default)s")
     parser.add_argument("--quick", action="store_true", help="little work, to try the harness; no target is judged")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the crawls and logs in this new folder")
     given = parser.parse_args()
     given.peers = [] if given.peers == "none" else given.peers.split(",")
-    for kind, names, known in (("scenario", given.scenarios, SCENARIOS), ("peer", given.peers, PEERS)):
+    given.parts = given.parts.split(",")
+    for kind, names, known in (
+        ("scenario", given.scenarios, SCENARIOS),
+        ("peer", given.peers, PEERS),
+        ("part", given.parts, RENDER_PARTS),
+    ):
         if unknown := [name for name in names if name not in known]:
             parser.error(f"there is no {kind} named {unknown[0]!r}; choose from {', '.join(known)}")
     if given.runs is not None and given.runs < 1:
@@ -60,7 +83,7 @@ def main() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that servers and crawlers are stopped too.
     with ExitStack() as stack:
         root = given.keep or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="pipecrawl-bench-")))
-        bench = Bench(root.resolve(), given.peers, given.runs, given.quick)
+        bench = Bench(root.resolve(), given.peers, given.runs, given.quick, given.parts)
         print("# pipecrawl benchmarks" + (" (quick: the figures mean little)" if given.quick else ""))
         print_table(("Setting", "Value"), machine.describe())
         for name in SCENARIOS:

@@ -25,6 +25,7 @@ class Bench:
     peers: list[str]
     runs: int | None
     quick: bool
+    parts: list[str]
     failures: list[str] = field(default_factory=list)
     crawls: "dict[str, tuple[Usage, list[float]]]" = field(default_factory=dict)
     """By scenario: a pipecrawl run and when its pages were requested, for `storage` to look into."""

@@ -23,7 +23,7 @@ def describe() -> list[tuple[str, str]]:
     model = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
     programs = []
-    for name, flag in (("nginx", "-v"), ("wget", "--version"), ("wget2", "--version")):
+    for name, flag in (("nginx", "-v"), ("wget", "--version"), ("wget2", "--version"), ("chromium", "--version")):
         if version := re.search(r"\d+\.[\d.]+", _output_of(name, flag)):
             programs.append(f"{name} {version[0]}")
     commit = re.fullmatch(r"\S+", _output_of("git", "describe", "--always", "--dirty"))
@@ -34,7 +34,7 @@ def describe() -> list[tuple[str, str]]:
         ("System", f"Linux {platform.release()}, Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"),
         ("Crawler", _versions("pipecrawl", "requests", "urllib3", "SQLAlchemy", "turbohtml")),
         ("Commit", commit[0] if commit else "unknown"),
-        ("Others", ", ".join(filter(None, (_versions("Scrapy", "crawlee"), *programs)))),
+        ("Others", ", ".join(filter(None, (_versions("Scrapy", "crawlee", "playwright"), *programs)))),
     ]
 
 
