@@ -10,7 +10,7 @@ from pipecrawl.store import database
 from pipecrawl.ui.app import create_app
 
 CRAWL_FLAGS = """
-    --same-site --trust-lastmod
+    --same-site --trust-lastmod --render --wait-for
     --dir --max-pages --max-per-host --max-hops --same-host --seeds --limits --no-limits --include --exclude
     --strip-param --html-only --obey-nofollow --no-trap-rules --sitemaps --check-links --refetch --threads
     --connections --delay --timeout --retries --patience --max-size --user-agent --header --cookies --proxy --ca-file
@@ -53,7 +53,8 @@ def test_views_and_their_columns(tmp_path):
     assert columns == {
         "crawls": "id status started_at finished_at pages settings",
         "urls": "crawl_id url host state hops inlinks http_status detail reason",
-        "pages": "crawl_id url host hops http_status content_type bytes sha256 title fetched_at cache_file revalidated",
+        "pages": "crawl_id url host hops http_status content_type bytes sha256 title fetched_at cache_file revalidated"
+        " rendered",
         "links": "crawl_id source target text rel kind position",
         "redirects": "crawl_id source target http_status",
         "hosts": "crawl_id host pages page_limit errors",
@@ -82,6 +83,7 @@ def test_states_and_their_marks():
 
 def test_reason_codes():
     codes = """
+        render_failed render_incomplete
         fetched too_many_links too_long_to_scan redirected waiting retry hop_limit host_limit total_limit
         private_address host_not_listed not_same_host asset_only check_forbidden exclude_match no_include_match
         nofollow not_html is_robots_txt trap_long_url trap_deep_path trap_repeated_segment robots_rule

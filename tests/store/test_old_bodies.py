@@ -87,4 +87,4 @@ def test_a_kill_at_any_step_loses_no_old_body(web, monkeypatch, moment):
     answers.forget_crawls(web.folder, keep=2)
     web.resume()
     assert (text_in(web, 1), text_in(web, 2)) == ("rye", "oat")
-    assert len(list((web.folder / old_bodies.FOLDER).iterdir())) == 1
+    assert len(list((web.folder / "history").iterdir())) == 1

@@ -12,6 +12,8 @@ HOT = {
     "LINKS_FROM": (reader.LINKS_FROM, "PRIMARY KEY (crawl_id=? AND source_id=?)"),
     "REDIRECTS_TO": (reader.REDIRECTS_TO, "visit_by_redirect (crawl_id=? AND redirect_id=?)"),
     "COPY": (reader.COPY, "response_by_url"),
+    "RESOURCE": (reader.RESOURCE, "(url=? AND is_negotiated=? AND crawl_id=?)"),
+    "RESOURCE_COPY": (reader.RESOURCE_COPY, "(url=? AND is_negotiated=?)"),
     "TWINS": (reader.TWINS, "COVERING INDEX visit_by_twin_key (crawl_id=? AND twin_key=? AND trap=?)"),
     "FINGERPRINT": (reader.FINGERPRINT, "COVERING INDEX visit_by_fingerprint (crawl_id=? AND fingerprint=?)"),
     "TEXT_SIZES": (reader.TEXT_SIZES, "response_by_url"),
