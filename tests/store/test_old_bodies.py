@@ -2,7 +2,7 @@ import pytest
 
 import pipecrawl
 from pipecrawl.api import answers
-from pipecrawl.store import cache, old_bodies
+from pipecrawl.store import cache
 from pipecrawl.store.writer import CrawlWriter
 from tests.support.scripted import Answer, ScriptedWeb, full, page
 
