@@ -47,8 +47,10 @@ def script(name: str, *arguments: object, without: str = "") -> list[str]:
 
 def crawlee_browser(kind: str, browser: str) -> list[str]:
     """The kind is `playwright` or `adaptive`."""
+    from pipecrawl.browser.chromium import SPEED_ARGUMENTS  # It needs Playwright, which other scenarios do not.
+
     unused = "sqlalchemy" if kind == "adaptive" else "sqlalchemy,sklearn"
-    return script("crawlee_browser", kind, _TABS, browser, without=unused)
+    return script("crawlee_browser", kind, _TABS, browser, *SPEED_ARGUMENTS, without=unused)
 
 
 def variables(name: str) -> dict[str, str]:

@@ -1,12 +1,12 @@
 """A tuned Crawlee crawl of the handbook in a browser, which writes `pages.jsonl`.
 
-Arguments: `playwright` or `adaptive`, the pages at once, and the browser's program.
+Arguments: `playwright` or `adaptive`, the pages at once, the browser's program, and more flags for it.
 
 What is tuned, on two cores:
 
 - It waits only until the article is there, and takes the text and the links in that same call.
-- All tabs share one renderer process, which saves about a fifth of the time. Eight tabs did at least as well as 1, 2,
-  4 or 16. Neither `--single-process` nor turning the GPU off was clearly faster.
+- All tabs share one renderer process. Eight tabs did at least as well as 1, 2, 4 or 16.
+- The browser gets the flags by which pipecrawl makes its own faster.
 - A setting of the browser turns images off, since routing requests would turn its cache off. The site has no
   fonts or media.
 - One browser, and so one cache, lasts for the whole crawl. There are no fingerprints or sessions, and
@@ -39,10 +39,11 @@ _READ_WHEN_READY = """() => new Promise(resolve => {
 })"""
 
 
-def _browsers(program: str, host: str) -> Any:
+def _browsers(program: str, flags: list[str], host: str) -> Any:
     fence = ("--no-proxy-server", f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {host}")
+    arguments = [*_QUIET, *_FAST, *flags, *fence]
     # The sandbox cannot start as root. pipecrawl follows the same rule.
-    options = {"executable_path": program, "chromium_sandbox": os.geteuid() != 0, "args": [*_QUIET, *_FAST, *fence]}
+    options = {"executable_path": program, "chromium_sandbox": os.geteuid() != 0, "args": arguments}
     plugin = PlaywrightBrowserPlugin(browser_launch_options=options)
     return BrowserPool([plugin], retire_browser_after_page_count=sys.maxsize)
 
@@ -63,7 +64,7 @@ async def _read(context: Any) -> tuple[str, list[str]]:
     return text, links
 
 
-async def main(kind: str, at_once: int, program: str) -> None:
+async def main(kind: str, at_once: int, program: str, flags: list[str]) -> None:
     seed = Path("seeds.dat").read_text().strip()
     begun = set()
 
@@ -76,7 +77,7 @@ async def main(kind: str, at_once: int, program: str) -> None:
             await context.add_requests(new)
 
     browser = {
-        "browser_pool": _browsers(program, urlsplit(seed).hostname or ""),
+        "browser_pool": _browsers(program, flags, urlsplit(seed).hostname or ""),
         "goto_options": {"wait_until": "domcontentloaded"},
     }
     common = {
@@ -100,4 +101,4 @@ async def main(kind: str, at_once: int, program: str) -> None:
 
 
 if __name__ == "__main__":
-    asyncio.run(main(sys.argv[1], int(sys.argv[2]), sys.argv[3]))
+    asyncio.run(main(sys.argv[1], int(sys.argv[2]), sys.argv[3], sys.argv[4:]))

@@ -15,7 +15,28 @@ from pipecrawl.browser.tab import Tab
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.web.urls import origin_of
 
-_ARGUMENTS = (
+_UNWANTED_FEATURES = (
+    # These cost time: a new frame for each page of a tab, and processes that a headless browser has no use for.
+    "RenderDocument",
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+    # This list replaces Playwright's, so it repeats those of its entries that matter without a network.
+    "AimEnabled",
+    "DestroyProfileOnBrowserClose",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsUpgrades",
+    "LensOverlay",
+    "MediaRouter",
+    "OptimizationHints",
+    "PaintHolding",
+)
+SPEED_ARGUMENTS = (
+    "--disable-gpu",
+    "--disable-software-rasterizer",
+    f"--disable-features={','.join(_UNWANTED_FEATURES)}",
+)
+_FENCE_ARGUMENTS = (
     # WebSockets, shared workers and speculation rules get past the interception of requests. With this rule no name
     # or address resolves, so they reach nothing.
     "--host-resolver-rules=MAP * ~NOTFOUND",
@@ -23,7 +44,6 @@ _ARGUMENTS = (
     # WebRTC needs no resolver. Chromium's versions differ in which of the two flags they read.
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
-    "--disable-gpu",
 )
 _PATIENCE = 30
 """Seconds for which the browser may take to open or close a tab."""
@@ -80,7 +100,7 @@ class Chromium:
             self._busy -= 1
 
     async def _tab_for(self, browser: Browser, origin: str) -> Tab:
-        """A tab that is used again costs about half the CPU of a new one, but it keeps its origin's storage."""
+        """A tab that is used again costs less CPU than a new one, but it keeps its origin's storage."""
         for tab in self._idle:
             if tab.origin == origin and not tab.has_crashed:
                 self._idle.remove(tab)
@@ -110,7 +130,7 @@ class Chromium:
                 try:
                     self._browser = await playwright.chromium.launch(
                         executable_path=self._program,
-                        args=_ARGUMENTS,
+                        args=(*_FENCE_ARGUMENTS, *SPEED_ARGUMENTS),
                         chromium_sandbox=not is_root,
                         handle_sigint=False,
                     )
