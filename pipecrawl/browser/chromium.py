@@ -47,6 +47,7 @@ _FENCE_ARGUMENTS = (
 )
 _PATIENCE = 30
 """Seconds for which the browser may take to open or close a tab."""
+_MOST_IDLE_TABS = 4
 _MEMORY_CHECK_EVERY = 0.25
 _BROWSER_SAYS = re.compile(r"\[err\] (?:\[.*?\] )?(.+)")
 
@@ -105,7 +106,7 @@ class Chromium:
             if tab.origin == origin and not tab.has_crashed:
                 self._idle.remove(tab)
                 return tab
-        if self._idle:
+        if len(self._idle) >= _MOST_IDLE_TABS:
             await self._close(self._idle.pop(0))
         return await Tab.open(browser, origin, self._user_agent)
 
