@@ -167,11 +167,9 @@ const api = {
   address: () => location.href,
 
   snapshot(largest) {
-    // docsify links to a heading as in #/guide?id=install, also from the heading itself.
+    // docsify links to a heading as in #/guide?id=install. Each heading is such a link itself, and would pass for a teaser.
     const anchorParameter = window.$docsify ? "id" : null;
-    for (const link of anchorParameter ? document.querySelectorAll("a.anchor[data-id]") : []) {
-      link.setAttribute("href", `#${link.dataset.id}`);
-    }
+    if (anchorParameter) for (const link of document.querySelectorAll("a.anchor[data-id]")) link.removeAttribute("href");
     const html = roots().length > 1 ? flattened() : document.documentElement;
     const markup = `<!doctype html>${html.outerHTML}`;
     return markup.length > largest ? null : [markup.toWellFormed(), location.href, [...destinations], anchorParameter];

@@ -13,7 +13,7 @@ from pipecrawl.crawler.resources import Body, Resources
 from pipecrawl.crawler.sampling import Choice, Template, Templates
 from pipecrawl.crawler.scope import Scope
 from pipecrawl.model import advice
-from pipecrawl.model.exchange import Fault, Reply
+from pipecrawl.model.exchange import Fault, Reply, header
 from pipecrawl.model.jobs import Job, Parse, Rendering, Result
 from pipecrawl.model.notices import Notices
 from pipecrawl.model.parsed import Need, Scan
@@ -54,6 +54,8 @@ class _Page:
     refused: dict[str, str | None] = field(default_factory=dict)
     failure: str | None = None
     """The first of its requests that has failed in a way that another try might mend."""
+    dispensable: set[str] = field(default_factory=set)
+    """The styles of other sites, such as those of web fonts. No text is lost with them."""
 
     @property
     def output(self) -> str:
@@ -113,6 +115,8 @@ class HeldPages:
         # A third party must not recognize us from one site to the next. What the user gave for a seed still goes.
         host, own = host_of(target.url), host_of(page.job.request.url)
         takes_cookies = host in self._scope.seed_hosts or (site_of(host) or host) == (site_of(own) or own)
+        if not takes_cookies and (header(message.headers, "accept") or "").startswith("text/css"):
+            page.dispensable.add(target.spelling)
         waiter = message.job_id, message.number
         self._resources.want(waiter, target.spelling, message.headers, message.is_negotiated, takes_cookies)
 
@@ -167,7 +171,8 @@ class HeldPages:
             return
         if status is None or status >= 400:
             page.refused[url] = reply.cause.detail
-            if reply.cause.reason not in _LASTING and (status is None or status >= 500 or status in (408, 429)):
+            may_pass = reply.cause.reason not in _LASTING and (status is None or status >= 500 or status in (408, 429))
+            if may_pass and url not in page.dispensable:
                 page.failure = page.failure or f"{url[:_LONGEST_URL]} has failed ({reply.cause.detail})"
         self._orders.append(Served(page.job.id, number, status, reply.headers, body.file))
 

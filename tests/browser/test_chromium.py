@@ -185,6 +185,13 @@ def test_each_hash_route_starts_afresh(stage):
         assert stage.show("", "say(location.hash)", url=f"{HOME}/{route}") == route
 
 
+@pytest.mark.parametrize(("script", "parameter"), [("window.$docsify = {}", "id"), ("", None)])
+def test_only_docsify_s_headings_lose_their_links(stage, script, parameter):
+    stage.show('<h2><a class="anchor" data-id="tea" href="#/guide?id=tea">Tea</a></h2>', script)
+    assert stage.document.anchor_parameter == parameter
+    assert ("#/guide?id=tea" in stage.document.html) == (parameter is None)
+
+
 def test_wait_for(stage):
     script = "setTimeout(() => document.body.append(document.createElement('table'), 'late'), 20000)"
     assert stage.show("Menu", script) == "Menu"

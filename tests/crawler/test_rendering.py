@@ -182,6 +182,16 @@ def test_a_failing_third_party_holds_up_no_page_and_a_retry_mends_it(web, answer
     assert len(web.pages) == 61 and "/data/5" not in web.asked
 
 
+@pytest.mark.parametrize(
+    ("source", "reason"),
+    [(f"{CDN}/fonts.css", "fetched"), (f"{CDN}/a.js", "render_incomplete"), ("/own.css", "render_incomplete")],
+)
+def test_a_page_is_whole_without_another_site_s_style(web, source, reason):
+    web.routes |= {"/": shell(source, "/data"), "/data": data(), source: 500}
+    web.start(render="auto")
+    assert web.reasons == {"/": reason} and source in why(web, "/")
+
+
 def test_no_page_waits_for_ever_for_a_robots_txt_that_has_moved_to_a_dead_host(web):
     web.routes |= {"/": shell("http://dying.example/a.js", f"{CDN}/a.js"), "dying.example": Answer()}
     web.routes |= {f"{CDN}/robots.txt": moved("http://dying.example/rules"), "http://dying.example/rules": DOWN}

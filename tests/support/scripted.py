@@ -229,7 +229,8 @@ class ScriptedWeb:
             if source == "crash":
                 yield Rendered(order.job_id, problem="it crashed its tab")
             url = join(source.replace("PATH", order.url.partition("#" if "#" in order.url else HOME)[2]), order.url)
-            served = yield Wanted(order.job_id, number, url, (), bool(negotiated))
+            headers = (("Accept", "text/css,*/*;q=0.1"),) if url.endswith(".css") else ()
+            served = yield Wanted(order.job_id, number, url, headers, bool(negotiated))
             document += (self.folder / served.file).read_text() if served.file else ""
         (self.folder / order.output).write_bytes(body := document.encode())
         scan = parser.read_page(body, order.url, order.headers, settings)

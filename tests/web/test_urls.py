@@ -35,6 +35,22 @@ def test_normalizing(reference, expected):
     assert urls.normalize(reference, SITE) == (SITE + expected, SITE + expected)
 
 
+@pytest.mark.parametrize(
+    ("reference", "expected"),
+    [
+        ("/#/guide", "/#/guide"),
+        ("/?a=1#!/guide?b=2&PHPSESSID=3", "/?a=1#!/guide?b=2"),
+        ("/#/%7eann#part", "/#/~ann"),
+        ("/index.html#/guide", "/#/guide"),
+        ("/#guide", "/"),
+        ("/#!guide", "/"),
+    ],
+)
+def test_a_hash_route_stays_only_where_routes_are_wanted(reference, expected):
+    assert urls.normalize(reference, SITE, routes=True).url == SITE + expected
+    assert urls.normalize(reference, SITE).url == SITE + expected.partition("#")[0]
+
+
 @pytest.mark.parametrize("name", ["index.html", "INDEX.HTML", "Default.htm"])
 def test_an_index_name_stays_only_in_the_spelling(name):
     assert urls.normalize(f"/a/{name};jsessionid=1?x=1", SITE) == (f"{SITE}/a/?x=1", f"{SITE}/a/{name}?x=1")
