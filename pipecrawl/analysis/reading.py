@@ -1,8 +1,9 @@
 """Adds what one crawl has read to the knowledge, and decides which referrers were reread as real pages.
 
-A URL was not reread as a real page if it has shrunk, or if it newly redirects for the time being or to something that
-could not be read. Its earlier version is then *held*: those links go on counting beside the new ones. Every later
-crawl is compared with the held version, so a second bad night proves no more than the first.
+A URL was not reread as a real page if it has shrunk, if it was badly rendered and has lost links, or if it newly
+redirects for the time being or to something that could not be read. Its earlier version is then *held*: those links go
+on counting beside the new ones. Every later crawl is compared with the held version, so a second bad night proves no
+more than the first.
 """
 
 from collections import Counter
@@ -23,6 +24,7 @@ class Reading:
         self._suspects: list[int] = []
         """The URLs whose last version is held until it has been compared with the new one."""
         self._new_failures: list[int] = []
+        self._badly_rendered: set[int] = set()
 
     def apply(self) -> None:
         shrinkage = self._add_pages()
@@ -39,9 +41,13 @@ class Reading:
     def _add_pages(self) -> Shrinkage:
         urls, held, scope, number = self.known.urls, self.known.held, self.scope, self.crawl_id
         replaced, count = {}, 0
-        for url_id, sha256, text_size, size in pages.versions(self.known.db, number):
+        for url_id, sha256, text_size, size, is_badly_rendered in pages.versions(self.known.db, number):
             count += 1
             before = urls.get(url_id)
+            if before and is_badly_rendered:
+                if (text_size or 0) * 2 < (before.text_size or 0):
+                    continue  # Most of it is missing, so it counts as unread.
+                self._badly_rendered.add(url_id)
             if before and before.sha256 == sha256 and before.text_size == text_size and url_id not in held:
                 # Most pages are unchanged. A new object for each would keep the garbage collector busy.
                 before.redirect_id, before.scope, before.read_in, before.bytes = None, scope, number, size
@@ -56,7 +62,8 @@ class Reading:
         for url_id, before in replaced.items():
             if url_id in held and before.text_size == urls[url_id].text_size:
                 shrinkage.remember_notice(before)
-            if url_id in held or before.is_redirect or shrinkage.is_possible(before, urls[url_id]):
+            may_have_shrunk = url_id in self._badly_rendered or shrinkage.is_possible(before, urls[url_id])
+            if url_id in held or before.is_redirect or may_have_shrunk:
                 self._suspect(url_id, before)
         return shrinkage
 
@@ -130,7 +137,7 @@ class Reading:
 
     def _versions_to_hold(self, url_id: int, shrinkage: Shrinkage) -> list[KnownUrl]:
         """Once the URL is as good as one of its versions, that version and all later ones are let go."""
-        route = self.routes.get(url_id)
+        route, is_badly_rendered = self.routes.get(url_id), url_id in self._badly_rendered
         new = self._page(route.end if route else url_id)
         versions: list[KnownUrl] = []
         for version in self.known.held[url_id]:
@@ -141,7 +148,7 @@ class Reading:
                 # A redirect with a new token every night must not pile up versions that all lead to the same links.
                 if not versions or (old and old.links - (new.links if new else set())):
                     versions.append(version)
-            elif old and new and shrinkage.has_shrunk(old, new):
+            elif old and new and (old.links - new.links if is_badly_rendered else shrinkage.has_shrunk(old, new)):
                 versions.append(version)
             else:
                 break

@@ -24,7 +24,7 @@ from pipecrawl.pipeline import pool
 from pipecrawl.reports.commands import stored_advice
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database
-from pipecrawl.store.pages import Download, download
+from pipecrawl.store.pages import Download, download, url_ids
 from pipecrawl.store.urls import texts_of
 
 __all__ = ["Exported", "Options", "Selection", "export"]
@@ -74,7 +74,9 @@ class _Crawl(NamedTuple):
     robot: str
     warnings: list[str]
     gone: set[str]
-    """The URLs that used to be pages. Only a folder needs them."""
+    """The URLs that used to be pages."""
+    spoiled: set[str]
+    """The pages that rendering has left without most of their text. Only a folder needs these two."""
 
 
 def export(
@@ -107,19 +109,23 @@ def export(
 
 def _items(options: Options, db: Database) -> Generator[Any, None, None]:
     """Yields a `_Crawl`, and then all that the format needs from the database."""
-    found, gone = crawls.find(db, options.crawl), set[str]()
-    if options.form == "markdown":
-        history = CrawlHistory(db)
-        history.advance_to(found.id)
-        gone.update(texts_of(db, history.known.ended()).values())
-        del history  # It is large, and this generator lives until the end of the export.
+    found = crawls.find(db, options.crawl)
+    gone, spoiled = _gone_and_spoiled(db, found.id) if options.form == "markdown" else (set(), set())
     robot = crawls.settings_of(found).get("user_agent", Settings.user_agent)
     warnings = [each for topic in OF_MISSING_TEXT for each in stored_advice(db, found.id, topic)]
-    yield _Crawl(found.id, found.pages, robot, warnings, gone)
+    yield _Crawl(found.id, found.pages, robot, warnings, gone, spoiled)
     if options.form == "graphml":
         yield from graphml.lines(db, found.id)
     else:
         yield from ((page, download(db, found.id, page.url)) for page in pages.pages(db, found.id))
+
+
+def _gone_and_spoiled(db: Database, crawl_id: int) -> tuple[set[str], set[str]]:
+    history = CrawlHistory(db)
+    history.advance_to(crawl_id)
+    unread = {url_id for url_id, last in history.known.urls.items() if last.read_in != crawl_id}
+    gone, spoiled = history.known.ended(), unread.intersection(url_ids(db, crawl_id))
+    return set(texts_of(db, gone).values()), set(texts_of(db, spoiled).values())
 
 
 def _part(options: Options, records: Records, robot: str, item: tuple[Page, Download]) -> Part | str:
@@ -188,7 +194,7 @@ class _Run:
             folder = markdown.MarkdownFolder(root, self._crawl.gone, output.cache_of(self._folder))
             for part in parts:
                 try:
-                    folder.put(part.url, part.content)
+                    folder.put(part.url, part.content, replaces=part.url not in self._crawl.spoiled)
                 except markdown.NoPlaceError as error:
                     self.done.pages -= 1
                     self._leave_out(str(error))

@@ -50,19 +50,18 @@ class MarkdownFolder:
         """How many were written, unchanged and removed."""
         self.warnings: list[str] = []
 
-    def put(self, url: str, content: bytes) -> None:
-        """Empty content removes the page's file."""
-        if not content:
-            self._remove(url)
-            return
+    def put(self, url: str, content: bytes, replaces: bool) -> None:
+        """Empty content removes the page's file. Without `replaces`, a file that the page has stays as it is."""
         paths = names.candidates(url, _SUFFIX)
         path = self._own_file(url, paths)
-        if path and path.read_bytes().replace(b"\r\n", b"\n") == content.replace(b"\r\n", b"\n"):  # Git may add CR.
+        if path and (not replaces or _without_cr(path.read_bytes()) == _without_cr(content)):
             self.files["unchanged"] += 1
-            return
-        with replacing(path or self._new_file(url, paths), sync=False) as out:
-            out.write(content)
-        self.files["written"] += 1
+        elif not content:
+            self._remove(url)
+        else:
+            with replacing(path or self._new_file(url, paths), sync=False) as out:
+                out.write(content)
+            self.files["written"] += 1
 
     def remove_gone(self) -> None:
         for url in self._gone:
@@ -120,6 +119,11 @@ class MarkdownFolder:
                 draft.unlink(missing_ok=True)
             self._listings[host] = {names.folded(file.relative_to(self._root).as_posix()): file for file in files}
         return self._listings[host]
+
+
+def _without_cr(content: bytes) -> bytes:
+    """Git may change a file's line endings."""
+    return content.replace(b"\r\n", b"\n")
 
 
 def _owner(file: Path) -> str | None:

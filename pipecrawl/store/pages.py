@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Select, exists, func, select
 
 from pipecrawl.model.exchange import Headers
+from pipecrawl.model.reasons import RENDER_TROUBLES
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import page, refusal, response, url, visit
 from pipecrawl.store.sql import one_of, stream
@@ -73,14 +74,15 @@ def version(db: Database, url_id: int, sha256: str) -> StoredPage | None:
     return next(map(StoredPage._make, db.rows(_VERSION, (url_id, sha256))), None)
 
 
-def versions(db: Database, crawl_id: int) -> Iterator[tuple[int, str, int | None, int]]:
-    """The URL id, the SHA-256, the size of the text and the size of the body of each page.
+def versions(db: Database, crawl_id: int) -> Iterator[tuple[int, str, int | None, int, bool]]:
+    """Of each page: the URL id, the SHA-256, the sizes of the text and the body, and whether it was badly rendered.
 
     The digest of a rendered page is that of its rendered document, which can change while the body stays the same.
     """
     digest = func.coalesce(response.c.rendered, response.c.sha256)
-    query = select(page.c.url_id, digest, *response.c["text_size", "bytes"]).select_from(_WITH_RESPONSE)
-    return stream(db, query.where(page.c.crawl_id == crawl_id))
+    query = select(page.c.url_id, digest, *response.c["text_size", "bytes"], visit.c.reason.in_(RENDER_TROUBLES))
+    visited = _WITH_RESPONSE.join(visit, (visit.c.crawl_id == page.c.crawl_id) & (visit.c.url_id == page.c.url_id))
+    return stream(db, query.select_from(visited).where(page.c.crawl_id == crawl_id))
 
 
 def refusals(db: Database, crawl_id: int, url_id: int) -> list[tuple[str, str]]:

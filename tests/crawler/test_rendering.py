@@ -7,6 +7,7 @@ from itertools import pairwise
 import pytest
 
 import pipecrawl
+from pipecrawl.api import exporting
 from pipecrawl.model.advice import Topic
 from pipecrawl.schedule.scheduler import Outlook
 from tests.support.pages import PROSE
@@ -39,6 +40,11 @@ def tagged(answer, tag):
 
 def markdown(web, crawl=None):
     return {short(each.url): each.markdown for each in pipecrawl.open(web.folder).pages(crawl)}
+
+
+def exported(web, folder):
+    exporting.export(web.folder, exporting.Options("markdown"), folder, pytest.fail)
+    return {file: file.read_text() for file in folder.rglob("*.md")}
 
 
 def why(web, path):
@@ -130,6 +136,27 @@ def test_the_next_crawl_revalidates_and_sees_changed_data_behind_an_unchanged_sh
     assert [tuple(row.values()) for row in folder.sql("SELECT title, rendered FROM pages WHERE crawl_id = 4")] == [
         (None, 0)
     ]
+
+
+@pytest.mark.parametrize("spoiled", [{"/data/": 500}, {"/": shell("crash")}])
+def test_a_night_of_bad_rendering_removes_nothing_and_spoils_no_file(web, spoiled, tmp_path):
+    app(web)
+    web.start(render="auto")
+    files = exported(web, tmp_path / "docs")
+    web.routes |= spoiled
+    for _ in range(2):
+        web.start(render="auto")
+        assert web.changes == dict.fromkeys(("/", "/0", "/1", "/2"), "unknown")
+        assert exported(web, tmp_path / "docs") == files
+
+
+@pytest.mark.parametrize(("menu", "change"), [(500, "unknown"), (Answer(), "removed")])
+def test_a_link_is_gone_only_if_its_page_was_rendered_whole(web, menu, change):
+    web.routes |= {"/": shell("/data", "/menu"), "/data": data(), "/menu": Answer('<a href="/a">a</a>'), "/a": page()}
+    web.start(render="auto")
+    web.routes["/menu"] = menu
+    web.start(render="auto")
+    assert web.changes == {"/": "changed", "/a": change}
 
 
 def test_a_crawl_without_rendering_does_not_call_the_rendered_pages_removed(web):
