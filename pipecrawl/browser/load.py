@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
-from pipecrawl.model.exchange import Headers
+from pipecrawl.model.exchange import REDIRECTS, Headers
 from pipecrawl.model.text import printable
 from pipecrawl.options.settings import Settings
 from pipecrawl.web.urls import normalize
@@ -32,6 +32,8 @@ _BROWSERS_OWN = re.compile(
     r"sec-.*|if-.*|user-agent|cookie|range|host|connection|pragma|cache-control|priority|purpose|upgrade-insecure-requests"
     r"|accept-(?:encoding|language)|content-.*|proxy-.*"
 )
+_TRACING = re.compile(r"traceparent|tracestate|baggage|sentry-trace|x-(?:request|correlation)-id|x-datadog-.*|x-b3-.*")
+"""These differ in every request, and change no answer."""
 _ORDINARY = ("accept", "origin", "referer")
 _NOT_PASSED_ON = re.compile(
     r"content-(?:length|encoding|range|disposition)|transfer-encoding|cache-control|pragma|expires|date|age|vary"
@@ -144,7 +146,11 @@ class Load:
             self._news.set()
             # A script would only try again after a failure, but the document cannot finish loading without its parts.
             return None if kind in _BY_SCRIPT else FAILED
-        passed = {name: value for name, value in headers.items() if not _BROWSERS_OWN.fullmatch(name)}
+        passed = {
+            name: value
+            for name, value in headers.items()
+            if not (_BROWSERS_OWN.fullmatch(name) or _TRACING.fullmatch(name))
+        }
         is_negotiated = kind in _BY_SCRIPT and (
             passed.get("accept", "*/*") != "*/*" or any(name not in _ORDINARY for name in passed)
         )
@@ -153,9 +159,10 @@ class Load:
         if response is None:
             return FAILED
         self._bytes += len(response.body)
-        # What is fetched once in a crawl cannot change, so the tab may keep it for its later pages.
+        # What is fetched once in a crawl cannot change, so the tab may keep it. A redirect may change with a cookie.
+        caching = "no-store" if response.status in REDIRECTS else "max-age=86400"
         kept = [pair for pair in response.headers if not _NOT_PASSED_ON.fullmatch(pair[0].lower())]
-        return _answer(response._replace(headers=(*kept, ("Cache-Control", "max-age=86400"))))
+        return _answer(response._replace(headers=(*kept, ("Cache-Control", caching))))
 
     def _reaches_limit(self, path: str) -> bool:
         self._paths[path] += 1

@@ -195,7 +195,7 @@ class Engine:
     def _receive(self, message: Message, now: Moment) -> Result | None:
         """Tells the scheduler and the session what the next requests depend on. Passes a result on."""
         if isinstance(message, Wanted | Rendered):
-            self._held.receive(message)
+            self._held.receive(message, now)
             return None
         if (reservation := self._reservations.get(message.job_id)) is None:
             return None  # The parser's result has overtaken the fetcher's message.
@@ -291,7 +291,7 @@ class Engine:
             elif reservation := scheduler.take(now.monotonic):
                 job = self._job(reservation, now)
                 if reservation.shared:
-                    self._held.share(job)
+                    self._held.share(job, now)
                     yield from self._serve_browsers(now)
                 else:
                     jobs.append(job)

@@ -3,12 +3,12 @@
 from collections import OrderedDict
 from collections.abc import Callable, Iterable
 
-from pipecrawl.crawler.scope import Scope
+from pipecrawl.crawler.scope import FROM_CACHE, Scope
 from pipecrawl.model.parsed import Record
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import State
 from pipecrawl.model.tasks import TRAITS
-from pipecrawl.model.visit import Verdict, Visit
+from pipecrawl.model.visit import CHANGED, RENDER_AGAIN, Verdict, Visit
 from pipecrawl.model.wording import because
 from pipecrawl.options.settings import Settings
 from pipecrawl.schedule.hosts import Origin
@@ -47,6 +47,8 @@ class RulesCache:
 
 def judge(visit: Visit, origin: Origin, scope: Scope, rules: RulesCache, settings: Settings) -> Verdict:
     """If robots.txt forbids the visit's spelling, this moves the visit on to its next one."""
+    if visit.marks & (RENDER_AGAIN | CHANGED) == RENDER_AGAIN:
+        return FROM_CACHE  # It is a page of this crawl already, and stays one whatever has changed since.
     verdict = scope.verdict(visit, origin.host)
     if verdict.task is None:
         return verdict

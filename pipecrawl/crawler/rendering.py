@@ -12,12 +12,14 @@ from pipecrawl.crawler.records import Records
 from pipecrawl.crawler.resources import Body, Resources
 from pipecrawl.crawler.sampling import Choice, Template, Templates
 from pipecrawl.crawler.scope import Scope
+from pipecrawl.crawler.wishes import Wish
 from pipecrawl.model import advice
 from pipecrawl.model.exchange import Fault, Reply, header
 from pipecrawl.model.jobs import Job, Parse, Rendering, Result
+from pipecrawl.model.moment import Moment
 from pipecrawl.model.notices import Notices
 from pipecrawl.model.parsed import Need, Scan
-from pipecrawl.model.reasons import Reason
+from pipecrawl.model.reasons import Cause, Reason
 from pipecrawl.model.rendering import Cancel, Order, Render, Rendered, Served, Wanted
 from pipecrawl.model.states import Kind
 from pipecrawl.model.tasks import TRAITS
@@ -51,11 +53,15 @@ class _Page:
     """As it was sent."""
     body: Body
     sample_of: Template | None = None
+    was_rendered: bool = False
+    """By the last crawl that stored it."""
     refused: dict[str, str | None] = field(default_factory=dict)
     failure: str | None = None
     """The first of its requests that has failed in a way that another try might mend."""
     dispensable: set[str] = field(default_factory=set)
     """The styles of other sites, such as those of web fonts. No text is lost with them."""
+    timed_out: dict[str, Cause] = field(default_factory=dict)
+    """By URL without its query. A page with a long poll would ask again and again, and wait each time."""
 
     @property
     def output(self) -> str:
@@ -86,10 +92,10 @@ class HeldPages:
     def body_of(self, url_id: int) -> Body | None:
         return next((page.body for page in self._pages.values() if page.job.key == url_id), None)
 
-    def share(self, job: Job) -> None:
+    def share(self, job: Job, now: Moment) -> None:
         """Has the job answered by the resource at its URL, without a request of its own."""
         self._sharing[job.id] = job
-        self._resources.want((job.id, None), job.request.url.partition("#")[0])
+        self._resources.want((job.id, None), Wish(job.request.url.partition("#")[0]), now)
 
     def hold(self, job: Job, result: Result) -> bool:
         """Says whether it has taken the result, which then comes back from `take_results`."""
@@ -101,7 +107,7 @@ class HeldPages:
         self._choose(page)
         return True
 
-    def receive(self, message: Wanted | Rendered) -> None:
+    def receive(self, message: Wanted | Rendered, now: Moment) -> None:
         if (page := self._pages.get(message.job_id)) is None:
             return  # It has been cancelled.
         if isinstance(message, Rendered):
@@ -109,16 +115,17 @@ class HeldPages:
             return
         target = normalize(message.url)
         assert target, "a renderer asks only for http and https URLs"
-        if cause := self._scope.refusal_of_resource(target.url):
+        if cause := self._scope.refusal_of_resource(target.url) or page.timed_out.get(
+            target.spelling.partition("?")[0]
+        ):
             self._serve(page, message.number, target.spelling, Body(Reply(fault=Fault.FINAL, error=cause)))
             return
-        # A third party must not recognize us from one site to the next. What the user gave for a seed still goes.
         host, own = host_of(target.url), host_of(page.job.request.url)
-        takes_cookies = host in self._scope.seed_hosts or (site_of(host) or host) == (site_of(own) or own)
-        if not takes_cookies and (header(message.headers, "accept") or "").startswith("text/css"):
+        is_third_party = (site_of(host) or host) != (site_of(own) or own)
+        if is_third_party and (header(message.headers, "accept") or "").startswith("text/css"):
             page.dispensable.add(target.spelling)
-        waiter = message.job_id, message.number
-        self._resources.want(waiter, target.spelling, message.headers, message.is_negotiated, takes_cookies)
+        wish = Wish(target.spelling, message.headers, message.is_negotiated, is_third_party)
+        self._resources.want((message.job_id, message.number), wish, now)
 
     def take_orders(self, now: float) -> list[Order | Parse]:
         """For when all rows have been handed over. Hand them over again before these are sent."""
@@ -142,7 +149,9 @@ class HeldPages:
             choice = Choice.AS_SENT
         else:
             template = self._templates.of(host_of(url), facts)
-            choice = template.choose()
+            old = self._records.older_copy(page.job.key)
+            page.was_rendered = bool(old and old.rendered)
+            choice = template.choose(page.was_rendered)
             page.sample_of = template if choice is Choice.SAMPLE else None
         if choice is Choice.WAIT:
             self._waiting.append(page)
@@ -171,6 +180,8 @@ class HeldPages:
             return
         if status is None or status >= 400:
             page.refused[url] = reply.cause.detail
+            if reply.cause.reason is Reason.TIMEOUT:
+                page.timed_out[url.partition("?")[0]] = reply.cause
             may_pass = reply.cause.reason not in _LASTING and (status is None or status >= 500 or status in (408, 429))
             if may_pass and url not in page.dispensable:
                 page.failure = page.failure or f"{url[:_LONGEST_URL]} has failed ({reply.cause.detail})"
@@ -194,7 +205,7 @@ class HeldPages:
             reason = Reason.RENDER_INCOMPLETE if scan else Reason.RENDER_FAILED
             rendering = rendering._replace(cause=because(reason, message=problem))
         result = page.result._replace(rendering=rendering)
-        if page.sample_of and not self._has_gained(page, page.sample_of, rendered) and not problem:
+        if page.sample_of and not self._has_gained(page, page.sample_of, rendered, not problem) and not problem:
             scan = None  # It stays like the others of its template, so `diff` does not depend on which was the sample.
         if scan and (vendor := scan.facts.challenge):
             wall = result.reply._replace(fault=Fault.WALL, error=because(Reason.BOT_CHALLENGE, vendor=vendor))
@@ -207,15 +218,16 @@ class HeldPages:
         if page.sample_of:
             self._choose_again()
 
-    def _has_gained(self, page: _Page, template: Template, rendered: Rendered) -> bool:
+    def _has_gained(self, page: _Page, template: Template, rendered: Rendered, is_whole: bool) -> bool:
         url, sent = page.job.request.url, {link.url for link in page.scan.links}
         links = {link.url for link in rendered.scan.links if link.kind != Kind.ASSET} if rendered.scan else set()
         added = [each for each in links - sent if host_of(each) == host_of(url)]
         known = self._records.look_up(added)
-        has_gained = template.learn(rendered.added_words, any(each not in known for each in added))
+        has_gained = template.learn(rendered.added_words, any(each not in known for each in added), is_whole)
         if template.gains_text and template.taken_as_sent:
             self._notices.advise(advice.late_sample(host_of(url), url, template.taken_as_sent))
-        return has_gained
+        # Links that only this page has kept in the last crawl would otherwise be called removed.
+        return has_gained or (page.was_rendered and bool(added))
 
     def _choose_again(self) -> None:
         waiting, self._waiting = self._waiting, []

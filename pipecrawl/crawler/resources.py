@@ -1,7 +1,8 @@
 """The scripts, styles and data that a browser asks for. Each is fetched once in a crawl, however many pages use it.
 
 That holds also for a URL that is both a page and a resource: whichever comes second shares the first one's answer.
-So does a hash route, whose document is the resource at its URL without the fragment.
+So does a hash route, whose document is the resource at its URL without the fragment. A URL is fetched again only for a
+request that may get another answer, as `wishes` decides.
 
 A resource is no visit. Its queue is kept in memory only, since after a kill its pages are rendered again.
 """
@@ -18,7 +19,9 @@ from pipecrawl.crawler.handlers import Exchange, Handler
 from pipecrawl.crawler.judge import RulesCache
 from pipecrawl.crawler.records import Records, stored_headers
 from pipecrawl.crawler.session import Session
-from pipecrawl.model.exchange import Copy, Fault, Headers, Reply
+from pipecrawl.crawler.wishes import Wish
+from pipecrawl.model.exchange import REDIRECTS, Copy, Fault, Headers, Reply, header
+from pipecrawl.model.moment import Moment
 from pipecrawl.model.reasons import Cause, Reason
 from pipecrawl.model.rows import ResourceRow
 from pipecrawl.model.states import State
@@ -34,6 +37,10 @@ from pipecrawl.store.reader import CrawlReader
 from pipecrawl.web import revalidation
 from pipecrawl.web.urls import normalize, origin_of, path_of
 
+_LONGEST_PAUSE = 30
+_MOST_FAILURES = 3
+"""No page waits for another site that asks for more seconds, or at which so many URLs have failed for that long."""
+
 Waiter = tuple[int, int | None]
 """A page's job id, with the number of its browser's request. None stands for the page's own body."""
 
@@ -48,11 +55,11 @@ class Body(NamedTuple):
 @dataclass
 class _Request:
     url: str
-    is_negotiated: bool
+    asked_as: str
     headers: Headers
-    takes_cookies: bool
+    is_third_party: bool
     origin: Origin
-    waiters: list[Waiter] = field(default_factory=list)
+    waiters: dict[Waiter, Wish] = field(default_factory=dict)
     is_queued: bool = False
     tries: int = 0
     gives_up_at: float = math.inf
@@ -73,31 +80,33 @@ class Resources(Handler):
     def __post_init__(self) -> None:
         self._requests: dict[int, _Request] = {}
         """By key, those that are not answered yet."""
+        self._redirected: dict[int, str | None] = {}
+        """By key, the cookies with which each redirect was got. It holds only as long as they stay the same."""
         self._order = count()
 
-    def want(
-        self, waiter: Waiter, url: str, headers: Headers = (), is_negotiated: bool = False, takes_cookies: bool = True
-    ) -> None:
-        """`url` is a spelling. The answer comes from `take_answers`."""
-        if (key := _key(url, is_negotiated)) not in self._requests:
-            origin = self.scheduler.origin(origin_of(url))
-            self._requests[key] = _Request(url, is_negotiated, headers, takes_cookies, origin)
-        self._requests[key].waiters.append(waiter)
+    def want(self, waiter: Waiter, wish: Wish, now: Moment) -> None:
+        """The answer comes from `take_answers`."""
+        session = self.session.headers(wish.url, now)
+        asked_as = wish.asked_as(bool(session))
+        key, cookies = _key(wish.url, asked_as), None if wish.is_third_party else header(session, "cookie")
+        if key not in self._requests and self._redirected.get(key) != cookies:
+            self._redirected.pop(key, None)
+        self._add(waiter, wish, asked_as)
 
     def forget(self, job_id: int) -> None:
         """The page waits no more, so what only it has asked for need not be fetched."""
         for request in self._requests.values():
-            request.waiters = [each for each in request.waiters if each[0] != job_id]
+            request.waiters = {waiter: wish for waiter, wish in request.waiters.items() if waiter[0] != job_id}
 
     def is_shared(self, entry: Entry, task: Task) -> bool:
         """Whether the request for a page or a link check is to take its answer from here."""
         traits = TRAITS[task]
         if not (traits.is_online and traits.waits_as and traits.format is not Format.SITEMAP):
             return False
-        if "#" in entry.spelling or _key(entry.spelling, False) in self._requests:
+        if "#" in entry.spelling or _key(entry.spelling, "") in self._requests:
             return True
         # A redirect may lead elsewhere now that it has set a cookie, and a failure may have passed.
-        stored = self.reader.resource(entry.spelling, False)
+        stored = self.reader.resource(entry.spelling, "")
         return stored is not None and (stored.sha256 is not None or stored.http_status in (404, 410))
 
     def take_answers(self, now: float) -> Iterator[tuple[Waiter, str, Body]]:
@@ -105,15 +114,21 @@ class Resources(Handler):
 
         For when all rows have been handed over. The files are in place once that has been done again.
         """
-        for key, request in list(self._requests.items()):
-            if self.scheduler.is_under_way(key):
+        keys = list(self._requests)
+        for key in keys:
+            if self.scheduler.is_under_way(key) or (request := self._requests.get(key)) is None:
                 continue
             answer = (None if request.is_queued else self._known(request)) or self._obstacle(request, now)
             if answer or not request.waiters:
                 del self._requests[key]
                 if request.is_queued:
                     self.scheduler.dequeue(request.origin, Task.RESOURCE, key)
-                yield from ((waiter, request.url, answer) for waiter in request.waiters if answer)
+                for waiter, wish in request.waiters.items():
+                    assert answer
+                    if (origin := wish.origin_left_out(answer.reply)) and not request.asked_as.endswith(origin):
+                        keys.append(self._add(waiter, wish, f"{request.asked_as} {origin}"))
+                    else:
+                        yield waiter, request.url, answer
                 continue
             self.scheduler.hurry(request.origin)
             if not (request.is_queued or self._is_coming_as_page(request)):
@@ -127,14 +142,14 @@ class Resources(Handler):
         return self._requests[entry.key].headers
 
     def takes_cookies(self, entry: Entry) -> bool:
-        return self._requests[entry.key].takes_cookies
+        return not self._requests[entry.key].is_third_party
 
     def copy(self, entry: Entry) -> Copy | None:
-        old = self.reader.resource_copy(entry.spelling, self._requests[entry.key].is_negotiated)
+        old = self.reader.resource_copy(entry.spelling, self._requests[entry.key].asked_as)
         if not (old and old.http_status and old.sha256):
             return None
-        described = old.http_status, RESOURCES.file(old.sha256), old.sha256, old.headers, old.bytes
-        return self.session.usable(Copy(0, *described, variant=old.variant), entry.spelling)
+        copy = Copy(0, old.http_status, RESOURCES.file(old.sha256), old.sha256, old.headers, old.bytes)
+        return self.session.usable(copy._replace(variant=old.variant), entry.spelling)
 
     def record(self, exchange: Exchange) -> None:
         job, request = exchange.job, self._requests[exchange.job.key]
@@ -144,20 +159,30 @@ class Resources(Handler):
             request.tries = exchange.next_try
             return
         self._store(request, reply)
+        if reply.status in REDIRECTS:
+            self._redirected[job.key] = header(job.request.headers, "cookie")
         if reply.ok and not reply.unchanged:
             self.records.rows.moved_files[job.file] = RESOURCES.file(reply.sha256)
+
+    def _add(self, waiter: Waiter, wish: Wish, asked_as: str) -> int:
+        """Gives the request's key."""
+        if (key := _key(wish.url, asked_as)) not in self._requests:
+            origin = self.scheduler.origin(origin_of(wish.url))
+            self._requests[key] = _Request(wish.url, asked_as, wish.headers, wish.is_third_party, origin)
+        self._requests[key].waiters[waiter] = wish
+        return key
 
     def _store(self, request: _Request, reply: Reply) -> ResourceRow:
         body = reply.sha256 if reply.ok else None, reply.size, self.session.variant(request.url, reply.headers)
         reason, detail = reply.error or (None, None)
-        row = ResourceRow(
-            request.url, request.is_negotiated, reply.status, stored_headers(reply), *body, reason, detail
-        )
+        row = ResourceRow(request.url, request.asked_as, reply.status, stored_headers(reply), *body, reason, detail)
         self.records.rows.resources.append(row)
         return row
 
     def _known(self, request: _Request) -> Body | None:
-        row = self.reader.resource(request.url, request.is_negotiated)
+        row = self.reader.resource(request.url, request.asked_as)
+        if row and row.http_status in REDIRECTS and _key(row.url, row.asked_as) not in self._redirected:
+            row = None
         if row is None and (page := self._as_page(request)):
             row = self._store(request, page.reply)
             if page.file:
@@ -188,7 +213,7 @@ class Resources(Handler):
         return visit is not None and self.scheduler.is_fetching(visit.url_id)
 
     def _visit(self, request: _Request) -> Visit | None:
-        target = None if request.is_negotiated else normalize(request.url)
+        target = None if request.asked_as else normalize(request.url)
         return self.records.look_up([target.url]).get(target.url) if target else None
 
     def _obstacle(self, request: _Request, now: float) -> Body | None:
@@ -199,6 +224,8 @@ class Resources(Handler):
             cause = self.rules.get(origin.id).forbids(path_of(request.url))
         if not cause and origin.asking and now > request.gives_up_at:
             cause = because(Reason.ROBOTS_UNREADABLE, cause=because(Reason.TIMEOUT, seconds=self.settings.timeout))
+        if not cause and request.is_third_party:
+            cause = self._slowness(origin, now)
         if cause:
             return Body(Reply(fault=Fault.FINAL, error=cause))
         # No page waits for an origin that is down, unless its request can be the next probe.
@@ -206,10 +233,19 @@ class Resources(Handler):
             return Body(Reply(fault=Fault.EXCUSED, error=origin.trouble.cause))
         return None
 
+    def _slowness(self, origin: Origin, now: float) -> Cause | None:
+        host, trouble = origin.host, origin.trouble
+        pause = max(host.paused_until, host.started + host.delay) - now
+        if pause > max(_LONGEST_PAUSE, self.settings.delay or 0):
+            return Cause(Reason.HOST_GIVEN_UP, f"its host asks for a pause of another {pause:,.0f} s")
+        if trouble and len(trouble.keys) >= _MOST_FAILURES and trouble.last - trouble.since > _LONGEST_PAUSE:
+            return trouble.cause if now < trouble.last + self.settings.patience else None
+        return None
 
-def _key(url: str, is_negotiated: bool) -> int:
+
+def _key(url: str, asked_as: str) -> int:
     """For `Entry.key`. It is larger than the id of any URL."""
-    return 2**62 + int.from_bytes(hashlib.blake2b(f"{is_negotiated:d}{url}".encode(), digest_size=7).digest())
+    return 2**62 + int.from_bytes(hashlib.blake2b(f"{url} {asked_as}".encode(), digest_size=7).digest())
 
 
 def _pairs(headers: str) -> Headers:

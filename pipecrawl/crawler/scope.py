@@ -15,7 +15,7 @@ from pipecrawl.web.sites import site_of
 from pipecrawl.web.urls import glob_matches, host_of, path_of
 
 _WANTED = Verdict(State.QUEUED, because(Reason.WAITING), Task.PAGE)
-_TRUSTED = _WANTED._replace(task=Task.CACHED_PAGE)
+FROM_CACHE = _WANTED._replace(task=Task.CACHED_PAGE)
 _SITEMAP = Verdict(State.EXCLUDED, because(Reason.SITEMAP_WAITING), Task.SITEMAP)
 _NOT_INCLUDED = Verdict(State.EXCLUDED, because(Reason.NO_INCLUDE_MATCH))
 _NOFOLLOW = Verdict(State.EXCLUDED, because(Reason.NOFOLLOW))
@@ -91,7 +91,7 @@ class Scope:
             return _NOT_INCLUDED
         if nofollow:
             return _NOFOLLOW
-        return _TRUSTED if visit.marks & (UNCHANGED | CHANGED) == UNCHANGED and not settings.refetch else _WANTED
+        return FROM_CACHE if visit.marks & (UNCHANGED | CHANGED) == UNCHANGED and not settings.refetch else _WANTED
 
     def refusal_of_resource(self, url: str) -> Cause | None:
         """Why the browser may not have a URL. --same-host and --include choose pages only."""

@@ -56,7 +56,7 @@ class ResponseRow(NamedTuple):
 
 class ResourceRow(NamedTuple):
     url: str
-    is_negotiated: bool
+    asked_as: str
     http_status: int | None = None
     headers: str = "[]"
     sha256: str | None = None

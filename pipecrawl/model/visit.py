@@ -25,11 +25,13 @@ VOUCHED_FOR = 8
 PASSED_ON = GUESSED | VOUCHED_FOR
 """The marks that a sitemap's URL passes on to the URL that it redirects to."""
 UNCHANGED = 16
-"""Its cached copy is current: a sitemap says so, or this crawl has fetched it and is to render it again."""
+"""A sitemap says that its cached copy is current."""
 CHANGED = 32
 """A sitemap says that it has changed, or its cached copy has proved unusable. This wins over UNCHANGED."""
 REAL_ID = 64
 """Its parameter that looks like a session id has turned out to name an item."""
+RENDER_AGAIN = 128
+"""This crawl has stored it, and is to render it from the cache. CHANGED wins over this too."""
 
 
 class Verdict(NamedTuple):

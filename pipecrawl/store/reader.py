@@ -38,7 +38,7 @@ COPY = (
     "SELECT id, http_status, cache_file, sha256, headers, bytes, coalesce(checked_at, fetched_at), variant, title,"
     " is_login_form, rendered, fetched_at FROM response WHERE url_id = ? ORDER BY id DESC LIMIT 1"
 )
-_FROM_RESOURCES = f"SELECT {', '.join(ResourceRow._fields)} FROM resource WHERE url = ? AND is_negotiated = ? AND "
+_FROM_RESOURCES = f"SELECT {', '.join(ResourceRow._fields)} FROM resource WHERE url = ? AND asked_as = ? AND "
 RESOURCE = _FROM_RESOURCES + "crawl_id = ?"
 RESOURCE_COPY = _FROM_RESOURCES + "sha256 IS NOT NULL ORDER BY crawl_id DESC LIMIT 1"
 TWINS = (
@@ -91,12 +91,12 @@ class CrawlReader:
     def copy(self, url_id: int) -> Copy | None:
         return next((copy for copy in map(Copy._make, self._db.rows(COPY, (url_id,))) if copy.file), None)
 
-    def resource(self, url: str, is_negotiated: bool) -> ResourceRow | None:
-        return next(map(ResourceRow._make, self._db.rows(RESOURCE, (url, is_negotiated, self._crawl_id))), None)
+    def resource(self, url: str, asked_as: str) -> ResourceRow | None:
+        return next(map(ResourceRow._make, self._db.rows(RESOURCE, (url, asked_as, self._crawl_id))), None)
 
-    def resource_copy(self, url: str, is_negotiated: bool) -> ResourceRow | None:
+    def resource_copy(self, url: str, asked_as: str) -> ResourceRow | None:
         """The latest that any crawl has stored with its body."""
-        return next(map(ResourceRow._make, self._db.rows(RESOURCE_COPY, (url, is_negotiated))), None)
+        return next(map(ResourceRow._make, self._db.rows(RESOURCE_COPY, (url, asked_as))), None)
 
     def twins(self, key: int, trap: str, count: int) -> list[int]:
         """The URL ids of up to `count` visits with this twin key and this value of `Visit.trap`."""

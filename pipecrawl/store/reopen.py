@@ -3,14 +3,14 @@
 import os
 from pathlib import Path
 
-from sqlalchemy import Select, delete, func, select, update
+from sqlalchemy import ColumnElement, delete, func, select, update
 
 from pipecrawl.model.advice import Topic
 from pipecrawl.model.reasons import RENDER_TROUBLES, Reason
 from pipecrawl.model.states import Kind, State
 from pipecrawl.model.tasks import Task
 from pipecrawl.model.text import timestamp, unix_time
-from pipecrawl.model.visit import FIRST, UNCHANGED
+from pipecrawl.model.visit import CHANGED, FIRST, RENDER_AGAIN
 from pipecrawl.store import cache
 from pipecrawl.store.by_digest import RENDERED, RESOURCES
 from pipecrawl.store.database import Database
@@ -67,8 +67,7 @@ def drop_lost_resources(db: Database, crawl_id: int) -> None:
 
 def requeue_unrendered(db: Database, crawl_id: int) -> None:
     """For a crawl that is to render more than before. Its HTML pages are read again from the cache."""
-    pages = select(page.c.url_id).filter_by(crawl_id=crawl_id).join(response, response.c.id == page.c.response_id)
-    _read_again(db, crawl_id, pages.where(response.c.rendered.is_(None), response.c.text_size.is_not(None)))
+    _render_again(db, crawl_id, response.c.rendered.is_(None) & response.c.text_size.is_not(None))
     db.run(delete(advice).filter_by(crawl_id=crawl_id).where(advice.c.topic.in_([Topic.SHELL, Topic.LATE_SAMPLE])))
 
 
@@ -84,14 +83,16 @@ def requeue_failures(db: Database, crawl_id: int) -> None:
     db.run(update(crawl_host).where(given_up).values(given_up=None, waiting=None, waiting_until=None))
     db.run(update(crawl_host).filter_by(crawl_id=crawl_id).values(lost=False))
     db.run(delete(resource).filter_by(crawl_id=crawl_id, sha256=None))
-    badly_rendered = visit.c.reason.in_(RENDER_TROUBLES)
-    _read_again(db, crawl_id, select(visit.c.url_id).filter_by(crawl_id=crawl_id).where(badly_rendered))
+    badly_rendered = select(visit.c.url_id).filter_by(crawl_id=crawl_id).where(visit.c.reason.in_(RENDER_TROUBLES))
+    _render_again(db, crawl_id, page.c.url_id.in_(badly_rendered))
 
 
-def _read_again(db: Database, crawl_id: int, pages: Select[int]) -> None:
-    for url_id in db.run(pages).scalars().all():
+def _render_again(db: Database, crawl_id: int, condition: ColumnElement[bool]) -> None:
+    pages = select(page.c.url_id).filter_by(crawl_id=crawl_id).join(response, response.c.id == page.c.response_id)
+    marks = visit.c.marks.bitwise_and(~CHANGED).bitwise_or(RENDER_AGAIN)
+    for url_id in db.run(pages.where(condition, response.c.cache_file.is_not(None))).scalars().all():
         _requeue_page(db, crawl_id, url_id)
-        db.run(update(visit).filter_by(crawl_id=crawl_id, url_id=url_id).values(marks=visit.c.marks.op("|")(UNCHANGED)))
+        db.run(update(visit).filter_by(crawl_id=crawl_id, url_id=url_id).values(marks=marks))
 
 
 def _requeue_page(db: Database, crawl_id: int, url_id: int) -> None:

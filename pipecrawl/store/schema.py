@@ -153,7 +153,7 @@ resource = Table(
     "resource",
     metadata,
     _key("url", Text),
-    _key("is_negotiated"),  # As in model.rendering.Wanted.
+    _key("asked_as", Text),  # Empty for a plain request. Otherwise it tells apart requests whose answers may differ.
     _key("crawl_id"),
     Column("http_status", Integer),
     _required("headers", Text),  # This and `variant` are as in `response`.

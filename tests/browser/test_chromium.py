@@ -215,7 +215,8 @@ def test_only_get_requests_for_scripts_styles_and_data_are_passed_on(stage):
 def test_a_scripts_headers_are_passed_on_and_the_servers_cors_rules_hold(stage, allowed, text):
     url = f"http://api.example/{text}"
     stage.routes = {url: Response(200, (("Access-Control-Allow-Origin", allowed),), b"secret")}
-    script = f"fetch('{url}', {{headers: {{'X-Key': 'k'}}}}).then(r => r.text(), () => 'blocked').then(say)"
+    script = f"fetch('{url}', {{headers: {{'X-Key': 'k', traceparent: 1}}}})"
+    script += ".then(r => r.text(), () => 'blocked').then(say)"
     assert stage.show("", script) == text and stage.is_negotiated
     assert stage.headers == {"Accept": "*/*", "X-Key": "k", "Origin": HOME, "Referer": f"{HOME}/"}
 

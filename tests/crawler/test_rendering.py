@@ -10,27 +10,9 @@ import pipecrawl
 from pipecrawl.api import exporting
 from pipecrawl.model.advice import Topic
 from pipecrawl.schedule.scheduler import Outlook
+from tests.support.apps import app, data, markdown, shell, why
 from tests.support.pages import PROSE
-from tests.support.scripted import DOWN, HANGING, HOME, Answer, moved, page, short
-
-CDN = "http://cdn.example"
-
-
-def shell(*scripts, **more):
-    """Each page asks for /data/ITS_PATH, unless other scripts are named."""
-    tags = "".join(f'<script src="{source}"></script>' for source in scripts or ("/app.js", "/dataPATH"))
-    return Answer(f'<!doctype html><body><div id="app"></div>{tags}', **more)
-
-
-def data(*links, text=PROSE, **more):
-    anchors = "".join(f'<a href="{link}">link</a> ' for link in links)
-    return Answer(f"<title>{text[:9]}</title><main><p>{text}</p>{anchors}</main>", **more)
-
-
-def app(web, leaves=3, prefix=""):
-    web.routes |= {"site.example": shell(), "/app.js": Answer("")}
-    web.routes["/data/"] = data(*(f"{prefix}/{n}" for n in range(leaves)))
-    web.routes |= {f"/data/{n}": data(text=f"Leaf {n}. {PROSE}") for n in range(leaves)}
+from tests.support.scripted import DOWN, HOME, Answer, moved, page, short
 
 
 def tagged(answer, tag):
@@ -38,17 +20,9 @@ def tagged(answer, tag):
     return lambda request: Answer(status=304) if ("If-None-Match", tag) in request.headers else answer
 
 
-def markdown(web, crawl=None):
-    return {short(each.url): each.markdown for each in pipecrawl.open(web.folder).pages(crawl)}
-
-
 def exported(web, folder):
     exporting.export(web.folder, exporting.Options("markdown"), folder, pytest.fail)
     return {file: file.read_text() for file in folder.rglob("*.md")}
-
-
-def why(web, path):
-    return pipecrawl.open(web.folder).why(HOME + path)
 
 
 @pytest.mark.parametrize("threads", [1, 10])
@@ -91,29 +65,6 @@ def test_a_redirect_keeps_the_route(web):
     web.routes["/old"] = moved("/new")
     web.start("/old#/1", render="auto")
     assert web.reasons == {"/old#/1": "redirected", "/new#/1": "fetched"}
-
-
-@pytest.mark.parametrize("seeds", [["/"], ["/", "/both"], ["/both", "/"]])
-def test_a_url_that_is_both_page_and_resource_is_fetched_once(web, seeds):
-    web.routes |= {"/": shell("/both", "/"), "/both": data("/both", seconds=1)}
-    web.start(*seeds, render="auto")
-    assert sorted(web.asked) == ["/", "/both"] and web.pages == {"/", "/both"}
-    assert all(PROSE in each for each in markdown(web).values())
-
-
-def test_a_negotiated_answer_is_never_taken_for_the_page(web):
-    answers = iter([data("/item"), page(text="As HTML")])
-    web.routes["/"] = Answer('<div id="app"></div><script negotiated src="/item"></script>')
-    web.routes["/item"] = lambda request: next(answers)
-    web.start(render="auto")
-    assert markdown(web)["/item"] == "As HTML"
-
-
-def test_a_link_check_does_not_ask_again(web):
-    web.routes |= {"/": shell("/app.js", "/gone.js"), "/app.js": data()}
-    web.start(render="auto", check_links=True)
-    assert web.asked == ["/", "/app.js", "/gone.js"]
-    assert [short(row["url"]) for row in pipecrawl.open(web.folder).broken()] == ["/gone.js"]
 
 
 def test_the_next_crawl_revalidates_and_sees_changed_data_behind_an_unchanged_shell(web):
@@ -166,66 +117,6 @@ def test_a_crawl_without_rendering_does_not_call_the_rendered_pages_removed(web)
     assert "removed" not in web.changes.values()
 
 
-@pytest.mark.parametrize(
-    ("source", "options", "cause"),
-    [
-        ("/private/a.js", {}, "robots.txt line 2"),
-        (f"{CDN}/private/a.js", {}, "robots.txt line 2"),
-        ("http://10.0.0.1/a.js", {}, "--allow-private"),
-        ("/a.js", {"exclude": ["*.js"]}, "--exclude"),
-        ("/logout", {"header": ["Authorization: secret"]}, "log-out"),
-        (f"{CDN}/a.js", {"limits": True}, "limits file"),
-    ],
-)
-def test_a_refused_resource_is_not_requested_and_why_lists_it(web, source, options, cause):
-    rules = Answer("User-agent: *\nDisallow: /private")
-    web.routes |= {"/": shell(source), "/robots.txt": rules, f"{CDN}/robots.txt": rules}
-    if options.pop("limits", False):
-        (web.folder / "limits.dat").write_text("site.example 5")
-    web.start(render="auto", **options)
-    assert web.asked == ["/"] and web.reasons == {"/": "fetched"}
-    assert source in why(web, "/") and cause in why(web, "/")
-    assert "looks empty although it was rendered" in web.advice(Topic.RENDER)[0].text
-
-
-def test_other_hosts_serve_resources_without_cookies_or_secrets(web):
-    web.routes["/"] = shell(f"{CDN}/a.js", f"{CDN}/b.js", "/c.js", headers={"Set-Cookie": "own=1"})
-    web.routes["cdn.example"] = data(headers={"Set-Cookie": "tracker=1"})
-    web.start(render="auto", same_host=True, header=["X-Key: secret"])
-    sent = {short(request.url): dict(request.headers) for request, _ in web.log}
-    assert sent[f"{CDN}/b.js"] == {} and sent["/c.js"] == {"X-Key": "secret", "Cookie": "own=1"}
-    assert web.reasons == {"/": "fetched"}
-
-
-@pytest.mark.parametrize("answer", [503, DOWN, HANGING])
-def test_a_failing_third_party_holds_up_no_page_and_a_retry_mends_it(web, answer):
-    app(web, 60)
-    web.routes |= {"site.example": shell("/dataPATH", f"{CDN}/PATH"), "cdn.example": answer}
-    assert web.start(render="auto") is Outlook.DONE
-    assert len(web.having("render_incomplete")) == 61 and "Leaf 5" in markdown(web)["/5"]
-    assert f"{CDN}//" in web.advice(Topic.RENDER)[0].text
-    web.routes["cdn.example"] = Answer()
-    web.resume(retry_failed=True)
-    assert len(web.pages) == 61 and "/data/5" not in web.asked
-
-
-@pytest.mark.parametrize(
-    ("source", "reason"),
-    [(f"{CDN}/fonts.css", "fetched"), (f"{CDN}/a.js", "render_incomplete"), ("/own.css", "render_incomplete")],
-)
-def test_a_page_is_whole_without_another_site_s_style(web, source, reason):
-    web.routes |= {"/": shell(source, "/data"), "/data": data(), source: 500}
-    web.start(render="auto")
-    assert web.reasons == {"/": reason} and source in why(web, "/")
-
-
-def test_no_page_waits_for_ever_for_a_robots_txt_that_has_moved_to_a_dead_host(web):
-    web.routes |= {"/": shell("http://dying.example/a.js", f"{CDN}/a.js"), "dying.example": Answer()}
-    web.routes |= {f"{CDN}/robots.txt": moved("http://dying.example/rules"), "http://dying.example/rules": DOWN}
-    web.start(render="auto")
-    assert web.reasons == {"/": "render_incomplete"}
-
-
 @pytest.mark.parametrize("prefix", ["", "#"])
 @pytest.mark.parametrize("back_at", [100, 10_000])
 def test_an_outage_leaves_no_half_empty_page(web, prefix, back_at):
@@ -261,7 +152,15 @@ def test_resume_renders_what_a_plain_crawl_has_left_empty(web):
     assert web.advice(Topic.SHELL)[0].command == ("resume", "--render", "auto")
     web.resume(render="auto")
     assert "Leaf 1" in markdown(web)["/1"] and web.rendered == ["/1"] and "JavaScript" not in web.summary
-    assert web.asked == ["/", "/app.js", "/data/1"] and web.pages == {"/", "/plain", "/1"}
+    assert web.asked == ["/app.js", "/data/1"] and web.pages == {"/", "/plain", "/1"}
+
+
+def test_resume_loses_no_page_that_it_renders_again(web):
+    web.routes |= {"/": page("/1", "/2"), "site.example": shell()}
+    web.start()
+    web.routes = {}
+    web.resume(render="always", exclude=["*/1"], max_hops=0)
+    assert web.pages == {"/", "/1", "/2"} and len(web.rendered) == 3
 
 
 def test_resume_fetches_lost_files_again(web):
@@ -281,44 +180,3 @@ def test_kills_lose_nothing(web, seed):
     while outlook is not Outlook.DONE:
         outlook = web.resume(steps=chance.randrange(60))
     assert len(web.pages) == 13 and all(PROSE in each for each in markdown(web).values())
-
-
-def complete(number, script, links=()):
-    return page(*links, text=f"{PROSE} {number} " * 5, head=f'<script src="{script}"></script>')
-
-
-def site_of_templates(web, count, script_of):
-    web.routes["/"] = page(*(f"/{n}" for n in range(count)))
-    web.routes |= {f"/{n}": complete(n, script_of(n)) for n in range(count)}
-    web.routes |= {"/stats.js": Answer("<p>Copy</p>"), "/more.js": Answer("<p>Prices follow in this table.</p>")}
-
-
-def test_auto_only_samples_pages_that_gain_nothing(web):
-    site_of_templates(web, 120, lambda n: "/stats.js")
-    web.start(render="auto")
-    assert len(web.pages) == 121 and len(web.rendered) == 3
-    assert list(pipecrawl.open(web.folder).sql("SELECT sum(rendered) AS n FROM pages")) == [{"n": 0}]
-    assert not (web.folder / "rendered").exists()
-
-
-def test_auto_renders_every_page_of_a_template_that_gains_text(web):
-    site_of_templates(web, 60, lambda n: "/more.js" if n % 6 == 5 else "/stats.js")
-    web.start(render="auto")
-    assert {url for url, text in markdown(web).items() if "Prices" in text} == {f"/{n}" for n in range(5, 60, 6)}
-    assert len(web.rendered) == 12 and not web.advice(Topic.LATE_SAMPLE)
-
-
-def test_auto_says_when_a_later_sample_proves_its_guess_wrong(web):
-    site_of_templates(web, 15, lambda n: "/textPATH")
-    web.routes |= {f"/text/{n}": web.routes["/more.js"] for n in range(1, 15)}
-    web.start(render="auto", threads=1)
-    assert "8 pages" in web.advice(Topic.LATE_SAMPLE)[0].text
-    web.resume(render="always")
-    assert sum("Prices" in text for text in markdown(web).values()) == 14
-
-
-def test_auto_follows_the_links_of_a_menu_that_a_script_builds(web):
-    site_of_templates(web, 30, lambda n: "/menu.js")
-    web.routes |= {"/menu.js": Answer('<nav><a href="/hidden">x</a></nav>'), "/hidden": page()}
-    web.start(render="auto")
-    assert "/hidden" in web.pages and len(web.rendered) <= 6

@@ -14,7 +14,7 @@ from pipecrawl.api.running import _reopen
 from pipecrawl.crawler.engine import Engine
 from pipecrawl.extract.text import words
 from pipecrawl.model.events import Advice
-from pipecrawl.model.exchange import Fault, Reply
+from pipecrawl.model.exchange import Fault, Reply, header
 from pipecrawl.model.jobs import Parse, Result, Started
 from pipecrawl.model.moment import Moment
 from pipecrawl.model.reasons import Reason
@@ -32,7 +32,7 @@ from pipecrawl.store import cache, crawls, database
 from pipecrawl.store.journal import CacheJournal
 from pipecrawl.store.reader import CrawlReader
 from pipecrawl.store.writer import CrawlWriter
-from pipecrawl.web.urls import host_of, join
+from pipecrawl.web.urls import host_of, join, origin_of
 from tests.support import empty
 
 HOME = "http://site.example"
@@ -81,7 +81,8 @@ class ScriptedWeb:
 
     A host name stands for all other URLs of that host but its robots.txt. Anything else is a 404.
 
-    Its browser asks for a page's scripts one by one, and adds each one's content to the page as HTML.
+    Its browser asks for a page's scripts one by one, and adds each one's content to the page as HTML. Before its
+    `src`, a script may have `accept="TYPE"` to send that header, and `cors` to need the server's consent.
     """
 
     def __init__(self, folder):
@@ -225,12 +226,20 @@ class ScriptedWeb:
 
     def _render(self, order, settings):
         sent = document = (self.folder / order.file).read_text()
-        for number, (negotiated, source) in enumerate(re.findall(r'<script( negotiated)? src="(.*?)"', sent)):
+        numbers = count()
+        for accept, cors, source in re.findall(r'<script(?: accept="(.*?)")?( cors)? src="(.*?)"', sent):
             if source == "crash":
                 yield Rendered(order.job_id, problem="it crashed its tab")
             url = join(source.replace("PATH", order.url.partition("#" if "#" in order.url else HOME)[2]), order.url)
-            headers = (("Accept", "text/css,*/*;q=0.1"),) if url.endswith(".css") else ()
-            served = yield Wanted(order.job_id, number, url, headers, bool(negotiated))
+            headers = (("Accept", accept or ("text/css,*/*;q=0.1" if url.endswith(".css") else "*/*")),)
+            headers += (("Origin", origin_of(order.url)),) if cors else ()
+            for _ in range(20):
+                served = yield Wanted(order.job_id, next(numbers), url, headers, bool(accept))
+                if not (location := header(served.headers, "location")):
+                    break
+                url = join(location, url)
+            if cors and header(served.headers, "access-control-allow-origin") not in ("*", origin_of(order.url)):
+                continue
             document += (self.folder / served.file).read_text() if served.file else ""
         (self.folder / order.output).write_bytes(body := document.encode())
         scan = parser.read_page(body, order.url, order.headers, settings)

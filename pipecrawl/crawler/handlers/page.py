@@ -30,7 +30,7 @@ _NOT_HTML = Scan(None, [], False, None)
 
 @dataclass
 class PageHandler(Handler):
-    """Handles a page that is fetched, or that is taken from the cache because a sitemap says that it is unchanged."""
+    """Handles a page that is fetched, or that is taken from the cache because it is known to be unchanged."""
 
     records: Records
     scheduler: Scheduler
