@@ -171,7 +171,7 @@ const api = {
     const anchorParameter = window.$docsify ? "id" : null;
     if (anchorParameter) for (const link of document.querySelectorAll("a.anchor[data-id]")) link.removeAttribute("href");
     const html = roots().length > 1 ? flattened() : document.documentElement;
-    const markup = `<!doctype html>${html.outerHTML}`;
+    const markup = `<!doctype html>${html?.outerHTML ?? ""}`;
     return markup.length > largest ? null : [markup.toWellFormed(), location.href, [...destinations], anchorParameter];
   },
 };

@@ -244,6 +244,10 @@ def test_the_browser_has_no_network(stage, site):
     assert not site.hits and not site.connections
 
 
+def test_a_page_that_removes_its_root_is_empty(stage):
+    assert stage.show("<p>text</p>", "onload = () => document.documentElement.remove()") == ""
+
+
 def test_a_page_that_hangs_fails_alone(stage):
     with pytest.raises(NotRendered, match="2 s"):
         stage.show("", "for (;;);", timeout=2)
