@@ -85,7 +85,10 @@ class Chromium:
             async with asyncio.timeout(_PATIENCE):
                 tab = await self._tab_for(browser, origin_of(load.url))
             document = await tab.show(load)
-            self._idle.append(tab)
+            if load.is_at_rest:
+                self._idle.append(tab)
+            else:  # Its further requests would count as the next page's.
+                await self._close(tab)
             return document
         except BaseException as error:
             is_sound = tab is not None and await self._close(tab)

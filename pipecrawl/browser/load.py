@@ -85,6 +85,11 @@ class Load:
         self._timeout: asyncio.Timeout | None = None
         self._seconds_left = settings.timeout
 
+    @property
+    def is_at_rest(self) -> bool:
+        """Whether the page has made no request since `idle` last returned, and has none left waiting at a limit."""
+        return not (self._was_busy or self.excess)
+
     @asynccontextmanager
     async def limiting_time(self) -> AsyncIterator[None]:
         """Applies --timeout, which stands still while the page waits for one of our requests."""

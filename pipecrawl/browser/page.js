@@ -39,6 +39,11 @@ window.navigation?.addEventListener("navigate", (event) => {
 });
 history.back = history.forward = history.go = () => {}; // The tab's history holds other pages of the crawl.
 
+// A page is not told that the next one replaces it, since the requests that it then makes would count as that one's.
+for (const name of ["beforeunload", "pagehide", "visibilitychange", "unload"]) {
+  addEventListener(name, (event) => event.stopImmediatePropagation(), true);
+}
+
 // Only a page that watches its scrolling is scrolled.
 const observed = new Map(); // For each element that waits to be seen: where it was when it last was shown.
 const scrollers = new Set();

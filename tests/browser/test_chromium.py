@@ -227,6 +227,22 @@ def test_nothing_passes_from_one_origin_to_another(stage):
         assert stage.show("", script, url=url) == "[]"
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "onbeforeunload = onpagehide = onunload = document.onvisibilitychange = () => { navigator.sendBeacon('/a') }",
+        "onpagehide = () => fetch('/left', {keepalive: true})",
+        "(async () => { for (let n = 0; ; n++) await fetch('/again/' + n).catch(() => 0) })()",
+        "(async () => { for (let n = 0; ; n++) await fetch('/again?' + n).catch(() => 0) })()",
+    ],
+)
+def test_a_page_is_not_charged_with_the_requests_of_the_one_before_it(stage, script):
+    stage.show("First", script)
+    stage.asked.clear()
+    assert stage.show("Second", url=f"{HOME}/second") == "Second"
+    assert (stage.asked, stage.load.refused) == ([], {})
+
+
 def test_the_browser_has_no_network(stage, site):
     with socket.socket(type=socket.SOCK_DGRAM) as stun:
         stun.bind((site.host, 0))
