@@ -85,11 +85,12 @@ class Doubt:
         )
 
     def _spread_from_new_failures(self, host_by_id: dict[int, str]) -> None:
-        """A link may have moved to a URL that has failed ever since it appeared, if that was after we last saw it."""
+        """A link may have moved to a URL that appeared after we last saw it, and is failing or badly rendered."""
         urls, scope = self._known.urls, self._reading.scope
         since = {
             url_id: last.failing_since for url_id, last in urls.items() if last.failing_since and last.scope == scope
         }
+        since |= {url_id: urls[url_id].added_in for url_id in self._reading.badly_rendered}
         waiting = self._hosts(since)
         # The pages that one of them puts in doubt may lead to another.
         while linked := [each for each in waiting if each not in self._unread or each in self._doubtful]:

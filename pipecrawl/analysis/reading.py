@@ -21,10 +21,10 @@ class Reading:
     def __init__(self, known: Knowledge, crawl_id: int, scope: str) -> None:
         self.known, self.crawl_id, self.scope = known, crawl_id, scope
         self.routes = routes_of(known.db, crawl_id)
+        self.badly_rendered: set[int] = set()
         self._suspects: list[int] = []
         """The URLs whose last version is held until it has been compared with the new one."""
         self._new_failures: list[int] = []
-        self._badly_rendered: set[int] = set()
 
     def apply(self) -> None:
         shrinkage = self._add_pages()
@@ -44,10 +44,10 @@ class Reading:
         for url_id, sha256, text_size, size, is_badly_rendered in pages.versions(self.known.db, number):
             count += 1
             before = urls.get(url_id)
-            if before and is_badly_rendered:
-                if (text_size or 0) * 2 < (before.text_size or 0):
+            if is_badly_rendered:
+                self.badly_rendered.add(url_id)
+                if before and (text_size or 0) * 2 < (before.text_size or 0):
                     continue  # Most of it is missing, so it counts as unread.
-                self._badly_rendered.add(url_id)
             if before and before.sha256 == sha256 and before.text_size == text_size and url_id not in held:
                 # Most pages are unchanged. A new object for each would keep the garbage collector busy.
                 before.redirect_id, before.scope, before.read_in, before.bytes = None, scope, number, size
@@ -62,7 +62,7 @@ class Reading:
         for url_id, before in replaced.items():
             if url_id in held and before.text_size == urls[url_id].text_size:
                 shrinkage.remember_notice(before)
-            may_have_shrunk = url_id in self._badly_rendered or shrinkage.is_possible(before, urls[url_id])
+            may_have_shrunk = url_id in self.badly_rendered or shrinkage.is_possible(before, urls[url_id])
             if url_id in held or before.is_redirect or may_have_shrunk:
                 self._suspect(url_id, before)
         return shrinkage
@@ -137,7 +137,7 @@ class Reading:
 
     def _versions_to_hold(self, url_id: int, shrinkage: Shrinkage) -> list[KnownUrl]:
         """Once the URL is as good as one of its versions, that version and all later ones are let go."""
-        route, is_badly_rendered = self.routes.get(url_id), url_id in self._badly_rendered
+        route, is_badly_rendered = self.routes.get(url_id), url_id in self.badly_rendered
         new = self._page(route.end if route else url_id)
         versions: list[KnownUrl] = []
         for version in self.known.held[url_id]:
