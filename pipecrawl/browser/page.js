@@ -48,7 +48,7 @@ for (const name of ["beforeunload", "pagehide", "visibilitychange", "unload"]) {
 const observed = new Map(); // For each element that waits to be seen: where it was when it last was shown.
 const scrollers = new Set();
 let isWatching = false;
-let sizeAtLastScroll = -1;
+let sizeAtLastScroll = 0;
 IntersectionObserver.prototype.observe = new Proxy(IntersectionObserver.prototype.observe, {
   apply(observe, observer, [target]) {
     observe.call(observer, target);
@@ -164,7 +164,7 @@ const api = {
     if (!(isWatching || window.onscroll || document.onscroll || document.querySelector("[onscroll]"))) return false;
     const size = roots().reduce((sum, root) => sum + root.querySelectorAll("*").length, 0);
     if (size <= sizeAtLastScroll) return false;
-    await scrollDown(sizeAtLastScroll >= 0);
+    await scrollDown(sizeAtLastScroll > 0);
     sizeAtLastScroll = size;
     return true;
   },

@@ -9,10 +9,10 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from pipecrawl.crawler.records import Records
-from pipecrawl.crawler.resources import Body, Resources
+from pipecrawl.crawler.resources import Resources
 from pipecrawl.crawler.sampling import Choice, Template, Templates
 from pipecrawl.crawler.scope import Scope
-from pipecrawl.crawler.wishes import Wish
+from pipecrawl.crawler.wishes import Body, Wish
 from pipecrawl.model import advice
 from pipecrawl.model.exchange import Fault, Reply, header
 from pipecrawl.model.jobs import Job, Parse, Rendering, Result
@@ -191,8 +191,9 @@ class HeldPages:
         """A page whose own server is down goes back into the queue, so that no half-empty page is stored.
 
         If that keeps happening though the page itself answers, it is the resource that brings the server down.
+        A page from the cache stays, since it would have to be requested again and might then be gone.
         """
-        if origin_of(failed) != origin_of(job.request.url):
+        if origin_of(failed) != origin_of(job.request.url) or not TRAITS[job.request.task].is_online:
             return False
         self._put_back[job.key] += 1
         return self._put_back[job.key] <= _MOST_PUT_BACK or bool(route_of(job.request.url))
@@ -205,7 +206,8 @@ class HeldPages:
             reason = Reason.RENDER_INCOMPLETE if scan else Reason.RENDER_FAILED
             rendering = rendering._replace(cause=because(reason, message=problem))
         result = page.result._replace(rendering=rendering)
-        if page.sample_of and not self._has_gained(page, page.sample_of, rendered, not problem) and not problem:
+        is_wanted = page.sample_of is None or self._learn_from(page, page.sample_of, rendered, is_whole=not problem)
+        if not (is_wanted or problem):
             scan = None  # It stays like the others of its template, so `diff` does not depend on which was the sample.
         if scan and (vendor := scan.facts.challenge):
             wall = result.reply._replace(fault=Fault.WALL, error=because(Reason.BOT_CHALLENGE, vendor=vendor))
@@ -218,7 +220,8 @@ class HeldPages:
         if page.sample_of:
             self._choose_again()
 
-    def _has_gained(self, page: _Page, template: Template, rendered: Rendered, is_whole: bool) -> bool:
+    def _learn_from(self, page: _Page, template: Template, rendered: Rendered, is_whole: bool) -> bool:
+        """Takes in a sample, and says whether it has gained anything."""
         url, sent = page.job.request.url, {link.url for link in page.scan.links}
         links = {link.url for link in rendered.scan.links if link.kind != Kind.ASSET} if rendered.scan else set()
         added = [each for each in links - sent if host_of(each) == host_of(url)]

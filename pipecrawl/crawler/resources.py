@@ -13,13 +13,12 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
-from typing import NamedTuple
 
 from pipecrawl.crawler.handlers import Exchange, Handler
 from pipecrawl.crawler.judge import RulesCache
 from pipecrawl.crawler.records import Records, stored_headers
 from pipecrawl.crawler.session import Session
-from pipecrawl.crawler.wishes import Wish
+from pipecrawl.crawler.wishes import Body, Wish
 from pipecrawl.model.exchange import REDIRECTS, Copy, Fault, Headers, Reply, header
 from pipecrawl.model.moment import Moment
 from pipecrawl.model.reasons import Cause, Reason
@@ -38,18 +37,13 @@ from pipecrawl.web import revalidation
 from pipecrawl.web.urls import normalize, origin_of, path_of
 
 _LONGEST_PAUSE = 30
+"""No page waits for another site that asks for a pause of more seconds."""
 _MOST_FAILURES = 3
-"""No page waits for another site that asks for more seconds, or at which so many URLs have failed for that long."""
+"""Nor does it once so many URLs of that site have been failing for longer than that."""
+_CODE = (".js", ".mjs", ".css")
 
 Waiter = tuple[int, int | None]
 """A page's job id, with the number of its browser's request. None stands for the page's own body."""
-
-
-class Body(NamedTuple):
-    """A reply, with the file that holds its body if it has one."""
-
-    reply: Reply
-    file: str | None = None
 
 
 @dataclass
@@ -87,11 +81,8 @@ class Resources(Handler):
     def want(self, waiter: Waiter, wish: Wish, now: Moment) -> None:
         """The answer comes from `take_answers`."""
         session = self.session.headers(wish.url, now)
-        asked_as = wish.asked_as(bool(session))
-        key, cookies = _key(wish.url, asked_as), None if wish.is_third_party else header(session, "cookie")
-        if key not in self._requests and self._redirected.get(key) != cookies:
-            self._redirected.pop(key, None)
-        self._add(waiter, wish, asked_as)
+        cookies = None if wish.is_third_party else header(session, "cookie")
+        self._add(waiter, wish._replace(cookies=cookies), wish.asked_as(bool(session)))
 
     def forget(self, job_id: int) -> None:
         """The page waits no more, so what only it has asked for need not be fetched."""
@@ -125,8 +116,8 @@ class Resources(Handler):
                     self.scheduler.dequeue(request.origin, Task.RESOURCE, key)
                 for waiter, wish in request.waiters.items():
                     assert answer
-                    if (origin := wish.origin_left_out(answer.reply)) and not request.asked_as.endswith(origin):
-                        keys.append(self._add(waiter, wish, f"{request.asked_as} {origin}"))
+                    if asked_as := wish.ask_again_as(request.asked_as, answer):
+                        keys.append(self._add(waiter, wish, asked_as))
                     else:
                         yield waiter, request.url, answer
                 continue
@@ -145,8 +136,9 @@ class Resources(Handler):
         return not self._requests[entry.key].is_third_party
 
     def copy(self, entry: Entry) -> Copy | None:
-        old = self.reader.resource_copy(entry.spelling, self._requests[entry.key].asked_as)
-        if not (old and old.http_status and old.sha256):
+        request = self._requests[entry.key]
+        old = self.reader.resource_copy(entry.spelling, request.asked_as)
+        if not (old and old.http_status and old.sha256) or (old.is_private and request.is_third_party):
             return None
         copy = Copy(0, old.http_status, RESOURCES.file(old.sha256), old.sha256, old.headers, old.bytes)
         return self.session.usable(copy._replace(variant=old.variant), entry.spelling)
@@ -155,10 +147,12 @@ class Resources(Handler):
         job, request = exchange.job, self._requests[exchange.job.key]
         reply, request.is_queued = revalidation.completed(exchange.reply, job.copy), False
         # A long poll never answers, and its page would wait for every try.
-        if exchange.next_try is not None and not (reply.fault is Fault.BROKEN and reply.cause.reason is Reason.TIMEOUT):
+        has_timed_out = reply.fault is Fault.BROKEN and reply.cause.reason is Reason.TIMEOUT
+        may_be_long_poll = has_timed_out and not request.url.partition("?")[0].endswith(_CODE)
+        if exchange.next_try is not None and not may_be_long_poll:
             request.tries = exchange.next_try
             return
-        self._store(request, reply)
+        self._store(request, reply, header(request.headers, "origin"), job.request.headers != request.headers)
         if reply.status in REDIRECTS:
             self._redirected[job.key] = header(job.request.headers, "cookie")
         if reply.ok and not reply.unchanged:
@@ -169,13 +163,15 @@ class Resources(Handler):
         if (key := _key(wish.url, asked_as)) not in self._requests:
             origin = self.scheduler.origin(origin_of(wish.url))
             self._requests[key] = _Request(wish.url, asked_as, wish.headers, wish.is_third_party, origin)
+            if self._redirected.get(key) != wish.cookies:
+                self._redirected.pop(key, None)
         self._requests[key].waiters[waiter] = wish
         return key
 
-    def _store(self, request: _Request, reply: Reply) -> ResourceRow:
+    def _store(self, request: _Request, reply: Reply, origin: str | None, is_private: bool) -> ResourceRow:
+        asked = request.url, request.asked_as, origin, is_private
         body = reply.sha256 if reply.ok else None, reply.size, self.session.variant(request.url, reply.headers)
-        reason, detail = reply.error or (None, None)
-        row = ResourceRow(request.url, request.asked_as, reply.status, stored_headers(reply), *body, reason, detail)
+        row = ResourceRow(*asked, reply.status, stored_headers(reply), *body, *(reply.error or (None, None)))
         self.records.rows.resources.append(row)
         return row
 
@@ -184,7 +180,7 @@ class Resources(Handler):
         if row and row.http_status in REDIRECTS and _key(row.url, row.asked_as) not in self._redirected:
             row = None
         if row is None and (page := self._as_page(request)):
-            row = self._store(request, page.reply)
+            row = self._store(request, page.reply, None, is_private=True)  # A page's cookies are not on record.
             if page.file:
                 self.records.rows.copied_files.append((page.file, RESOURCES.file(page.reply.sha256)))
         if row is None:
@@ -192,7 +188,7 @@ class Resources(Handler):
         reply = Reply(row.http_status, _pairs(row.headers), size=row.bytes, sha256=row.sha256 or "")
         if row.reason:
             reply = reply._replace(fault=Fault.FINAL, error=Cause(Reason(row.reason), row.detail))
-        return Body(reply, RESOURCES.file(row.sha256) if row.sha256 else None)
+        return Body(reply, RESOURCES.file(row.sha256) if row.sha256 else None, row.origin, row.is_private)
 
     def _as_page(self, request: _Request) -> Body | None:
         """The answer that the URL has given in this crawl, when it was asked for as a page."""
@@ -204,7 +200,8 @@ class Resources(Handler):
             return Body(revalidation.completed(Reply(unchanged=True), copy), copy.file)
         if visit.spelling != request.url:
             return None
-        if visit.state is State.REDIRECTED and visit.redirect_id is not None:
+        has_cookies = any(wish.cookies for wish in request.waiters.values())  # They may lead elsewhere.
+        if visit.state is State.REDIRECTED and visit.redirect_id is not None and not has_cookies:
             return Body(Reply(visit.http_status, (("Location", self.records.visit(visit.redirect_id).spelling),)))
         return Body(Reply(visit.http_status)) if visit.reason is Reason.HTTP_ERROR else None
 
@@ -224,7 +221,7 @@ class Resources(Handler):
             cause = self.rules.get(origin.id).forbids(path_of(request.url))
         if not cause and origin.asking and now > request.gives_up_at:
             cause = because(Reason.ROBOTS_UNREADABLE, cause=because(Reason.TIMEOUT, seconds=self.settings.timeout))
-        if not cause and request.is_third_party:
+        if not cause and all(wish.is_third_party for wish in request.waiters.values()):
             cause = self._slowness(origin, now)
         if cause:
             return Body(Reply(fault=Fault.FINAL, error=cause))

@@ -4,7 +4,19 @@ import hashlib
 from typing import NamedTuple
 
 from pipecrawl.model.exchange import Headers, Reply, header
+from pipecrawl.model.rendering import TRACING
 from pipecrawl.web.urls import origin_of
+
+
+class Body(NamedTuple):
+    """A reply, with the file that holds its body if it has one."""
+
+    reply: Reply
+    file: str | None = None
+    origin: str | None = None
+    """The Origin header of its request."""
+    is_private: bool = False
+    """Its request may have had cookies or a login."""
 
 
 class Wish(NamedTuple):
@@ -15,15 +27,23 @@ class Wish(NamedTuple):
     """As in `Wanted`."""
     is_third_party: bool = False
     """The page belongs to another site. Its request has no cookies or login, so that no site learns of another."""
+    cookies: str | None = None
+    """Those that its request would have had when the page asked."""
 
     def asked_as(self, has_session: bool) -> str:
         """The same for all wishes that can share an answer. `has_session` says that the URL has cookies or a login."""
-        own = sorted(pair for pair in self.headers if pair[0] not in ("Origin", "Referer"))
+        own = sorted(
+            pair for pair in self.headers if pair[0] not in ("Origin", "Referer") and not TRACING.fullmatch(pair[0])
+        )
         digest = hashlib.blake2b(ascii(own).encode(), digest_size=8).hexdigest() if self.is_negotiated else ""
         return f"{digest} anonymous" if self.is_third_party and has_session else digest
 
-    def origin_left_out(self, reply: Reply) -> str | None:
-        """The page's origin, if the answer's CORS header may have been meant for another one."""
-        origin, allowed = header(self.headers, "origin"), header(reply.headers, "access-control-allow-origin")
-        depends = allowed != "*" if allowed else "origin" in (header(reply.headers, "vary") or "").lower()
-        return origin if depends and origin not in (allowed, origin_of(self.url)) else None
+    def ask_again_as(self, asked_as: str, answer: Body) -> str | None:
+        """None if the answer will do. It does not if it is private, or if its CORS header is for another origin."""
+        if self.is_third_party and answer.is_private:
+            return self.asked_as(has_session=True)
+        origin, headers = header(self.headers, "origin"), answer.reply.headers
+        allowed = header(headers, "access-control-allow-origin")
+        depends = allowed != "*" if allowed else "origin" in (header(headers, "vary") or "").lower()
+        is_left_out = origin and depends and origin not in (allowed, answer.origin, origin_of(self.url))
+        return f"{asked_as} {origin}" if is_left_out else None

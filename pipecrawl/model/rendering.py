@@ -1,9 +1,13 @@
 """What storage and a renderer say to each other. Every Render gets exactly one Rendered, unless it is cancelled."""
 
+import re
 from typing import NamedTuple
 
 from pipecrawl.model.exchange import Headers
 from pipecrawl.model.parsed import Scan
+
+TRACING = re.compile(r"traceparent|tracestate|baggage|sentry-trace|x-(request|correlation)-id|x-(datadog|b3)-.*", re.I)
+"""Headers that differ in every request. They are sent, but do not keep requests from sharing an answer."""
 
 
 class Render(NamedTuple):

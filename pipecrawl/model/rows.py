@@ -57,6 +57,8 @@ class ResponseRow(NamedTuple):
 class ResourceRow(NamedTuple):
     url: str
     asked_as: str
+    origin: str | None
+    is_private: bool
     http_status: int | None = None
     headers: str = "[]"
     sha256: str | None = None

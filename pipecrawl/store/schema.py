@@ -155,6 +155,8 @@ resource = Table(
     _key("url", Text),
     _key("asked_as", Text),  # Empty for a plain request. Otherwise it tells apart requests whose answers may differ.
     _key("crawl_id"),
+    Column("origin", Text),  # The request's Origin header.
+    _required("is_private"),  # The request may have had cookies or a login.
     Column("http_status", Integer),
     _required("headers", Text),  # This and `variant` are as in `response`.
     Column("sha256", Text),  # NULL if there is no body.

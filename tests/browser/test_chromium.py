@@ -218,7 +218,7 @@ def test_a_scripts_headers_are_passed_on_and_the_servers_cors_rules_hold(stage, 
     script = f"fetch('{url}', {{headers: {{'X-Key': 'k', traceparent: 1}}}})"
     script += ".then(r => r.text(), () => 'blocked').then(say)"
     assert stage.show("", script) == text and stage.is_negotiated
-    assert stage.headers == {"Accept": "*/*", "X-Key": "k", "Origin": HOME, "Referer": f"{HOME}/"}
+    assert stage.headers == {"Accept": "*/*", "X-Key": "k", "Traceparent": "1", "Origin": HOME, "Referer": f"{HOME}/"}
 
 
 def test_nothing_passes_from_one_origin_to_another(stage):
@@ -261,7 +261,7 @@ def test_the_browser_has_no_network(stage, site):
 
 
 def test_a_page_that_removes_its_root_is_empty(stage):
-    assert stage.show("<p>text</p>", "onload = () => document.documentElement.remove()") == ""
+    assert stage.show("<p>text</p>", "onscroll = onload = () => document.documentElement.remove()") == ""
 
 
 def test_a_page_that_hangs_fails_alone(stage):

@@ -110,6 +110,30 @@ def test_a_link_is_gone_only_if_its_page_was_rendered_whole(web, menu, change):
     assert web.changes == {"/": "changed", "/a": change}
 
 
+@pytest.mark.parametrize("way_in", [{"/old": moved("/new", 301)}, {"/": page("/new", text=PROSE)}])
+@pytest.mark.parametrize(("new_data", "change"), [(500, "unknown"), (data(), "removed")])
+def test_a_link_may_have_moved_to_a_new_page_that_is_badly_rendered(web, way_in, new_data, change):
+    web.routes |= {"/": page("/old", text=PROSE), "/old": page("/x", text=PROSE), "/x": page()}
+    web.start(render="auto")
+    web.routes |= way_in | {"/new": shell("/data"), "/data": new_data}
+    web.start(render="auto")
+    assert web.changes["/x"] == change
+    web.start(render="auto")
+    assert "removed" not in web.changes.values()
+
+
+def test_rendering_again_loses_no_page_while_the_server_is_down(web):
+    app(web)
+    web.start("/", "/0")
+    routes, web.routes = web.routes, {"site.example": DOWN}
+    web.resume(render="auto")
+    assert web.reasons == dict.fromkeys(("/", "/0"), "render_incomplete")
+    web.routes = routes | {"/": 404}
+    web.clock += 400
+    web.resume(retry_failed=True)
+    assert web.pages == {"/", "/0", "/1", "/2"}
+
+
 def test_a_crawl_without_rendering_does_not_call_the_rendered_pages_removed(web):
     app(web)
     web.start(render="auto")

@@ -5,6 +5,7 @@ from collections import Counter
 import pytest
 
 import pipecrawl
+from pipecrawl.crawler.wishes import Wish
 from pipecrawl.model.advice import Topic
 from pipecrawl.schedule.scheduler import Outlook
 from tests.support.apps import CDN, app, data, markdown, shell, why
@@ -57,6 +58,47 @@ def test_a_page_never_gets_what_another_site_shows_only_to_us(web, first):
     assert markdown(web) == {"/": "Hello, owner", f"{CDN}/": "Hello, guest"}
 
 
+def greeting(request):
+    return Answer(f"<p>Hello, {dict(request.headers).get('Cookie', 'guest')}</p>")
+
+
+@pytest.mark.parametrize("own_page", [shell("/me"), page("/me")])
+def test_a_private_answer_stays_private_after_a_resume_has_emptied_the_jar(web, own_page):
+    web.routes |= {"/": Answer(own_page.body, headers={"Set-Cookie": "id=1"}), f"{CDN}/": shell(f"{HOME}/me")}
+    web.routes["/me"] = lambda request: Answer(f'{greeting(request).body}<a href="{CDN}/"></a>')
+    web.start(render="auto", max_pages=1 + ("href" in own_page.body))
+    assert "Hello, id=1" in markdown(web).values()
+    web.resume(max_pages=9)
+    assert markdown(web)[f"{CDN}/"] == "Hello, guest"
+
+
+def test_an_answer_is_private_if_a_cookie_comes_while_its_request_waits(web):
+    web.routes |= {"/": shell("/me"), "/login": page(headers={"Set-Cookie": "id=1"}, seconds=4), "/me": greeting}
+    web.routes[f"{CDN}/"] = shell(f"{HOME}/me", seconds=2)
+    web.start("/", "/login", f"{CDN}/", render="auto", delay=0)
+    assert (markdown(web)["/"], markdown(web)[f"{CDN}/"]) == ("Hello, id=1", "Hello, guest")
+
+
+def test_two_sites_share_what_was_fetched_without_cookies(web):
+    web.routes |= {"/": shell("/me"), f"{CDN}/": shell(f"{HOME}/me"), "/me": greeting}
+    web.start("/", f"{CDN}/", render="auto", threads=1)
+    assert web.asked.count("/me") == 1 and set(markdown(web).values()) == {"Hello, guest"}
+
+
+@pytest.mark.parametrize("headers", [{"Vary": "Origin"}, {"Access-Control-Allow-Origin": "http://other.example"}])
+def test_an_origin_that_was_refused_does_not_ask_again(web, headers):
+    web.routes["/"] = Answer(f'<div id="app"></div><script cors src="{CDN}/api"></script>')
+    web.routes[f"{CDN}/api"] = data(headers=headers)
+    web.start(render="auto")
+    assert web.asked == ["/", f"{CDN}/api"]
+
+
+def test_requests_that_differ_only_in_a_tracing_header_share_an_answer():
+    wishes = [Wish(HOME, (("X-Key", key), ("X-Request-Id", number)), True) for key, number in ("a1", "a2", "b2")]
+    first, second, third = (wish.asked_as(has_session=False) for wish in wishes)
+    assert first == second != third
+
+
 @pytest.mark.parametrize(("seed", "gated"), [("/", "/data/"), ("/#/", "/")])
 def test_a_gate_that_hands_out_a_cookie_is_passed(web, seed, gated):
     web.routes |= {"/": shell("/data/"), "/data/": data()}
@@ -65,6 +107,32 @@ def test_a_gate_that_hands_out_a_cookie_is_passed(web, seed, gated):
     web.routes["/gate"] = Answer(status=302, headers={"Location": gated, "Set-Cookie": "pass=1"})
     web.start(seed, render="auto")
     assert PROSE in markdown(web)[seed] and web.asked.count(gated) == 2
+
+
+def test_each_origin_passes_the_gate(web):
+    api, seeds = "http://api.site.example", ("/", "http://www.site.example/")
+
+    def gate(request):
+        sent = dict(request.headers)
+        headers = {"Access-Control-Allow-Origin": sent["Origin"]}
+        if request.url.endswith("/gate"):
+            return Answer(status=302, headers=headers | {"Location": "/data", "Set-Cookie": "pass=1"})
+        return (
+            data(headers=headers) if "Cookie" in sent else Answer(status=302, headers=headers | {"Location": "/gate"})
+        )
+
+    web.routes = dict.fromkeys(seeds, Answer(f'<div id="app"></div><script cors src="{api}/data"></script>'))
+    web.routes["api.site.example"] = gate
+    web.start(*seeds, render="auto")
+    assert [PROSE in each for each in markdown(web).values()] == [True, True]
+
+
+def test_a_page_s_redirect_is_not_taken_over_once_there_are_cookies(web):
+    web.routes |= {"/": page("/data", "/app"), "/app": shell("/login", "/data", seconds=3), "/denied": page()}
+    web.routes["/login"] = Answer(headers={"Set-Cookie": "pass=1"})
+    web.routes["/data"] = lambda request: data() if "Cookie" in dict(request.headers) else moved("/denied")
+    web.start(render="auto")
+    assert PROSE in markdown(web)["/app"]
 
 
 def test_a_resource_s_redirect_is_asked_for_once(web):
@@ -140,6 +208,21 @@ def test_a_page_waits_for_another_site_s_delay_only_if_that_is_short(web, delay,
     web.routes[f"{CDN}/robots.txt"] = Answer(f"User-agent: *\nCrawl-delay: {delay}")
     web.start(render="auto")
     assert web.reasons == {"/": reason} and web.clock < 30
+
+
+def test_a_page_waits_for_its_own_site_though_another_site_has_asked_first(web):
+    answers = iter([Answer(status=429, headers={"Retry-After": "60"}, seconds=2), data()])
+    web.routes |= {"/": shell(f"{CDN}/a.js"), f"{CDN}/": shell(f"{CDN}/a.js", seconds=1)}
+    web.routes[f"{CDN}/a.js"] = lambda request: next(answers)
+    web.start("/", f"{CDN}/", render="auto")
+    assert web.reasons[f"{CDN}/"] == "fetched"
+
+
+def test_a_script_that_times_out_is_tried_again(web):
+    answers = iter([HANGING, data()])
+    web.routes |= {"/": shell("/app.js?v=1"), "/app.js?v=1": lambda request: next(answers)}
+    web.start(render="auto")
+    assert PROSE in markdown(web)["/"]
 
 
 def test_a_page_waits_only_once_for_a_long_poll(web):
