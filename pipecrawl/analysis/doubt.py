@@ -85,7 +85,7 @@ class Doubt:
         )
 
     def _spread_from_new_failures(self, host_by_id: dict[int, str]) -> None:
-        """A link may have moved to a URL that appeared after we last saw it, and is failing or badly rendered."""
+        """A link that is missing may have moved to a newer URL, which is failing or badly rendered."""
         urls, scope = self._known.urls, self._reading.scope
         since = {
             url_id: last.failing_since for url_id, last in urls.items() if last.failing_since and last.scope == scope

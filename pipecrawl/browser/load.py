@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
 from pipecrawl.model.exchange import REDIRECTS, Headers
-from pipecrawl.model.rendering import TRACING
+from pipecrawl.model.rendering import INCIDENTAL_HEADER
 from pipecrawl.model.text import printable
 from pipecrawl.options.settings import Settings
 from pipecrawl.web.urls import normalize
@@ -33,7 +33,6 @@ _BROWSERS_OWN = re.compile(
     r"sec-.*|if-.*|user-agent|cookie|range|host|connection|pragma|cache-control|priority|purpose|upgrade-insecure-requests"
     r"|accept-(?:encoding|language)|content-.*|proxy-.*"
 )
-_ORDINARY = ("accept", "origin", "referer")
 _NOT_PASSED_ON = re.compile(
     r"content-(?:length|encoding|range|disposition)|transfer-encoding|cache-control|pragma|expires|date|age|vary"
     r"|clear-site-data|refresh|alt-svc|strict-transport-security|.*-authenticate|.*[^\w-].*"
@@ -151,10 +150,8 @@ class Load:
             # A script would only try again after a failure, but the document cannot finish loading without its parts.
             return None if kind in _BY_SCRIPT else FAILED
         passed = {name: value for name, value in headers.items() if not _BROWSERS_OWN.fullmatch(name)}
-        is_negotiated = kind in _BY_SCRIPT and (
-            passed.get("accept", "*/*") != "*/*"
-            or not all(name in _ORDINARY or TRACING.fullmatch(name) for name in passed)
-        )
+        own = {name: value for name, value in passed.items() if not INCIDENTAL_HEADER.fullmatch(name)}
+        is_negotiated = kind in _BY_SCRIPT and own not in ({}, {"accept": "*/*"})
         async with self._waiting():
             response = await self._fetch(url, tuple((name.title(), passed[name]) for name in passed), is_negotiated)
         if response is None:

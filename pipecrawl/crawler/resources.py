@@ -37,9 +37,9 @@ from pipecrawl.web import revalidation
 from pipecrawl.web.urls import normalize, origin_of, path_of
 
 _LONGEST_PAUSE = 30
-"""No page waits for another site that asks for a pause of more seconds."""
+"""In seconds. A page goes without another site's resource if that site asks for a longer pause."""
 _MOST_FAILURES = 3
-"""Nor does it once so many URLs of that site have been failing for longer than that."""
+"""A page also goes without it once this many URLs of that site have been failing for over `_LONGEST_PAUSE`."""
 _CODE = (".js", ".mjs", ".css")
 
 Waiter = tuple[int, int | None]
@@ -152,7 +152,8 @@ class Resources(Handler):
         if exchange.next_try is not None and not may_be_long_poll:
             request.tries = exchange.next_try
             return
-        self._store(request, reply, header(request.headers, "origin"), job.request.headers != request.headers)
+        is_private = job.request.headers != request.headers  # The session has added cookies or a login.
+        self._store(request, reply, header(request.headers, "origin"), is_private)
         if reply.status in REDIRECTS:
             self._redirected[job.key] = header(job.request.headers, "cookie")
         if reply.ok and not reply.unchanged:
@@ -200,7 +201,8 @@ class Resources(Handler):
             return Body(revalidation.completed(Reply(unchanged=True), copy), copy.file)
         if visit.spelling != request.url:
             return None
-        has_cookies = any(wish.cookies for wish in request.waiters.values())  # They may lead elsewhere.
+        # With cookies the server may redirect elsewhere than it did for the page, or not at all.
+        has_cookies = any(wish.cookies for wish in request.waiters.values())
         if visit.state is State.REDIRECTED and visit.redirect_id is not None and not has_cookies:
             return Body(Reply(visit.http_status, (("Location", self.records.visit(visit.redirect_id).spelling),)))
         return Body(Reply(visit.http_status)) if visit.reason is Reason.HTTP_ERROR else None

@@ -17,7 +17,7 @@ SAMPLES = {Need.UNLIKELY: 1, Need.LIKELY: 3}
 NEW_WORDS = {Need.UNLIKELY: 3, Need.LIKELY: 1}
 """How many new words count as a gain. Scripts add a word or two, such as "Copy", to many complete pages."""
 MOST_SPOILED = 3
-"""A badly rendered sample proves nothing, so another is taken. This is how often, for one template."""
+"""A badly rendered sample proves nothing, so another is taken. A template gets at most this many such extra samples."""
 MOST_TEMPLATES = 30
 """For each host. Beyond these, its pages count as one template for each `Need`."""
 

@@ -4,7 +4,7 @@ import hashlib
 from typing import NamedTuple
 
 from pipecrawl.model.exchange import Headers, Reply, header
-from pipecrawl.model.rendering import TRACING
+from pipecrawl.model.rendering import INCIDENTAL_HEADER
 from pipecrawl.web.urls import origin_of
 
 
@@ -28,18 +28,19 @@ class Wish(NamedTuple):
     is_third_party: bool = False
     """The page belongs to another site. Its request has no cookies or login, so that no site learns of another."""
     cookies: str | None = None
-    """Those that its request would have had when the page asked."""
+    """The Cookie header for the URL at the time when the page asked."""
 
     def asked_as(self, has_session: bool) -> str:
         """The same for all wishes that can share an answer. `has_session` says that the URL has cookies or a login."""
-        own = sorted(
-            pair for pair in self.headers if pair[0] not in ("Origin", "Referer") and not TRACING.fullmatch(pair[0])
-        )
+        own = sorted(pair for pair in self.headers if not INCIDENTAL_HEADER.fullmatch(pair[0]))
         digest = hashlib.blake2b(ascii(own).encode(), digest_size=8).hexdigest() if self.is_negotiated else ""
         return f"{digest} anonymous" if self.is_third_party and has_session else digest
 
     def ask_again_as(self, asked_as: str, answer: Body) -> str | None:
-        """None if the answer will do. It does not if it is private, or if its CORS header is for another origin."""
+        """The `asked_as` of a second request, or None if this answer will do.
+
+        Another site's page must not get a private answer, and a CORS header may have been meant for another origin.
+        """
         if self.is_third_party and answer.is_private:
             return self.asked_as(has_session=True)
         origin, headers = header(self.headers, "origin"), answer.reply.headers

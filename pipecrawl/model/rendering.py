@@ -6,8 +6,10 @@ from typing import NamedTuple
 from pipecrawl.model.exchange import Headers
 from pipecrawl.model.parsed import Scan
 
-TRACING = re.compile(r"traceparent|tracestate|baggage|sentry-trace|x-(request|correlation)-id|x-(datadog|b3)-.*", re.I)
-"""Headers that differ in every request. They are sent, but do not keep requests from sharing an answer."""
+INCIDENTAL_HEADER = re.compile(
+    r"origin|referer|traceparent|tracestate|baggage|sentry-trace|x-(request|correlation)-id|x-(datadog|b3)-.*", re.I
+)
+"""These headers say who asks, and not what is asked for. Requests that differ only in them can share an answer."""
 
 
 class Render(NamedTuple):

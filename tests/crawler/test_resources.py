@@ -62,11 +62,11 @@ def greeting(request):
     return Answer(f"<p>Hello, {dict(request.headers).get('Cookie', 'guest')}</p>")
 
 
-@pytest.mark.parametrize("own_page", [shell("/me"), page("/me")])
-def test_a_private_answer_stays_private_after_a_resume_has_emptied_the_jar(web, own_page):
+@pytest.mark.parametrize(("own_page", "pages"), [(shell("/me"), 1), (page("/me"), 2)])
+def test_a_private_answer_stays_private_after_a_resume_has_emptied_the_jar(web, own_page, pages):
     web.routes |= {"/": Answer(own_page.body, headers={"Set-Cookie": "id=1"}), f"{CDN}/": shell(f"{HOME}/me")}
     web.routes["/me"] = lambda request: Answer(f'{greeting(request).body}<a href="{CDN}/"></a>')
-    web.start(render="auto", max_pages=1 + ("href" in own_page.body))
+    web.start(render="auto", max_pages=pages)
     assert "Hello, id=1" in markdown(web).values()
     web.resume(max_pages=9)
     assert markdown(web)[f"{CDN}/"] == "Hello, guest"
