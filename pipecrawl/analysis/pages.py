@@ -104,6 +104,15 @@ def document_of(page: Page) -> tuple[bytes, str | None]:
     raise NoCopyError(f"The rendered copy of {page.url} is missing or has changed ({name}).")
 
 
+def is_rendered(page: Page) -> bool:
+    return page._rendered is not None
+
+
+def document_digest(page: Page) -> str:
+    """The SHA-256 of what `document_of` gives."""
+    return page._rendered or page.sha256
+
+
 def pages(db: Database, crawl_id: int) -> Iterator[Page]:
     """By URL, so that two exports of an unchanged site come in the same order."""
     return (_page(db, stored) for stored in stored_pages.of_crawl(db, crawl_id))

@@ -28,7 +28,7 @@ def counting(pages: Iterable[T], doing: str, total: int, show: ShowLine | None) 
     for number, item in enumerate(pages, 1):
         if show and time.monotonic() >= due:
             due = time.monotonic() + _COUNT_EVERY
-            show(f"{doing} {number:,} of {counted(total, 'page')} ({100 * number // max(total, number)}%)")
+            show(f"{doing} {min(number, total):,} of {counted(total, 'page')} ({100 * number // max(total, number)}%)")
         yield item
 
 

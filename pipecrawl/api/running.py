@@ -115,9 +115,9 @@ def _reopen(folder: Path, crawl: crawls.Crawl, plan: Plan, stored: Plan) -> int:
             reopen.requeue_failures(db, crawl.id)
         if plan.settings.renders and stored.settings.render not in (plan.settings.render, "always"):
             reopen.requeue_unrendered(db, crawl.id)
-        reopen.drop_lost_resources(db, crawl.id)
+        has_lost_assets = reopen.drop_lost_resources(db, crawl.id)
         lost = reopen.requeue_lost_pages(db, crawl.id)
-        unjudged = bool(crawl.unjudged or plan.settings.retry_failed or not plan.same_scope(stored))
+        unjudged = bool(crawl.unjudged or has_lost_assets or plan.settings.retry_failed or not plan.same_scope(stored))
         changes = {"settings": plan.to_json(), "max_pages": plan.settings.max_pages, "unjudged": unjudged}
         crawls.change(db, crawl.id, status=Status.RUNNING, **changes)
         db.commit()

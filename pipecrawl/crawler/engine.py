@@ -17,6 +17,7 @@ from pipecrawl.crawler.access import Access
 from pipecrawl.crawler.advisor import Advisor
 from pipecrawl.crawler.graph import OPEN, LinkGraph
 from pipecrawl.crawler.handlers import Exchange, Handler
+from pipecrawl.crawler.handlers.asset import AssetHandler
 from pipecrawl.crawler.handlers.cached import CachedAssetsHandler, CachedSitemapHandler
 from pipecrawl.crawler.handlers.check import CheckHandler
 from pipecrawl.crawler.handlers.page import PageHandler
@@ -30,6 +31,7 @@ from pipecrawl.crawler.records import Records
 from pipecrawl.crawler.redirects import Redirects
 from pipecrawl.crawler.rendering import HeldPages
 from pipecrawl.crawler.replan import replan
+from pipecrawl.crawler.resource_files import ResourceFiles
 from pipecrawl.crawler.resources import Resources
 from pipecrawl.crawler.scope import Scope
 from pipecrawl.crawler.session import Session
@@ -46,6 +48,7 @@ from pipecrawl.model.rendering import Order, Rendered, Wanted
 from pipecrawl.model.rows import Rows
 from pipecrawl.model.states import Role
 from pipecrawl.model.tasks import Task
+from pipecrawl.model.visit import LEFT_OVER
 from pipecrawl.model.zones import Zone
 from pipecrawl.options.plan import Plan
 from pipecrawl.schedule import retry
@@ -98,8 +101,9 @@ class Engine:
             lambda entry, task: resources.is_shared(entry, task),
         )
         rules = RulesCache(settings.user_agent, records.robots_records)
+        files = ResourceFiles(reader, records, session)
         resources: Resources = Resources(
-            settings, reader, records, scheduler, session, rules, lambda key: self._held.body_of(key)
+            settings, reader, records, scheduler, session, rules, files, lambda key: self._held.body_of(key)
         )
         self._held: HeldPages = HeldPages(settings, scope, records, resources, notices)
         traps, advisor = Traps(plan, records), Advisor(plan, scope, scheduler, notices)
@@ -109,16 +113,19 @@ class Engine:
         logins = self._logins = LoginWalls(plan.has_session, records, graph, advisor)
         outcomes = Outcomes(records, graph, Redirects(settings, records, graph, session), sitemaps, logins)
         pages = PageHandler(records, scheduler, session, graph, outcomes, sitemaps, traps, logins, advisor)
+        cached_assets = CachedAssetsHandler(reader, graph, outcomes, sitemaps)
         self._handlers: dict[Task, Handler] = {
             Task.PAGE: pages,
             Task.SITEMAP: SitemapHandler(graph, outcomes, sitemaps, notices.tell),
             Task.CHECK: CheckHandler(graph, outcomes),
             Task.ROBOTS: RobotsHandler(scope, scheduler, access),
             Task.CACHED_SITEMAP: CachedSitemapHandler(reader, graph, outcomes, sitemaps),
-            Task.CACHED_ASSETS: CachedAssetsHandler(reader, graph, outcomes, sitemaps),
+            Task.CACHED_ASSETS: cached_assets,
             Task.CACHED_PAGE: pages,
             Task.PING: PingHandler(),
             Task.RESOURCE: resources,
+            Task.ASSET: AssetHandler(settings, graph, outcomes, files),
+            Task.CACHED_STYLE: cached_assets,
         }
 
     def start(self, now: Moment) -> Iterator[Output]:
@@ -311,8 +318,9 @@ class Engine:
         if self.outlook is Outlook.DONE:
             self._notices.withdraw(Topic.TROUBLE)
             find, self._find_orphans = self._find_orphans, None
-            goes_on = find is not None
-            yield from self._in_bounded_memory(self._admit_orphans(find() if find else ()))
+            left_over = self._reader.left_over_assets() if self._plan.settings.assets else ()
+            goes_on = bool(find or left_over)
+            yield from self._in_bounded_memory(self._admit_last(find() if find else (), left_over))
         else:
             patience = self._plan.settings.patience
             goes_on = self.outlook is Outlook.LOST and self._access.give_up_lost(lost, patience, now)
@@ -323,9 +331,12 @@ class Engine:
         yield from self._catch_up()
         return goes_on
 
-    def _admit_orphans(self, urls: Iterable[str]) -> Iterator[None]:
-        for url in urls:
+    def _admit_last(self, orphans: Iterable[str], left_over_assets: Iterable[int]) -> Iterator[None]:
+        for url in orphans:
             self._graph.admit(url, url, Role.ORPHAN, 1, None)
+            yield
+        for url_id in left_over_assets:
+            self._graph.mark_asset(self._records.visit(url_id), LEFT_OVER)
             yield
 
     def _job(self, reservation: Reservation, now: Moment) -> Job:

@@ -17,7 +17,7 @@ from pipecrawl.model.reasons import Reason
 from pipecrawl.model.rows import LinkRow
 from pipecrawl.model.states import Kind, Role, State
 from pipecrawl.model.tasks import TRAITS, Task
-from pipecrawl.model.visit import MOVED_SEED, Verdict, Visit
+from pipecrawl.model.visit import EMBEDDED, MOVED_SEED, STORED, STYLE_SHEET, Verdict, Visit
 from pipecrawl.options.settings import Settings
 from pipecrawl.schedule.hosts import Origin
 from pipecrawl.schedule.queues import visit_entry
@@ -94,15 +94,20 @@ class LinkGraph:
             role = _ROLES[kind]
             if obey and role is Role.PAGE and (nofollow or "nofollow" in rel.replace(",", " ").split()):
                 role = Role.NOFOLLOW
+            marks = _asset_marks(url, rel) if role is Role.ASSET else 0
             visit = known.get(url)
             if visit is None:
                 visit = self._new_visit(url, spelling, role, hops, source)
-                if rules and role is not Role.ASSET:
+                if marks:
+                    visit.marks, visit.trap = marks, self._traps.of_asset(marks, source)
+                elif rules:
                     rules.judge_new(visit, text)
                 if self._enter(visit).state is State.QUEUED:
                     queued.append(url)
             else:
-                if (visit.trap or visit.empty_days) and role is not Role.ASSET:
+                if marks:
+                    self.mark_asset(visit, marks)
+                elif visit.trap or visit.empty_days:
                     self._judge_trap_again(visit, rules)
                 if role < visit.role or (
                     role is visit.role and (hops < visit.hops or spelling != url or visit.spellings)
@@ -124,6 +129,22 @@ class LinkGraph:
         for member in self._records.chain(visit):
             member.marks |= MOVED_SEED
             self.settle(member, member.verdict)
+
+    def mark_asset(self, visit: Visit, marks: int) -> None:
+        """Adds marks that tell how a URL is embedded, also to the URLs that it redirects to."""
+        for member in self._records.chain(visit) if marks & ~visit.marks else ():
+            is_new_sheet = marks & ~member.marks & STYLE_SHEET
+            member.marks |= marks
+            if is_new_sheet:
+                member.marks &= ~STORED  # What it names was not admitted.
+            self.reconsider(member)
+            if is_new_sheet:
+                self.read_style_sheet(member)
+
+    def read_style_sheet(self, visit: Visit) -> None:
+        """A style sheet that a link has made a page is read from the cache, and not requested again."""
+        if visit.marks & STYLE_SHEET and visit.state is State.CRAWLED:
+            self.settle(visit, visit.verdict._replace(task=Task.CACHED_STYLE))
 
     def credit(self, visit: Visit, inlinks: int) -> None:
         """Raises a URL's in-links, and those of the URLs that it redirects to."""
@@ -153,7 +174,7 @@ class LinkGraph:
     def role_behind(self, redirect: Visit) -> Role:
         """The role that a redirect gives its target. One that was merely checked adds no page to the crawl."""
         outside = self._scope.outside(self._origins[redirect.origin_id].host, redirect.is_seed)
-        return max(redirect.role, Role.ASSET) if outside and self._settings.check_links else redirect.role
+        return max(redirect.role, Role.ASSET) if outside and self._settings.finds_assets else redirect.role
 
     # States
 
@@ -262,12 +283,17 @@ class LinkGraph:
     def _judge_answered(self, visit: Visit) -> Verdict:
         """For a URL that has answered without becoming a page: it was checked, read as a sitemap, or not HTML.
 
-        It is requested again only if it is now wanted as a page, or if one that was not HTML is now a sitemap.
+        It is requested again only if it is now wanted as a page or an asset, or if one that was not HTML is a sitemap.
         """
         verdict, not_html = self.judge(visit), visit.reason is Reason.NOT_HTML
         page = verdict.state in (State.QUEUED, State.HOP_LIMIT) and not (not_html and self._settings.html_only)
-        if page or (not_html and verdict.task is Task.SITEMAP):
+        if page or verdict.task is Task.ASSET or (not_html and verdict.task is Task.SITEMAP):
             visit.http_status, visit.tries = None, 0
             return verdict
         keep = visit.state is State.EXCLUDED or verdict.task is not None or verdict.state in (visit.state, State.FAILED)
         return visit.verdict if keep else verdict
+
+
+def _asset_marks(url: str, rel: str) -> int:
+    """The ending counts too, since a script often turns a preloaded file into a style sheet."""
+    return EMBEDDED | (STYLE_SHEET if "stylesheet" in rel or url.partition("?")[0].endswith(".css") else 0)

@@ -168,8 +168,8 @@ class Records:
     def confirm(self, response_id: int, whole: Reply, now: str) -> None:
         self.rows.confirmed.append((stored_headers(whole), now, response_id))
 
-    def add_page(self, visit: Visit, response_id: int, revalidated: bool, now: str) -> None:
-        self.rows.pages.append(PageRow(visit.url_id, response_id, now, revalidated))
+    def add_page(self, visit: Visit, response_id: int, reply: Reply, now: str) -> None:
+        self.rows.pages.append(PageRow(visit.url_id, response_id, now, reply.unchanged, reply.seconds))
 
     def _remember(self, visit: Visit) -> Visit:
         self._by_url[visit.url] = self._by_id[visit.url_id] = visit

@@ -13,7 +13,17 @@ from pipecrawl.model.exchange import Reply, Request
 from pipecrawl.model.moment import Moment
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import State
-from pipecrawl.model.visit import FIRST, MOVED_SEED, PASSED_ON, Verdict, Visit
+from pipecrawl.model.visit import (
+    EMBEDDED,
+    FIRST,
+    LEFT_OVER,
+    MOVED_SEED,
+    MOVED_TO_ANCHOR,
+    PASSED_ON,
+    STYLE_SHEET,
+    Verdict,
+    Visit,
+)
 from pipecrawl.model.wording import because
 from pipecrawl.options.settings import Settings
 from pipecrawl.web.urls import normalize, resolve, route_of, without_login
@@ -56,6 +66,9 @@ class Redirects:
         role, marks = graph.role_behind(visit), visit.marks & PASSED_ON
         end = graph.admit(*target, role, visit.hops, visit, visit.redirects + 1, visit.sitemap_of or None, marks)
         visit.redirect_id = end.url_id
+        if "#" in (reply.location or ""):
+            visit.marks |= MOVED_TO_ANCHOR
+        graph.mark_asset(end, visit.marks & (EMBEDDED | STYLE_SHEET | LEFT_OVER))
         if visit.marks & MOVED_SEED:
             graph.mark_moved_seed(end)
         graph.credit(end, visit.inlinks)

@@ -16,13 +16,13 @@ from itertools import count
 
 from pipecrawl.crawler.handlers import Exchange, Handler
 from pipecrawl.crawler.judge import RulesCache
-from pipecrawl.crawler.records import Records, stored_headers
+from pipecrawl.crawler.records import Records
+from pipecrawl.crawler.resource_files import ResourceFiles
 from pipecrawl.crawler.session import Session
 from pipecrawl.crawler.wishes import Body, Wish
 from pipecrawl.model.exchange import REDIRECTS, Copy, Fault, Headers, Reply, header
 from pipecrawl.model.moment import Moment
 from pipecrawl.model.reasons import Cause, Reason
-from pipecrawl.model.rows import ResourceRow
 from pipecrawl.model.states import State
 from pipecrawl.model.tasks import TRAITS, Format, Task
 from pipecrawl.model.visit import FIRST, Visit
@@ -68,6 +68,7 @@ class Resources(Handler):
     scheduler: Scheduler
     session: Session
     rules: RulesCache
+    files: ResourceFiles
     held_page: Callable[[int], Body | None]
     """By its URL's id, a page that has been fetched and is not stored yet."""
 
@@ -90,7 +91,7 @@ class Resources(Handler):
             request.waiters = {waiter: wish for waiter, wish in request.waiters.items() if waiter[0] != job_id}
 
     def is_shared(self, entry: Entry, task: Task) -> bool:
-        """Whether the request for a page or a link check is to take its answer from here."""
+        """Whether the request for a page, an asset or a link check is to take its answer from here."""
         traits = TRAITS[task]
         if not (traits.is_online and traits.waits_as and traits.format is not Format.SITEMAP):
             return False
@@ -137,11 +138,7 @@ class Resources(Handler):
 
     def copy(self, entry: Entry) -> Copy | None:
         request = self._requests[entry.key]
-        old = self.reader.resource_copy(entry.spelling, request.asked_as)
-        if not (old and old.http_status and old.sha256) or (old.is_private and request.is_third_party):
-            return None
-        copy = Copy(0, old.http_status, RESOURCES.file(old.sha256), old.sha256, old.headers, old.bytes)
-        return self.session.usable(copy._replace(variant=old.variant), entry.spelling)
+        return self.files.copy(entry.spelling, request.asked_as, request.is_third_party)
 
     def record(self, exchange: Exchange) -> None:
         job, request = exchange.job, self._requests[exchange.job.key]
@@ -152,12 +149,9 @@ class Resources(Handler):
         if exchange.next_try is not None and not may_be_long_poll:
             request.tries = exchange.next_try
             return
-        is_private = job.request.headers != request.headers  # The session has added cookies or a login.
-        self._store(request, reply, header(request.headers, "origin"), is_private)
+        self.files.keep(job, reply, request.headers, exchange.now, request.asked_as)
         if reply.status in REDIRECTS:
             self._redirected[job.key] = header(job.request.headers, "cookie")
-        if reply.ok and not reply.unchanged:
-            self.records.rows.moved_files[job.file] = RESOURCES.file(reply.sha256)
 
     def _add(self, waiter: Waiter, wish: Wish, asked_as: str) -> int:
         """Gives the request's key."""
@@ -169,19 +163,13 @@ class Resources(Handler):
         self._requests[key].waiters[waiter] = wish
         return key
 
-    def _store(self, request: _Request, reply: Reply, origin: str | None, is_private: bool) -> ResourceRow:
-        asked = request.url, request.asked_as, origin, is_private
-        body = reply.sha256 if reply.ok else None, reply.size, self.session.variant(request.url, reply.headers)
-        row = ResourceRow(*asked, reply.status, stored_headers(reply), *body, *(reply.error or (None, None)))
-        self.records.rows.resources.append(row)
-        return row
-
     def _known(self, request: _Request) -> Body | None:
         row = self.reader.resource(request.url, request.asked_as)
         if row and row.http_status in REDIRECTS and _key(row.url, row.asked_as) not in self._redirected:
             row = None
         if row is None and (page := self._as_page(request)):
-            row = self._store(request, page.reply, None, is_private=True)  # A page's cookies are not on record.
+            # A page's cookies are not on record.
+            row = self.files.add_row(request.url, request.asked_as, page.reply, None, is_private=True, fetched_at=None)
             if page.file:
                 self.records.rows.copied_files.append((page.file, RESOURCES.file(page.reply.sha256)))
         if row is None:

@@ -5,7 +5,17 @@ from pipecrawl.crawler.traps import log_out
 from pipecrawl.model.reasons import Cause, Reason
 from pipecrawl.model.states import Role, State
 from pipecrawl.model.tasks import Task
-from pipecrawl.model.visit import CHANGED, UNCHANGED, VOUCHED_FOR, Verdict, Visit
+from pipecrawl.model.visit import (
+    CHANGED,
+    EMBEDDED,
+    LEFT_OVER,
+    STORED,
+    STYLE_SHEET,
+    UNCHANGED,
+    VOUCHED_FOR,
+    Verdict,
+    Visit,
+)
 from pipecrawl.model.wording import because
 from pipecrawl.model.zones import EVERY_ZONE, Zone
 from pipecrawl.options.plan import Plan
@@ -75,6 +85,8 @@ class Scope:
         outside = self.outside(host, is_seed)
         if visit.sitemap_of and (not outside or (visit.marks & VOUCHED_FOR and outside is not _NOT_LISTED)):
             return _SITEMAP
+        if visit.marks & (EMBEDDED | STORED) == EMBEDDED and (as_asset := self._as_asset(visit, outside)):
+            return as_asset
         if visit.role is Role.ORPHAN:
             return Verdict(State.NOT_ALLOWED, _ORPHAN, None if outside or self._exclusion(visit) else Task.CHECK)
         if visit.role is Role.SITEMAP:
@@ -110,6 +122,20 @@ class Scope:
         if self._settings.same_site:
             return None if self.is_own_site(host.name) else _NOT_SAME_SITE
         return _NOT_SAME_HOST if self._settings.same_host else None
+
+    def _as_asset(self, visit: Visit, outside: Cause | None) -> Verdict | None:
+        """For an embedded URL. None if its body is not needed, or comes with its request as a page."""
+        settings = self._settings
+        is_no_page = outside or visit.role is Role.ASSET
+        if settings.assets and outside is not _NOT_LISTED:
+            is_wanted = is_no_page or visit.marks & LEFT_OVER or (settings.html_only and not visit.is_seed)
+        else:
+            is_wanted = is_no_page and settings.check_links and visit.marks & STYLE_SHEET
+        if not is_wanted:
+            return None
+        if cause := self._exclusion(visit):
+            return Verdict(State.EXCLUDED, cause) if settings.assets or visit.trap else None
+        return Verdict(State.NOT_ALLOWED, outside or _ASSET_ONLY, Task.ASSET)
 
     def _exclusion(self, visit: Visit) -> Cause | None:
         url = visit.url

@@ -1,4 +1,4 @@
-"""Replacing a file in one step."""
+"""Replacing a file in one step, and keeping the files of an exported folder inside it."""
 
 import os
 import shutil
@@ -8,6 +8,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from pipecrawl.store import cache
+
+
+class NoPlaceError(Exception):
+    def __init__(self, url: str, path: str) -> None:
+        super().__init__(f"{url} has no place in the folder: something else is in the way of {path}.")
 
 
 @contextmanager
@@ -29,3 +34,28 @@ def replacing(path: Path, sync: bool = True) -> Iterator[BinaryIO]:
 
 def is_draft(file: Path) -> bool:
     return file.name.startswith(".pipecrawl-") and file.suffix == ".part"
+
+
+def is_inside(folder: Path, cache: Path) -> bool:
+    """False if a symbolic link leads elsewhere, or the folder lies in the cache."""
+    real = Path(os.path.realpath(folder))
+    return real == folder and not real.is_relative_to(cache)
+
+
+def make_room(file: Path, cache: Path) -> bool:
+    """Makes the file's folder. False if a file is in its way, or it is not inside."""
+    if not is_inside(file.parent, cache):
+        return False
+    try:
+        file.parent.mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError):
+        return False
+    return True
+
+
+def remove(file: Path, root: Path) -> None:
+    """Also removes the folders under `root` that this leaves empty."""
+    file.unlink()
+    with suppress(OSError):  # The first folder that is not empty ends the loop.
+        for folder in file.relative_to(root).parents[:-1]:
+            (root / folder).rmdir()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from pipecrawl.analysis.pages import Page, document_of
 from pipecrawl.exports import names
-from pipecrawl.exports.files import is_draft, replacing
+from pipecrawl.exports.files import NoPlaceError, is_draft, is_inside, make_room, remove, replacing
 from pipecrawl.exports.formats import to_json
 from pipecrawl.exports.parts import Part
 from pipecrawl.extract import text
@@ -25,10 +25,6 @@ _FRONT_MATTER = re.compile(rb'---\r?\nurl: (".*")\r?\ntitle: ')
 _LONGEST_FRONT_MATTER = 2**16
 # Control characters could drive a terminal, and YAML forbids U+FFFE and U+FFFF.
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
-
-
-class NoPlaceError(Exception):
-    """Something that is not ours stands where the page's file belongs."""
 
 
 def part(page: Page, selection: Selection) -> Part:
@@ -77,43 +73,24 @@ class MarkdownFolder:
             owner = _owner(listing[key]) if key in listing else None
             if owner and owner in self._gone:
                 self._remove(owner)  # A page that has moved, as from http to https, hands over its name.
-            if key not in listing and self._make_room(file):
+            if key not in listing and not os.path.lexists(file) and make_room(file, self._cache):
                 listing[key] = file
                 return file
             if key in listing and not owner:
                 self.warnings.append(f"{path} is not a file of an export, so it stays, and {url} needs another name.")
-        raise NoPlaceError(f"{url} has no place in the folder: something else is in the way of {paths[0]}.")
-
-    def _make_room(self, file: Path) -> bool:
-        """Makes the file's folder. False if a file is in the way, or a symbolic link would lead elsewhere."""
-        folder = file.parent
-        if os.path.lexists(file) or not self._is_inside(folder):
-            return False
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except (FileExistsError, NotADirectoryError):
-            return False
-        return True
-
-    def _is_inside(self, folder: Path) -> bool:
-        real = Path(os.path.realpath(folder))
-        return real == folder and not real.is_relative_to(self._cache)
+        raise NoPlaceError(url, paths[0])
 
     def _remove(self, url: str) -> None:
         paths = names.candidates(url, _SUFFIX)
         if file := self._own_file(url, paths):
-            file.unlink()
-            path = file.relative_to(self._root)
-            del self._listing(paths[0])[names.folded(path.as_posix())]
+            remove(file, self._root)
+            del self._listing(paths[0])[names.folded(file.relative_to(self._root).as_posix())]
             self.files["removed"] += 1
-            with suppress(OSError):  # The first folder that is not empty ends the loop.
-                for folder in path.parents[:-1]:
-                    (self._root / folder).rmdir()
 
     def _listing(self, path: str) -> dict[str, Path]:
         host = path.partition("/")[0]
         if host not in self._listings:
-            walked = os.walk(self._root / host) if self._is_inside(self._root / host) else ()
+            walked = os.walk(self._root / host) if is_inside(self._root / host, self._cache) else ()
             files = [Path(folder, name) for folder, _, found in walked for name in found]
             for draft in filter(is_draft, files):  # An export that was killed has left it.
                 draft.unlink(missing_ok=True)

@@ -1,6 +1,6 @@
 """What an export makes of one page."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Part(NamedTuple):
@@ -9,3 +9,5 @@ class Part(NamedTuple):
     """Empty if the format has no place for this page."""
     matched: bool = True
     """False if --select matches nothing on the page."""
+    note: Any = None
+    """What else the format needs to know of it, when it puts the parts together."""

@@ -67,7 +67,7 @@ def _split(parts: Iterable[Part], origins: dict[str, None]) -> Iterator[list[byt
     """Yields the entries of each file, and adds their origins to `origins`."""
     lines: list[bytes] = []
     size = 0
-    for url, line, _ in parts:
+    for url, line, *_ in parts:
         if line and (len(lines) == MOST_URLS or size + len(line) > _MOST_BYTES):
             yield lines
             lines, size = [], 0

@@ -1,51 +1,111 @@
-"""The WARC 1.1 export: one response record a page, each a gzip member of its own."""
+"""The WARC 1.1 export: a request and a response for each page, asset and redirect, each a gzip member of its own."""
 
+import base64
+import hashlib
 import io
+from collections.abc import Iterable, Iterator, Sequence
 from http.client import responses
-from typing import Any
+from typing import Any, NamedTuple
 
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
-from pipecrawl.analysis.pages import Page
+from pipecrawl.analysis.copies import Asset
+from pipecrawl.analysis.pages import Page, document_of
 from pipecrawl.exports.parts import Part
+from pipecrawl.extract import references
+from pipecrawl.model.exchange import Headers
 from pipecrawl.model.text import printable
 from pipecrawl.store.pages import Download
 from pipecrawl.version import VERSION
+from pipecrawl.web import media, urls
 
 # They describe the bytes on the wire, and the cache holds the decoded body.
 _WIRE_HEADERS = {"content-encoding", "transfer-encoding", "content-length", "trailer"}
 _WIRE_HEADERS |= {"content-md5", "content-digest", "repr-digest", "digest"}
 
 
-def opening(crawl_id: int) -> bytes:
-    writer = _writer()
-    info = {"software": f"pipecrawl/{VERSION}", "format": "WARC File Format 1.1", "isPartOf": f"crawl {crawl_id}"}
-    writer.write_record(writer.create_warcinfo_record("", info))
-    return bytes(writer.get_contents())
+class Capture(NamedTuple):
+    """A response that is in the archive."""
+
+    url: str
+    """As it was requested. The server may refuse the normalized URL."""
+    date: str
+    digest: str
 
 
-def part(page: Page, download: Download) -> Part:
-    body = page.body
-    spelling, status, received, downloaded_at, _ = download
-    headers = [
-        (name, printable(" ".join(value.split())))
-        for name, value in received
-        if name.isascii() and name.lower() not in _WIRE_HEADERS
-    ]
-    headers.append(("Content-Length", str(len(body))))
-    writer = _writer()
-    writer.write_record(
-        writer.create_warc_record(
-            spelling.partition("#")[0],  # What was requested. The server may refuse the normalized URL.
+class Archived(NamedTuple):
+    """What a `Part` tells the other parts."""
+
+    capture: Capture
+    spellings: dict[str, str]
+    """The addresses in its body that a browser would ask for in another form than the normalized URL."""
+
+
+class Writer(NamedTuple):
+    robot: str
+    strip: Sequence[str]
+
+    def opening(self, crawl_id: int) -> bytes:
+        writer = _writer()
+        info = {"software": f"pipecrawl/{VERSION}", "format": "WARC File Format 1.1", "isPartOf": f"crawl {crawl_id}"}
+        writer.write_record(writer.create_warcinfo_record("", info))
+        return bytes(writer.get_contents())
+
+    def part(self, stored: Page | Asset | None, download: Download) -> Part:
+        """Without a page or an asset, it is that of a redirect."""
+        body, writer = stored.body if stored else b"", _writer()
+        digest = "sha1:" + base64.b32encode(hashlib.sha1(body, usedforsecurity=False).digest()).decode()
+        capture = Capture(download.spelling.partition("#")[0], download.downloaded_at, digest)
+        status = f"{download.http_status} {responses.get(download.http_status, 'OK')}"
+        response = writer.create_warc_record(
+            capture.url,
             "response",
             payload=io.BytesIO(body),
             length=len(body),
-            http_headers=StatusAndHeaders(f"{status} {responses.get(status, 'OK')}", headers, protocol="HTTP/1.1"),
-            warc_headers_dict={"WARC-Date": downloaded_at},
+            http_headers=StatusAndHeaders(status, _describing(body, download.headers), protocol="HTTP/1.1"),
+            warc_headers_dict={"WARC-Date": capture.date, "WARC-Payload-Digest": digest},
         )
-    )
-    return Part(page.url, bytes(writer.get_contents()))
+        sent = [("Host", capture.url.split("/")[2]), ("User-Agent", self.robot)]
+        line = StatusAndHeaders(f"GET {urls.path_of(capture.url)} HTTP/1.1", sent, is_http_request=True)
+        writer.write_request_response_pair(
+            writer.create_warc_record(capture.url, "request", http_headers=line), response
+        )
+        archived = Archived(capture, self._spellings(stored, body, capture.url) if stored else {})
+        return Part(stored.url if stored else capture.url, bytes(writer.get_contents()), note=archived)
+
+    def with_revisits(self, parts: Iterable[Part]) -> Iterator[bytes]:
+        """Gives the parts' content, and then a revisit record for each other spelling of a URL among them.
+
+        A crawl asks for /d/ or for /d/index.html, but a replay has to answer both.
+        """
+        captures: dict[str, Capture] = {}
+        spellings: dict[str, str] = {}
+        for part in parts:
+            yield part.content
+            if part.note and (target := urls.normalize(part.note.capture.url, None, self.strip)):
+                captures.setdefault(target.url, part.note.capture)
+                spellings |= {target.url: target.url, **part.note.spellings}
+        for spelling, url in sorted(spellings.items()):
+            if (capture := captures.get(url)) and capture.url != spelling:
+                writer, date = _writer(), {"WARC-Date": capture.date}
+                revisit = spelling, capture.digest, capture.url, capture.date
+                writer.write_record(writer.create_revisit_record(*revisit, warc_headers_dict=date))
+                yield bytes(writer.get_contents())
+
+    def _spellings(self, stored: Page | Asset, body: bytes, url: str) -> dict[str, str]:
+        if media.essence(stored.content_type) == media.CSS:
+            found = references.of_style_sheet(body, stored.content_type, url, self.strip)
+        elif isinstance(stored, Page) and media.is_html(stored.content_type, body):
+            found = references.of_body(*document_of(stored), url, self.strip)
+        else:
+            return {}
+        return {each.address: each.url for each in found if each.url and each.address != each.url}
+
+
+def _describing(body: bytes, received: Headers) -> list[tuple[str, str]]:
+    kept = [pair for pair in received if pair[0].isascii() and pair[0].lower() not in _WIRE_HEADERS]
+    return [*((name, printable(" ".join(value.split()))) for name, value in kept), ("Content-Length", str(len(body)))]
 
 
 def _writer() -> Any:

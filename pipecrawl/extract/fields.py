@@ -8,7 +8,7 @@ import soupsieve
 from bs4 import BeautifulSoup, Tag
 
 from pipecrawl.errors import InputError
-from pipecrawl.extract.links import SRCSET_URL
+from pipecrawl.extract.embedded import SRCSET_URL
 from pipecrawl.web import urls
 
 _ATTRIBUTE = re.compile(r"(.*)(?<!\\)@([\w:.-]+)", re.DOTALL)

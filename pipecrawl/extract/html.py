@@ -8,7 +8,7 @@ import turbohtml
 from turbohtml import Document, Element, SelectorSyntaxError, Text
 
 from pipecrawl.errors import InputError
-from pipecrawl.extract import xhtml
+from pipecrawl.extract import css, embedded, xhtml
 from pipecrawl.extract.links import Outline
 from pipecrawl.web import charsets, media
 
@@ -55,18 +55,32 @@ def outline(document: Document, tags: Sequence[str]) -> Outline[Element]:
     )
 
 
+def styled_assets(document: Document) -> Iterator[tuple[str, str]]:
+    """What the page's own styles name, each with its `rel`."""
+    for element in document.select("style, [style]"):
+        text = element.text if element.tag == "style" else element.attr("style") or ""
+        yield from css.references(text[: css.MAX_BYTES], is_cut=len(text) > css.MAX_BYTES)
+
+
+def previews(document: Document) -> Iterator[str]:
+    """The references of og:image."""
+    return filter(None, (embedded.preview(meta.attr) for meta in document.select("meta")))
+
+
 def declared_base(document: Document) -> str | None:
     base = document.select_one("base[href]")
     return None if base is None else base.attr("href")
 
 
-def check_selector(css: str, option: str) -> None:
+def check_selector(selector: str, option: str) -> None:
     """Raises InputError, naming the option, unless the CSS selector is valid."""
     try:
-        Element("p").matches(css)
+        Element("p").matches(selector)
     except SelectorSyntaxError as error:
         cause = str(error).rpartition('": ')[2]  # It begins by repeating the selector.
-        raise InputError(f"--{option.replace('_', '-')} needs a CSS selector, not {css!r}: {cause}.", option) from None
+        raise InputError(
+            f"--{option.replace('_', '-')} needs a CSS selector, not {selector!r}: {cause}.", option
+        ) from None
 
 
 def _contents(element: Element) -> Iterator[tuple[str, str]]:

@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
-from pipecrawl.extract import directives
+from pipecrawl.extract import css, directives, embedded
+from pipecrawl.extract.embedded import Attributes
 from pipecrawl.extract.pointers import linked_as, read_refresh
 from pipecrawl.model.parsed import FoundLink, Scan
 from pipecrawl.model.reasons import Reason
@@ -19,11 +20,8 @@ MAX_TEXT = 200
 MAX_TITLE = 500
 
 LINK_TAGS = ("a", "area", "frame", "iframe", "meta")
-ASSET_TAGS = ("img", "script", "link", "source", "video", "audio", "track", "embed", "object", "input")
 
 _LINK, _FRAME, _REFRESH, _ASSET = Kind.LINK.value, Kind.FRAME.value, Kind.REFRESH.value, Kind.ASSET.value
-_ASSET_RELS = frozenset({"stylesheet", "icon", "apple-touch-icon", "mask-icon", "manifest", "preload", "modulepreload"})
-_ASSET_ATTRIBUTES = {"link": ("href",), "object": ("data",), "video": ("src", "poster")}
 _BREAKS = frozenset({"br", "p", "div", "li", "dt", "dd", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6", "figcaption"})
 # Anchors can nest, so reading each to its end would take quadratic time.
 _NODES_PER_TEXT = 100
@@ -31,13 +29,11 @@ _URL_PADDING = "".join(map(chr, range(0x21)))
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
 # Cloudflare puts these in pages: a hidden e-mail address, and bait for crawlers.
 _NO_LINKS = re.compile(r"/cdn-cgi/(?:l/email-protection(?:[/?]|\Z)|content\?id=)")
-SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)", re.ASCII)
 # A short relative path: pages of one folder share these, and resolve them alike.
-_NEEDS_ONLY_FOLDER = re.compile(r"[\w./-][^:]{0,200}\Z", re.ASCII)
+NEEDS_ONLY_FOLDER = re.compile(r"[\w./-][^:]{0,200}\Z", re.ASCII)
 _normalize_again = lru_cache(maxsize=16384)(urls.normalize)
 
 Node = TypeVar("Node")
-Attributes = Callable[[str], str | None]
 
 
 class Written(NamedTuple):
@@ -69,10 +65,12 @@ def collect(
     robot: str,
     refresh: str | None,
     link_header: str | None,
+    other_assets: Iterable[tuple[str, str]],
 ) -> tuple[Scan, Written]:
     """One link for each spelling and kind, in page order, and then those that only `rel=next` or a header gives.
 
-    With them come the references as the page writes them.
+    With them come the references as the page writes them. `other_assets` holds those that are in none of the
+    page's `elements`, each with its `rel`.
     """
     base = urls.base_of(url, page.base)
     itself = urls.normalize(url, None, strip)
@@ -94,7 +92,7 @@ def collect(
             if note:
                 return
             encoded = urls.with_query_in(page.encoding, reference)
-            if _NEEDS_ONLY_FOLDER.match(encoded):
+            if NEEDS_ONLY_FOLDER.match(encoded):
                 target = _normalize_again(encoded, folder, strip, routes)
             else:
                 target = urls.normalize(encoded, base, strip, routes)
@@ -112,7 +110,7 @@ def collect(
         elif known is None or not known.text or (known.rel and _is_nofollow(known.rel)):
             label = (known and known.text) or (_tidy(text, MAX_TEXT) if node is None else _label(page.contents(node)))
             rel = rel and _tidy_rel(rel)
-            if known and (_is_nofollow(rel) or not _is_nofollow(known.rel)):
+            if known and (_is_nofollow(rel) or not _is_nofollow(known.rel)) and rel != css.STYLE_SHEET:
                 rel = known.rel
             links[key] = FoundLink(target.url, target.spelling, kind, label, rel)
             if label and kind == _LINK and "nofollow" not in rel:
@@ -130,10 +128,12 @@ def collect(
         elif tag == "meta" and directives.is_for(robot, attribute("name")):
             nofollow = nofollow or directives.says("nofollow", attribute("content") or "")
         else:
-            for reference, kind in _embedded(tag, attribute):
+            for reference, kind in references_of(tag, attribute):
                 if reference and reference.strip(_URL_PADDING):
                     add(reference, kind, attribute("rel") or "", None, attribute("alt") or attribute("title") or "")
 
+    for reference, rel in other_assets:
+        add(reference, _ASSET, rel, None)
     # A header's references are not subject to the page's base.
     if refresh and (told := read_refresh(refresh)) and told.reference and (to := urls.join(told.reference, url)):
         add(to, _REFRESH, "", None)
@@ -152,7 +152,7 @@ def collect(
     )
 
 
-def _embedded(tag: str, attribute: Attributes) -> Iterator[tuple[str | None, str]]:
+def references_of(tag: str, attribute: Attributes) -> Iterator[tuple[str | None, str]]:
     """The references of any element but an anchor, with their kinds."""
     if tag in ("frame", "iframe"):
         yield attribute("src"), _FRAME
@@ -160,17 +160,8 @@ def _embedded(tag: str, attribute: Attributes) -> Iterator[tuple[str | None, str
         if (attribute("http-equiv") or "").strip().lower() == "refresh":
             refresh = read_refresh(attribute("content") or "")
             yield refresh.reference if refresh else None, _REFRESH
-    elif _is_asset(tag, attribute):
-        for name in _ASSET_ATTRIBUTES.get(tag, ("src",)):
-            yield attribute(name), _ASSET
-        for candidate in SRCSET_URL.finditer(attribute("srcset") or ""):
-            yield candidate[1], _ASSET
-
-
-def _is_asset(tag: str, attribute: Attributes) -> bool:
-    if tag == "link":
-        return not _ASSET_RELS.isdisjoint((attribute("rel") or "").lower().split())
-    return tag != "input" or (attribute("type") or "").lower() == "image"
+    else:
+        yield from ((reference, _ASSET) for reference in embedded.references(tag, attribute))
 
 
 def _label(contents: Iterator[tuple[str, str]]) -> str:

@@ -3,10 +3,12 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pipecrawl.extract import facts, html, links, scripts, visible, xhtml
-from pipecrawl.model.parsed import Scan
+from pipecrawl.extract import css, embedded, facts, html, links, scripts, visible, xhtml
+from pipecrawl.model.parsed import FoundLink, Scan
 from pipecrawl.model.reasons import Reason
+from pipecrawl.model.states import Kind
 from pipecrawl.model.wording import because
+from pipecrawl.web import urls
 
 MAX_BYTES = 16 * 1024 * 1024
 
@@ -30,8 +32,8 @@ def scan(
     `refresh` and `link_header` are the values of the reply's Refresh and Link headers. `render` and `wait_for` are
     the options of those names.
     """
-    tags = links.LINK_TAGS + links.ASSET_TAGS if assets else links.LINK_TAGS
-    head = _head(body)
+    tags = links.LINK_TAGS + embedded.TAGS if assets else links.LINK_TAGS
+    head = head_of(body)
     document = html.parse_live(head, content_type)
     collect = partial(
         links.collect,
@@ -41,6 +43,9 @@ def scan(
         robot=robot,
         refresh=refresh,
         link_header=link_header,
+        other_assets=[*html.styled_assets(document), *((each, "") for each in html.previews(document))]
+        if assets
+        else (),
     )
     if soup:
         from pipecrawl.extract.soup import outline
@@ -59,7 +64,17 @@ def scan(
     return found
 
 
-def _head(body: bytes) -> bytes:
+def scan_style(body: bytes, url: str, content_type: str | None, strip: Sequence[str]) -> Scan:
+    """Finds what a style sheet names. `body` may be cut off after `css.MAX_BYTES`."""
+    found: dict[urls.Target, FoundLink] = {}
+    for reference, rel in css.references(css.decode(body, content_type), is_cut=len(body) > css.MAX_BYTES):
+        if target := urls.normalize(reference, url, strip):
+            found.setdefault(target, FoundLink(*target, Kind.ASSET.value, "", rel))
+    return Scan(None, list(found.values())[: links.MAX_LINKS], False, None)
+
+
+def head_of(body: bytes) -> bytes:
+    """As much of a page as is searched."""
     if len(body) <= MAX_BYTES:
         return body
     # Cut before a tag: half a character would make undeclared UTF-8 pass for another encoding.

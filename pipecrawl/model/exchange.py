@@ -70,6 +70,8 @@ class Reply(NamedTuple):
     html: bool = False
     unchanged: bool = False
     """The cached copy is the body: the server answered 304, or no request was needed."""
+    seconds: float | None = None
+    """From the start of the request to its last byte."""
 
     @property
     def ok(self) -> bool:

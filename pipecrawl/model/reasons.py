@@ -45,6 +45,7 @@ class Reason(StrEnum):
     TRAP_CATCH_ALL = auto()
     TRAP_EMPTY_CALENDAR = auto()
     TRAP_LOG_OUT = auto()
+    TRAP_ENDLESS_IMPORTS = auto()
     ROBOTS_RULE = auto()
 
     # Sitemaps

@@ -66,6 +66,7 @@ class ResourceRow(NamedTuple):
     variant: str | None = None
     reason: str | None = None
     detail: str | None = None
+    fetched_at: str | None = None
 
 
 class PageRow(NamedTuple):
@@ -73,6 +74,7 @@ class PageRow(NamedTuple):
     response_id: int
     fetched_at: str
     revalidated: bool
+    seconds: float | None = None
 
 
 class OriginRow(NamedTuple):

@@ -21,6 +21,8 @@ class Task(IntEnum):
     CACHED_PAGE = 6
     PING = 7
     RESOURCE = 8
+    ASSET = 9
+    CACHED_STYLE = 10
 
 
 class When(Enum):
@@ -46,6 +48,8 @@ class Format(Enum):
     PAGE = auto()
     SITEMAP = auto()
     ROBOTS = auto()
+    STYLE = auto()
+    """It is kept, and a parser reads it if it is a style sheet."""
     RAW = auto()
     """It is kept, and no parser reads it."""
 
@@ -87,4 +91,6 @@ TRAITS = {
     Task.CACHED_PAGE: Traits(When.WITHIN_LIMITS, State.QUEUED, Format.PAGE, is_page=True, is_online=False),
     Task.PING: Traits(When.AT_ONCE, None, None),
     Task.RESOURCE: Traits(When.FOR_BROWSER, None, Format.RAW),
+    Task.ASSET: Traits(When.LAST, State.NOT_ALLOWED, Format.STYLE),
+    Task.CACHED_STYLE: Traits(When.AT_ONCE, State.CRAWLED, Format.STYLE, is_online=False),
 }

@@ -32,6 +32,16 @@ REAL_ID = 64
 """Its parameter that looks like a session id has turned out to name an item."""
 RENDER_AGAIN = 128
 """This crawl has stored it, and is to render it from the cache. CHANGED wins over this too."""
+EMBEDDED = 256
+"""A page or a style sheet embeds it, or a URL that redirects to it. It may be the target of links as well."""
+STYLE_SHEET = 512
+"""It is embedded as a style sheet."""
+STORED = 1024
+"""It has answered as an asset."""
+LEFT_OVER = 2048
+"""It is embedded, and also linked to, but a limit or a filter has kept it from becoming a page."""
+MOVED_TO_ANCHOR = 4096
+"""It redirects to an address with a fragment, which a browser puts in the place of the link's own."""
 
 
 class Verdict(NamedTuple):

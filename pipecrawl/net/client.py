@@ -65,10 +65,10 @@ class Client:
                     raise Failure(Fault.FINAL, because_of_status(raw.status, Reason.PROXY_ERROR))
                 reply = Reply(raw.status, tuple(raw.headers.iteritems()), zone=attempt.zone)
                 if reply.ok and traits.format:
-                    return self._download(raw, reply, traits, file)
-                if not reply.ok:
+                    reply = self._download(raw, reply, traits, file)
+                elif not reply.ok:
                     _drain(raw, attempt)
-                return reply
+                return reply._replace(seconds=round(time.monotonic() - began[1], 6))
         except Exception as error:
             with suppress(OSError):
                 file.unlink()

@@ -21,6 +21,7 @@ _SCOPE_OPTIONS = (
     "no_trap_rules",
     "sitemaps",
     "check_links",
+    "assets",
     "render",
     "user_agent",
     "allow_private",

@@ -65,6 +65,7 @@ class Settings:
     sitemaps: bool = _flag("Also take URLs from the seeds' sitemaps.")
     trust_lastmod: bool = _flag("With --sitemaps: do not request a page that they call unchanged.")
     check_links: bool = _flag("Also check outside links, images, scripts and styles.")
+    assets: bool = _flag("Also store each page's images, styles, scripts and fonts, for a mirror or a WARC.")
     refetch: bool = _flag("Download pages again even where the cached copy is current.")
     retry_failed: bool = _flag("Queue the failed URLs again.", stored=False, resume_only=True)
     # JavaScript
@@ -108,6 +109,10 @@ class Settings:
     @property
     def renders(self) -> bool:
         return self.render != "never"
+
+    @property
+    def finds_assets(self) -> bool:
+        return self.check_links or self.assets
 
 
 def hang_limit(settings: Settings) -> float:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from queue import SimpleQueue
 
-from pipecrawl.model.exchange import Fault, Reply
+from pipecrawl.model.exchange import Fault, Reply, header
 from pipecrawl.model.jobs import Arrived, Job, Result, Started
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.tasks import TRAITS, Format
@@ -15,7 +15,7 @@ from pipecrawl.options.settings import Settings
 from pipecrawl.pipeline.channel import Sender
 from pipecrawl.pipeline.child import Child
 from pipecrawl.store import cache
-from pipecrawl.web import revalidation, walls
+from pipecrawl.web import media, revalidation, walls
 
 
 def run(child: Child, settings: Settings) -> None:
@@ -61,10 +61,15 @@ def fetch(client: Client, job: Job, folder: Path, tell: Callable[[Started | Arri
         and (vendor := walls.challenge_in_headers(reply.status, reply.headers))
     ):
         reply = reply._replace(fault=Fault.WALL, error=because(Reason.BOT_CHALLENGE, vendor=vendor))
-    has_content = reply.ok and (reply.html if format is Format.PAGE else format is not None)
-    if format is Format.RAW or not (has_content or reply.unchanged):
+    if format is Format.RAW or not (reply.unchanged or (reply.ok and _can_be_read_as(format, reply))):
         tell(Result(job.id, reply))
         return None
     cookies = tuple(pair for pair in reply.headers if pair[0].lower() == "set-cookie")
     tell(Arrived(job.id, Reply(reply.status, cookies, size=reply.size)))
     return reply
+
+
+def _can_be_read_as(format: Format | None, reply: Reply) -> bool:
+    if format is Format.STYLE:
+        return media.essence(header(reply.headers, "content-type")) == media.CSS
+    return reply.html if format is Format.PAGE else format is not None

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from pipecrawl.extract import scan
+from pipecrawl.extract import css, scan
 from pipecrawl.extract.directives import header_says
 from pipecrawl.model.exchange import Fault, Headers, Reply, header, header_values
 from pipecrawl.model.jobs import Job, Result
@@ -73,7 +73,7 @@ def read_page(body: bytes, url: str, headers: Headers, settings: Settings) -> Sc
         url,
         content_type,
         soup=settings.parser == "soup",
-        assets=settings.check_links,
+        assets=settings.finds_assets,
         strip=settings.strip_param,
         robot=robot,
         render=settings.render,
@@ -84,6 +84,13 @@ def read_page(body: bytes, url: str, headers: Headers, settings: Settings) -> Sc
     if any(header_says("nofollow", value, robot) for value in header_values(headers, "x-robots-tag")):
         return found._replace(nofollow=True)
     return found
+
+
+def _read_style(body: bytes, url: str, headers: Headers, settings: Settings) -> Scan | None:
+    content_type = header(headers, "content-type")
+    if media.essence(content_type) != media.CSS:
+        return None
+    return scan.scan_style(body, url, content_type, settings.strip_param)
 
 
 def _read_sitemap(body: bytes, url: str, _headers: Headers, settings: Settings) -> SitemapEntries:
@@ -106,6 +113,7 @@ def _read_robots(body: bytes, _url: str, _headers: Headers, _settings: Settings)
 
 _READERS: dict[Format, tuple[Callable[[bytes, str, Headers, Settings], Parsed | None], int]] = {
     Format.PAGE: (read_page, scan.MAX_BYTES),
+    Format.STYLE: (_read_style, css.MAX_BYTES),
     Format.SITEMAP: (_read_sitemap, sitemaps.MAX_BYTES),
     Format.ROBOTS: (_read_robots, robots.MAX_BYTES),
 }

@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from itertools import chain
 from multiprocessing.connection import wait
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.pipeline.child import SIGNALS
@@ -23,6 +23,8 @@ ALONE_SECONDS = 0.4
 """Workers are slow to start, so a job gets them only after it has worked for this long by itself."""
 _BATCH_ITEMS, _BATCH_BYTES = 32, 2**20
 _MOST_WORKERS = 61  # Windows allows no more.
+_work: Callable[[Any], Any]
+"""In a worker, its function. That is sent only once, since it may hold much data."""
 
 
 def in_order(
@@ -57,12 +59,12 @@ def _batches(items: Iterator[Item], size_of: Callable[[Item], int]) -> Iterator[
 
 
 def _in_workers(work: Callable[[Item], Result], batches: Iterator[list[Item]], cores: int) -> Iterator[Result]:
-    pool = ProcessPoolExecutor(cores, CONTEXT, _begin)
+    pool = ProcessPoolExecutor(cores, CONTEXT, _begin, (work,))
     pending: deque[Future[list[Result]]] = deque()
     try:
         for batch in batches:
             with isolated_start():  # Any submission may start a worker.
-                pending.append(pool.submit(_work_on, work, batch))
+                pending.append(pool.submit(_work_on, batch))
             if len(pending) > 3 * cores:
                 yield from pending.popleft().result()
         while pending:
@@ -73,12 +75,14 @@ def _in_workers(work: Callable[[Item], Result], batches: Iterator[list[Item]], c
         pool.shutdown(cancel_futures=True)
 
 
-def _work_on(work: Callable[[Item], Result], batch: list[Item]) -> list[Result]:
-    return [work(item) for item in batch]
+def _work_on(batch: list[Any]) -> list[Any]:
+    return [_work(item) for item in batch]
 
 
-def _begin() -> None:
+def _begin(work: Callable[[Any], Any]) -> None:
     """A worker leaves Ctrl-C to its parent, and dies with it."""
+    global _work
+    _work = work
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(signal, "pthread_sigmask"):
         signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)  # A broken pool ends its other workers with SIGTERM.

@@ -9,7 +9,7 @@ from pipecrawl.model.text import counted, printable
 from pipecrawl.options.plan import Plan
 from pipecrawl.reports.commands import command, stored_advice
 from pipecrawl.reports.status import count_states
-from pipecrawl.store import crawls, hosts, sitemaps, visits
+from pipecrawl.store import crawls, hosts, resources, sitemaps, visits
 from pipecrawl.store.database import Database
 from pipecrawl.web.urls import host_of, path_of
 
@@ -57,6 +57,8 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
     if others := [state for state in State if state in states and state is not State.CRAWLED]:
         lines[0] += " Other URLs:"
         lines += [f"{states[state]:>9,} {WORDS[state]}" for state in others]
+    if plan.settings.assets:
+        lines.append(f"Stored {counted(resources.count_assets(db, crawl_id), 'asset')} as well.")
     lines += _seeds_without_page(db, crawl, finished)
     wanted = [each for each in sitemaps.of_crawl(db, crawl_id) if each.wanted] if plan.settings.sitemaps else []
     lines += _missed_sitemaps(wanted)
@@ -70,6 +72,8 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
         lines.append("With resume, give the headers, cookies or passwords again: they are not stored.")
     if State.FAILED in states:
         lines.append(f"For the failures: {command(db, crawl_id, 'broken')}")
+    if plan.settings.assets and crawl.pages:
+        lines.append(f"For a copy to browse: {command(db, crawl_id, 'export', '--format', 'mirror', '-o', 'mirror')}")
     lines.append(f"For the tree: {command(db, crawl_id, 'report')}")
     counts = {state.value: urls for state, urls in states.items()}
     return Summary(crawl_id, status, crawl.pages, counts, lines, seconds is None)

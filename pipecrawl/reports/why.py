@@ -10,8 +10,8 @@ from pipecrawl.model.reasons import TRAPS, Reason
 from pipecrawl.model.states import WORDS, Kind, Role, State
 from pipecrawl.model.tasks import Task
 from pipecrawl.model.text import counted, printable
-from pipecrawl.store import crawls, links, pages, visits
-from pipecrawl.store.by_digest import RENDERED
+from pipecrawl.store import crawls, links, pages, resources, visits
+from pipecrawl.store.by_digest import RENDERED, RESOURCES
 from pipecrawl.store.database import Database
 from pipecrawl.store.redirects import chain_from
 from pipecrawl.store.urls import id_of
@@ -134,10 +134,15 @@ def _outcome(db: Database, crawl_id: int, url_id: int) -> Outcome:
     facts = [detail, "sought as a sitemap, not as a page" if role == Role.SITEMAP else None]
     if visit.reason in TRAPS:
         facts.append("--no-trap-rules lifts this rule")
-    if http_status and visit.spellings and (requested := visit.spellings.split(" ")[visit.turn]) != url:
-        facts.append(f"requested as {requested}")
+    spelling = visit.spellings.split(" ")[visit.turn] if visit.spellings else url
+    if http_status and spelling != url:
+        facts.append(f"requested as {spelling}")
     if visit.task == Task.CHECK:
         facts.append("its link check is still to come")
+    elif visit.task == Task.ASSET:
+        facts.append("its download as an asset is still to come")
+    elif state != State.CRAWLED and (asset := resources.find(db, crawl_id, spelling)):
+        facts += [f"HTTP {asset.http_status}", counted(asset.size, "byte"), f"stored as {RESOURCES.file(asset.sha256)}"]
     elif http_status and visit.reason not in _REASONS_WITH_STATUS:
         facts.append(f"{'its link check gave ' if state == State.NOT_ALLOWED else ''}HTTP {http_status}")
     if page := pages.find(db, crawl_id, url):

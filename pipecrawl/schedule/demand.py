@@ -1,7 +1,7 @@
 """Which queues the crawl wants served at present. That depends on the page limits, and on what else is waiting.
 
 Work that is put off comes in this order, each part when nothing before it is left: the origins that were dropped for
-their silence, and then the link checks.
+their silence, and then the link checks and the assets.
 """
 
 import math
@@ -84,7 +84,7 @@ class Demand:
             case When.LAST:
                 return self._last_phase
             case When.FOR_OTHERS:
-                return self.pages < self.max_pages or self._settings.check_links
+                return self.pages < self.max_pages or self._settings.finds_assets
             case When.AT_ONCE | When.FOR_BROWSER:
                 return True
 

@@ -16,7 +16,7 @@ from pipecrawl.model.reasons import Reason
 from pipecrawl.model.rows import HostRow, OriginRow, ResourceRow, RobotsRow
 from pipecrawl.model.states import Kind, Role, State
 from pipecrawl.model.tasks import TRAITS, Task
-from pipecrawl.model.visit import Visit
+from pipecrawl.model.visit import EMBEDDED, LEFT_OVER, STORED, Visit
 from pipecrawl.store import advice
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import crawl, crawl_host, link, origin, page, response, robots_file, url, visit
@@ -175,12 +175,28 @@ class CrawlReader:
         return self._db.run(query.where(visit.c.crawl_id == self._crawl_id, visit.c.redirect_id.is_not(None))).all()
 
     def pages_without_assets(self) -> Sequence[int]:
-        """The pages that still have their cached copy, and no stored link to an asset."""
+        """The pages that still have their cached copy, and no stored link to an asset.
+
+        The links of format 0001 do not count, since they lack what styles name, and their targets have no mark.
+        """
+        target = (visit.c.crawl_id == link.c.crawl_id) & (visit.c.url_id == link.c.target_id)
         asset = (link.c.crawl_id == page.c.crawl_id) & (link.c.source_id == page.c.url_id) & (link.c.kind == Kind.ASSET)
         query = (
             select(page.c.url_id)
             .join(response, response.c.id == page.c.response_id)
-            .where(page.c.crawl_id == self._crawl_id, response.c.cache_file.is_not(None), ~exists().where(asset))
+            .where(page.c.crawl_id == self._crawl_id, response.c.cache_file.is_not(None))
+            .where(~exists().where(asset, target, visit.c.marks.bitwise_and(EMBEDDED) != 0))
+        )
+        return self._db.run(query).scalars().all()
+
+    # At the end of a run
+
+    def left_over_assets(self) -> Sequence[int]:
+        """The embedded URLs that links lead to as well, and that have become neither a page nor an asset."""
+        query = select(visit.c.url_id).where(
+            visit.c.crawl_id == self._crawl_id,
+            visit.c.state.in_([State.QUEUED, State.HOP_LIMIT, State.EXCLUDED]),
+            visit.c.marks.bitwise_and(EMBEDDED | STORED | LEFT_OVER) == EMBEDDED,
         )
         return self._db.run(query).scalars().all()
 

@@ -1,13 +1,19 @@
 """Reading a crawl's redirects, and following them."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 from sqlalchemy import select
 
+from pipecrawl.model.exchange import REDIRECTS
+from pipecrawl.model.states import Role
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import visit
 from pipecrawl.store.sql import stream
+from pipecrawl.store.urls import text_column
+
+Url = TypeVar("Url", int, str)
+"""A URL, or its id."""
 
 
 class Hop(NamedTuple):
@@ -15,6 +21,33 @@ class Hop(NamedTuple):
     http_status: int | None
     reason: str
     role: int
+
+
+class Step(NamedTuple):
+    url: str
+    spelling: str
+    """The one that gave the redirect."""
+    http_status: int
+    target: str
+    target_spelling: str
+    marks: int
+    is_gate: bool
+
+
+def steps(db: Database, crawl_id: int) -> Iterator[Step]:
+    """Each redirect, by URL. Those of sitemaps and orphans are left out."""
+    target = visit.alias("target")
+    query = (
+        select(text_column(visit.c.url_id).label("url"), *visit.c["spellings", "turn", "http_status", "marks", "gate"])
+        .add_columns(text_column(target.c.url_id), *target.c["spellings", "turn"])
+        .join_from(visit, target, (target.c.crawl_id == visit.c.crawl_id) & (target.c.url_id == visit.c.redirect_id))
+        .where(visit.c.crawl_id == crawl_id, visit.c.redirect_id.is_not(None), visit.c.role < Role.SITEMAP)
+        .where(visit.c.http_status.in_(REDIRECTS))
+        .order_by("url")
+    )
+    for url, spellings, turn, status, marks, gate, to, to_spellings, to_turn in stream(db, query):
+        spelled, spelled_to = (spellings or url).split(" ")[turn], (to_spellings or to).split(" ")[to_turn]
+        yield Step(url, spelled, status, to, spelled_to, marks, gate)
 
 
 def hops(db: Database, crawl_id: int) -> dict[int, Hop]:
@@ -39,11 +72,11 @@ def sources_of(db: Database, crawl_id: int, url_id: int, limit: int) -> list[int
     return list(db.run(query).scalars())
 
 
-def chain_from(url_id: int, following: Callable[[int], int | None]) -> list[int]:
+def chain_from(url: Url, following: Callable[[Url], Url | None]) -> list[Url]:
     """Lists a URL and those that follow it, one after the other. A loop ends with the URL that comes round again."""
-    chain = {url_id: None}
-    while (target := following(url_id)) is not None:
+    chain: dict[Url, None] = {url: None}
+    while (target := following(url)) is not None:
         if target in chain:
             return [*chain, target]
-        url_id, chain[target] = target, None
+        url, chain[target] = target, None
     return list(chain)

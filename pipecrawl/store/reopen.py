@@ -10,7 +10,7 @@ from pipecrawl.model.reasons import RENDER_TROUBLES, Reason
 from pipecrawl.model.states import Kind, State
 from pipecrawl.model.tasks import Task
 from pipecrawl.model.text import timestamp, unix_time
-from pipecrawl.model.visit import CHANGED, FIRST, RENDER_AGAIN
+from pipecrawl.model.visit import CHANGED, FIRST, RENDER_AGAIN, STORED
 from pipecrawl.store import cache
 from pipecrawl.store.by_digest import RENDERED, RESOURCES
 from pipecrawl.store.database import Database
@@ -27,6 +27,9 @@ from pipecrawl.store.schema import (
     robots_file,
     visit,
 )
+from pipecrawl.store.sql import one_of
+from pipecrawl.store.urls import ids_of
+from pipecrawl.web.urls import normalize
 
 RECENT_SECONDS = 120
 """Systems write files out within about 30 s, so a power cut can only take those of a crawl's last moments."""
@@ -57,12 +60,21 @@ def requeue_lost_pages(db: Database, crawl_id: int) -> int:
     return len(lost)
 
 
-def drop_lost_resources(db: Database, crawl_id: int) -> None:
-    """A resource whose file did not survive is fetched again when a page asks for it."""
+def drop_lost_resources(db: Database, crawl_id: int) -> bool:
+    """Has the assets and resources whose files did not survive fetched again, once the crawl is judged anew.
+
+    Says whether there are any.
+    """
+    lost: list[str] = []
     stored = select(resource.c.sha256, resource.c.bytes).filter_by(crawl_id=crawl_id).distinct()
     for sha256, size in db.run(stored.where(resource.c.sha256.is_not(None))).all():
         if not _survived(f"{db.folder}/{RESOURCES.file(sha256)}", size, None):
+            lost += db.run(select(resource.c.url).filter_by(crawl_id=crawl_id, sha256=sha256)).scalars()
             db.run(delete(resource).filter_by(sha256=sha256))
+    ids = ids_of(db, (target.url for target in map(normalize, lost) if target)).values()
+    lost_visits = update(visit).filter_by(crawl_id=crawl_id).where(one_of(visit.c.url_id, ids))
+    db.run(lost_visits.values(marks=visit.c.marks.bitwise_and(~STORED)))
+    return bool(lost)
 
 
 def requeue_unrendered(db: Database, crawl_id: int) -> None:

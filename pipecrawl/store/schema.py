@@ -145,10 +145,11 @@ page = Table(
     _required("response_id"),
     _required("fetched_at", Text),
     _required("revalidated"),
+    Column("seconds", Float),  # From the request to the last byte. NULL if no request was made for it as a page.
     UniqueConstraint("crawl_id", "url_id"),
 )
 
-# What a crawl got for a URL that a browser asked for. The key begins with the URL, by which later crawls look for it.
+# What a crawl got for an asset, or for a browser. The key begins with the URL, by which later crawls look for it.
 resource = Table(
     "resource",
     metadata,
@@ -164,6 +165,7 @@ resource = Table(
     Column("variant", Text),
     Column("reason", Text),  # This and `detail` are NULL unless the request has failed before a whole answer.
     Column("detail", Text),
+    Column("fetched_at", Text),  # When the body was downloaded. NULL if the answer was taken from a page's.
 )
 
 # What the browser asked for in vain while it rendered a page.

@@ -19,6 +19,7 @@ from pipecrawl.store.schema import (
     baseline_held,
     baseline_url,
     crawl_host,
+    page,
     refusal,
     resource,
     response,
@@ -141,6 +142,7 @@ COLUMNS: dict[Column[Any], ColumnElement[Any]] = {
     visit.c.trap: literal(""),
     **dict.fromkeys(visit.c["twin_key", "fingerprint", "empty_days"], literal(0)),
     **dict.fromkeys(response.c["text_size", "is_login_form", "variant", "checked_at", "rendered"], null()),
+    page.c.seconds: null(),
     robots_file.c.reason: _reason(robots_file),
     robots_file.c.records: null(),  # SQL cannot compute it, so the migration fills it in a step of its own.
     crawl_host.c.outage: case((_matches(crawl_host.c.waiting, "outage*"), 1), else_=0),

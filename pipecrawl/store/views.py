@@ -32,7 +32,7 @@ JOIN crawl c ON c.id = v.crawl_id
 WHERE v.role < 3""",
     "pages": """
 SELECT p.crawl_id, u.text AS url, o.host, v.hops, r.http_status, r.content_type, r.bytes, r.sha256, r.title,
-    p.fetched_at, r.cache_file, p.revalidated, r.rendered IS NOT NULL AS rendered
+    p.fetched_at, r.cache_file, p.revalidated, r.rendered IS NOT NULL AS rendered, p.seconds
 FROM page p
 JOIN response r ON r.id = p.response_id
 JOIN crawl c ON c.id = p.crawl_id
@@ -51,6 +51,12 @@ SELECT h.crawl_id, h.host, h.pages, h.page_limit,
      WHERE o.host = h.host AND v.crawl_id = h.crawl_id AND v.origin_id = o.id AND v.state = 'failed' AND v.role < 3
     ) AS errors
 FROM crawl_host h""",
+    "headers": """
+SELECT p.crawl_id, u.text AS url, lower(json_extract(h.value, '$[0]')) AS name, json_extract(h.value, '$[1]') AS value
+FROM page p
+JOIN url u ON u.id = p.url_id
+JOIN response r ON r.id = p.response_id
+JOIN json_each(r.headers) h""",
 }
 
 # The indexes that are new since format 0001, each with its row for SQLite's planner.

@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from pipecrawl.web.charsets import decode
 
+CSS, HTML = "text/css", "text/html"
 XHTML = "application/xhtml+xml"
-_HTML = ("text/html", XHTML)
+_HTML = (HTML, XHTML)
 _UNKNOWN = ("", "unknown/unknown", "application/unknown")
 _QUOTED = r'"(?:[^"\\]|\\.)*+"?'
 _VALUE = re.compile(rf'(?:[^,"]|{_QUOTED})++')

@@ -12,6 +12,7 @@ from pipecrawl.model.text import counted
 
 _SUFFIXES = {
     "markdown": ("/", os.sep),
+    "mirror": (),
     "jsonl": (".jsonl", ".ndjson"),
     "csv": (".csv",),
     "sitemap": (".xml",),
@@ -49,10 +50,11 @@ def export(
     crawl: int | None,
     folder: Path,
 ) -> None:
-    """Write a crawl as Markdown files, records or an archive.
+    """Write a crawl as Markdown files, a mirror, records or an archive.
 
     \b
       markdown  a folder with a file for each page; exporting again updates it
+      mirror    a folder that opens in a browser; crawl with --assets for it
       jsonl     one object a page, with its main content and its metadata
       csv       a row a page, with its URL, title and fields
       sitemap   the pages that a search engine may index
@@ -86,9 +88,12 @@ def export(
     for warning in done.warnings:
         note(f"Warning: {warning}")
     what = ("the link graph of " if form == "graphml" else "") + counted(done.pages, "page")
+    what += f" and {counted(done.assets, 'asset')}" if done.assets else ""
     files = ", ".join(f"{count:,} {fate}" for fate, count in done.files.items())
     left_out = f"; {done.left_out:,} left out" if done.left_out else ""
     note(f"Exported {what}{f' to {path}' if path else ''}{f' ({files})' if files else ''}{left_out}.")
+    if path and done.home:
+        note(f"To browse it, open {path / done.home}")
 
 
 def _form_of(output: str) -> str:

@@ -3,6 +3,7 @@
 The URL stays a page, whatever comes of it.
 """
 
+import json
 from dataclasses import dataclass
 
 from pipecrawl.crawler.graph import LinkGraph
@@ -14,6 +15,7 @@ from pipecrawl.model.parsed import Scan, SitemapEntries
 from pipecrawl.model.states import Kind, State
 from pipecrawl.model.visit import Verdict
 from pipecrawl.schedule.queues import Entry
+from pipecrawl.store.by_digest import RENDERED, RENDERED_TYPE
 from pipecrawl.store.reader import CrawlReader
 
 
@@ -41,7 +43,14 @@ class CachedSitemapHandler(_CachedHandler):
 
 
 class CachedAssetsHandler(_CachedHandler):
-    """For a page that was crawled before --check-links was given."""
+    """For a page that was crawled before --check-links or --assets was given, or that is a style sheet too."""
+
+    def copy(self, entry: Entry) -> Copy | None:
+        copy = super().copy(entry)
+        if copy and copy.rendered:
+            headers = json.dumps([("Content-Type", RENDERED_TYPE)])
+            return copy._replace(file=RENDERED.file(copy.rendered), headers=headers)
+        return copy
 
     def record(self, exchange: Exchange) -> None:
         visit, scan = self.outcomes.visit_of(exchange), exchange.found

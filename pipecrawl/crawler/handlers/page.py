@@ -76,7 +76,7 @@ class PageHandler(Handler):
             self.records.rows.moved_files[rendering.file] = RENDERED.file(rendering.sha256)
         if rendering.refused:
             self.records.rows.refused[page.url_id] = rendering.refused
-        self.records.add_page(page, response_id, reply.unchanged, now)
+        self.records.add_page(page, response_id, reply, now)
         self.scheduler.count_page(exchange.reservation.origin.host)
         if page.spellings and (worked := normalize(page.spelling, routes=True)):  # Normalized, to store no session id.
             page.keep_only(worked.spelling)
@@ -91,4 +91,5 @@ class PageHandler(Handler):
             self.graph.mark_moved_seed(target)
         if page.marks & LOGIN_FORM:
             self.logins.fail_sources(page)
+        self.graph.read_style_sheet(page)
         self.sitemaps.read_from_cache(page)

@@ -7,9 +7,9 @@ applies them when a link is found, and keeps their finding in `Visit.trap`.
 from collections.abc import Sequence
 
 from pipecrawl.crawler.records import Records
-from pipecrawl.crawler.traps import calendar, catch_all, log_out, nesting, size, twins
+from pipecrawl.crawler.traps import calendar, catch_all, imports, log_out, nesting, size, twins
 from pipecrawl.model.reasons import Cause, Reason
-from pipecrawl.model.visit import Visit
+from pipecrawl.model.visit import STYLE_SHEET, Visit
 from pipecrawl.model.wording import because
 from pipecrawl.options.plan import Plan
 
@@ -32,6 +32,10 @@ class Traps:
         if page.empty_days and not calendar.is_empty(page, fingerprint, self._records):
             page.empty_days = 0  # It has something on it, so the run ends here.
         self._records.set_fingerprint(page, fingerprint)
+
+    def of_asset(self, marks: int, source: Visit) -> str:
+        """The trap of a new asset, which has these marks and is embedded in `source`."""
+        return Reason.TRAP_ENDLESS_IMPORTS if marks & STYLE_SHEET and imports.is_last(source, self._records) else ""
 
     def for_links(self, page: Visit, urls: Sequence[str]) -> "LinkRules":
         return LinkRules(page, urls, self._records, self.twins, self._has_session)

@@ -1,0 +1,103 @@
+"""The references of a page or a style sheet as it writes them: with their spelling, their fragments and their mistakes.
+
+A crawl keeps only the normalized URL of each link. These are for the commands that read a stored body again.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from turbohtml import Document, Element
+
+from pipecrawl.extract import css, embedded, html, links, scan
+from pipecrawl.model.states import Kind
+from pipecrawl.web import typos, urls
+
+PREVIEW = "preview"
+"""The kind of an og:image, which a browser does not load."""
+
+# A link with one of these is a button for a script, and its fragment is the script's business.
+_SCRIPTED = "[onclick], [role=button], [role=tab], [data-toggle], [data-bs-toggle], [data-target], [aria-controls]"
+_LONGEST_MISTAKE = 300
+
+
+class Reference(NamedTuple):
+    address: str
+    """Absolute, and without its fragment. That of a malformed reference is as the page has it."""
+    url: str | None
+    """Normalized. None if the reference is malformed."""
+    kind: str
+    """A `Kind`, or PREVIEW."""
+    fragments: list[str]
+    """Each way in which it ends: with "#" and a fragment, or with nothing."""
+
+    @property
+    def addresses(self) -> list[str]:
+        return [self.address + fragment for fragment in self.fragments]
+
+
+def of_body(
+    body: bytes, content_type: str | None, url: str, strip: Sequence[str], routes: bool = False
+) -> list[Reference]:
+    return of_page(html.parse_live(scan.head_of(body), content_type), url, strip, routes)
+
+
+def of_page(document: Document, url: str, strip: Sequence[str], routes: bool) -> list[Reference]:
+    """In page order, and only those that are http, https or malformed. With `routes`, a hash route is a URL."""
+    base, encoding = urls.base_of(url, html.declared_base(document)), document.encoding or "UTF-8"
+    written = ((urls.with_query_in(encoding, reference), kind) for reference, kind in dict.fromkeys(_written(document)))
+    return _resolved(written, base, tuple(strip), routes)
+
+
+def of_style_sheet(body: bytes, content_type: str | None, url: str, strip: Sequence[str]) -> list[Reference]:
+    found = css.references(css.decode(body[: css.MAX_BYTES], content_type), is_cut=len(body) > css.MAX_BYTES)
+    return _resolved(((reference, Kind.ASSET) for reference, _ in found), url, tuple(strip), routes=False)
+
+
+def _written(document: Document) -> Iterator[tuple[str, str]]:
+    buttons = set(document.select(f"a[href^='#']:is({_SCRIPTED})"))
+    for element in document.iter_elements(links.LINK_TAGS + embedded.TAGS):
+        if element.tag in ("a", "area"):
+            if (href := element.attr("href")) is not None and not (buttons and element in buttons):
+                yield href, Kind.LINK
+        else:
+            yield from _of_element(element)
+    yield from ((link.attr("href") or "", Kind.LINK) for link in document.select("link[rel~=next i][href]"))
+    yield from ((reference, Kind.ASSET) for reference, _ in html.styled_assets(document))
+    yield from ((reference, PREVIEW) for reference in html.previews(document))
+
+
+def _of_element(element: Element) -> Iterator[tuple[str, str]]:
+    return ((reference, kind) for reference, kind in links.references_of(element.tag, element.attr) if reference)
+
+
+def _resolved(written: Iterable[tuple[str, str]], base: str, strip: tuple[str, ...], routes: bool) -> list[Reference]:
+    found: dict[tuple[str, str], Reference] = {}
+    folder = urls.folder_of(base)
+    for reference, kind in written:
+        if routes and kind != Kind.ASSET and urls.route_of(reference):
+            before, fragment = reference, ""
+        else:
+            before, mark, fragment = reference.partition("#")
+            before, fragment = before + mark, _fragment(fragment) if fragment else mark
+        address, url = _resolve(before, folder if links.NEEDS_ONLY_FOLDER.match(before) else base, strip)
+        if address:
+            if (known := found.get((address, kind))) is None:
+                known = found[address, kind] = Reference(address, url, str(kind), [])
+            known.fragments.append(fragment)
+    return [each._replace(fragments=list(dict.fromkeys(each.fragments))) for each in found.values()]
+
+
+def _fragment(text: str) -> str:
+    """Escaped as a browser does it."""
+    return f"#{text}" if text.isascii() and text.isidentifier() else (urls.join(f"#{text}", "a:/") or "")[3:]
+
+
+@lru_cache(maxsize=16384)
+def _resolve(reference: str, base: str, strip: tuple[str, ...]) -> tuple[str, str | None]:
+    """The address and the normalized URL. The address is empty for another scheme, such as mailto."""
+    if typos.is_malformed(reference, base):
+        return reference.strip().removesuffix("#")[:_LONGEST_MISTAKE], None
+    address = (urls.join(reference, base) or "").removesuffix("#")
+    target = urls.normalize(address, None, strip, routes=True)
+    return (address, target.url) if target else ("", None)

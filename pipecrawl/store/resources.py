@@ -1,0 +1,50 @@
+"""Reading a crawl's assets, and what it fetched for a browser."""
+
+import json
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from sqlalchemy import Select, func, select
+
+from pipecrawl.model.exchange import Headers
+from pipecrawl.model.visit import STORED
+from pipecrawl.store.database import Database
+from pipecrawl.store.schema import resource, visit
+from pipecrawl.store.sql import stream
+
+
+class StoredResource(NamedTuple):
+    url: str
+    """As it was requested."""
+    http_status: int
+    sha256: str
+    """Empty if it has no body, as a redirect has not."""
+    size: int
+    fetched_at: str | None
+    headers: Headers
+
+
+def of_crawl(db: Database, crawl_id: int) -> Iterator[StoredResource]:
+    """Those that the server answered, by URL. Of one URL's answers, that to a plain request comes first."""
+    return map(_resource, stream(db, _answered(crawl_id).order_by(resource.c.url, resource.c.asked_as)))
+
+
+def find(db: Database, crawl_id: int, spelling: str) -> StoredResource | None:
+    """Only one with a body."""
+    row = db.run(_answered(crawl_id).where(resource.c.url == spelling, resource.c.sha256.is_not(None))).first()
+    return _resource(row) if row else None
+
+
+def count_assets(db: Database, crawl_id: int) -> int:
+    query = select(func.count()).where(visit.c.crawl_id == crawl_id, visit.c.marks.bitwise_and(STORED) != 0)
+    return int(db.run(query).scalar_one())
+
+
+def _answered(crawl_id: int) -> "Select[*tuple[Any, ...]]":
+    columns = resource.c["url", "http_status", "sha256", "bytes", "fetched_at", "headers"]
+    return select(*columns).where(resource.c.crawl_id == crawl_id, resource.c.reason.is_(None))
+
+
+def _resource(row: Any) -> StoredResource:
+    url, http_status, sha256, size, fetched_at, headers = row
+    return StoredResource(url, http_status, sha256 or "", size, fetched_at, tuple(map(tuple, json.loads(headers))))
