@@ -17,7 +17,7 @@ __all__ = ["Folder", "Link", "Page", "open"]
 
 
 class Folder:
-    """The crawls in one working folder. It only reads, works while a crawl runs, and needs no closing.
+    """The crawls in one working folder. It changes no crawl, works while a crawl runs, and needs no closing.
 
     `crawl` is a crawl's number; None means the latest at the time of the call. A mistake in the arguments
     raises at the call, and the iterators then read lazily from one snapshot of the database.
@@ -53,8 +53,21 @@ class Folder:
         return "\n".join(answers.story(self.path, url, crawl).lines())
 
     def broken(self, crawl: int | None = None) -> Iterator[dict[str, Any]]:
-        """The rows of `pipecrawl broken`: url, http_status, detail, verdict, source and text."""
+        """The rows of `pipecrawl broken`: url, http_status, detail, verdict, source, text and linked."""
         return (link._asdict() for link in long_answers.of_crawl(self.path, crawl, broken.broken_links))
+
+    def audit(
+        self,
+        crawl: int | None = None,
+        *,
+        skip: str | Sequence[str] = (),
+        baseline: str | os.PathLike[str] | None = None,
+    ) -> Iterator[dict[str, Any]]:
+        """The rows of `pipecrawl audit`: check, severity, url, source and detail. It brings index.db up to date."""
+        from pipecrawl.api import auditing  # Slow to import.
+
+        skip, path = [skip] if isinstance(skip, str) else skip, None if baseline is None else Path(baseline)
+        return (row._asdict() for row in auditing.audit(self.path, crawl, skip, path).rows())
 
     def diff(
         self,

@@ -10,12 +10,12 @@ from pipecrawl.reports.broken import BrokenLink
 from pipecrawl.store import crawls, query
 from pipecrawl.store.database import Database
 
-__all__ = ["Audit", "BrokenLink", "audit", "of_crawl", "sql"]
+__all__ = ["BrokenLink", "BrokenLinks", "broken_links", "of_crawl", "sql"]
 
 T = TypeVar("T")
 
 
-class Audit(NamedTuple):
+class BrokenLinks(NamedTuple):
     links: Iterator[BrokenLink]
     shortfall: str | None
     """Why there may be more broken links than these, with the next step."""
@@ -44,11 +44,11 @@ def sql(folder: Path, text: str, parameters: query.Parameters = ()) -> query.Row
     return query.Rows(next(rows), rows)
 
 
-def audit(folder: Path, crawl: int | None = None) -> Audit:
+def broken_links(folder: Path, crawl: int | None = None) -> BrokenLinks:
     def items(db: Database) -> Generator[Any, None, None]:
         number = crawls.find(db, crawl).id
         yield broken.shortfall(db, number), broken.checked_outside(db, number)
         yield from broken.broken_links(db, number)
 
     links = spool.read(folder, items)
-    return Audit(links, *next(links))
+    return BrokenLinks(links, *next(links))

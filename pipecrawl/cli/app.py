@@ -9,6 +9,7 @@ from typing import NoReturn
 import click
 
 from pipecrawl.cli import stdio
+from pipecrawl.cli.commands.audit import audit
 from pipecrawl.cli.commands.broken import broken
 from pipecrawl.cli.commands.demo import demo
 from pipecrawl.cli.commands.diff import diff
@@ -25,7 +26,7 @@ from pipecrawl.errors import PipecrawlError
 from pipecrawl.model.text import printable
 from pipecrawl.version import VERSION
 
-COMMANDS = [start, resume, demo, report, status, why, sql, broken, diff, export, forget, ui]
+COMMANDS = [start, resume, demo, report, status, why, sql, audit, broken, diff, export, forget, ui]
 
 
 class _Commands(click.Group):

@@ -4,7 +4,7 @@ import io
 import os
 from collections.abc import Callable
 from contextlib import redirect_stdout
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,6 +13,10 @@ import click
 from pipecrawl.cli.rows import note
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+FOUND_FAULTS = 3
+"""The exit status of `broken` and `audit` when they have found something."""
+_SUFFIXES = {".csv": "csv", ".json": "json", ".html": "html", ".htm": "html"}
 
 
 def folder_option(default: str, help: str) -> Callable[[F], F]:
@@ -45,16 +49,20 @@ def output_option(help: str) -> Callable[[F], F]:
     return click.option("-o", "--output", type=_output, metavar="PATH", help=help)
 
 
-def row_options(command: Callable[..., None]) -> Callable[..., None]:
+def formatted_output(*forms: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
     """--format and -o for a command that prints rows. The command gets `form`, and prints to stdout."""
+    return partial(_with_output, forms)
 
+
+def _with_output(forms: tuple[str, ...], command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def printing(form: str | None, output: str | None, folder: Path, **arguments: object) -> None:
         if output in (None, "-"):
             return command(form=form or "table", folder=folder, **arguments)
         from pipecrawl.api.output import file
 
-        form = form or {".csv": "csv", ".json": "json"}.get(Path(output).suffix.lower(), "table")
+        suffix = _SUFFIXES.get(Path(output).suffix.lower())
+        form = form or (suffix if suffix and suffix in forms else "table")
         ending = None
         with file(Path(output), folder, form) as out, redirect_stdout(io.TextIOWrapper(out, "utf-8")) as text:
             try:
@@ -66,9 +74,12 @@ def row_options(command: Callable[..., None]) -> Callable[..., None]:
             raise ending
         return None
 
-    forms = click.Choice(["table", "csv", "json"])
-    with_format = click.option("--format", "form", type=forms, help="Default: table, or as the suffix of -o says.")
+    choice = click.Choice(forms)
+    with_format = click.option("--format", "form", type=choice, help="Default: table, or as the suffix of -o says.")
     return with_format(output_option("Write to this file instead of stdout.")(printing))
+
+
+row_options = formatted_output("table", "csv", "json")
 
 
 def existing_dir_option(command: Callable[..., None]) -> Callable[..., None]:

@@ -2,7 +2,6 @@
 
 import math
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
@@ -10,7 +9,7 @@ from typing import Any
 import click
 
 from pipecrawl.exports.formats import csv_lines, to_json
-from pipecrawl.model.text import printable
+from pipecrawl.model.text import printable, width_of
 
 Row = Sequence[Any]
 
@@ -55,7 +54,7 @@ def _table(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:
         return
     layout = []
     for name, *values in zip(columns, *first, strict=True):
-        widths = [_width(_cell(value)) for value in (name, *values)]
+        widths = [width_of(_cell(value)) for value in (name, *values)]
         width = max((each for each in widths if each <= _WIDEST_COLUMN), default=0)
         layout.append((width, not any(isinstance(value, str) for value in values)))
     for row in chain([columns, ["-" * width for width, _ in layout]], first, rows):
@@ -67,14 +66,8 @@ def _cell(value: Any) -> str:
 
 
 def _padded(text: str, width: int, to_the_right: bool) -> str:
-    gap = " " * (width - _width(text))
+    gap = " " * (width - width_of(text))
     return gap + text if to_the_right else text + gap
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text if not unicodedata.combining(each))
 
 
 def _json(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:

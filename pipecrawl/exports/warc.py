@@ -100,7 +100,9 @@ class Writer(NamedTuple):
             found = references.of_body(*document_of(stored), url, self.strip)
         else:
             return {}
-        return {each.address: each.url for each in found if each.url and each.address != each.url}
+        return {
+            each.address: each.url for each in found if each.url and each.address != each.url and not each.is_malformed
+        }
 
 
 def _describing(body: bytes, received: Headers) -> list[tuple[str, str]]:

@@ -24,7 +24,7 @@ def read(
     refresh_header: str | None,
 ) -> PageFacts:
     """The facts of a page whose links have been collected."""
-    refresh = _refresh(page.document, url, written.base, refresh_header)
+    refresh = refresh_of(page.document, url, written.base, refresh_header)
     target = urls.normalize(refresh.reference, None, strip) if refresh else None
     itself = urls.normalize(url, None, strip) if target else None
     leads_on = target and itself and target.url != itself.url and any(link.url == target.url for link in found.links)
@@ -40,7 +40,7 @@ def read(
     return PageFacts(page.size, fingerprint, challenge, is_login_form, is_shell, moves_to)
 
 
-def _refresh(document: Document, url: str, base: str, header: str | None) -> Refresh | None:
+def refresh_of(document: Document, url: str, base: str, header: str | None) -> Refresh | None:
     """The refresh that a browser obeys, which is the first, with its reference made absolute."""
     if header and (refresh := read_refresh(header)):
         return refresh._replace(reference=urls.join(refresh.reference, url) or "")

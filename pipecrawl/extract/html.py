@@ -36,23 +36,30 @@ def decode(body: bytes, content_type: str | None) -> str:
 
 def parse_live(body: bytes, content_type: str | None) -> Document:
     """The page without its templates, which take no effect until a script uses them."""
-    document = parse(body, content_type)
+    return drop_templates(parse(body, content_type))
+
+
+def drop_templates(document: Document) -> Document:
     # Looking for one tag uses an index, while removing walks the whole tree.
     return document if document.select_one("template") is None else document.remove(_INERT)
 
 
 def outline(document: Document, tags: Sequence[str]) -> Outline[Element]:
-    title = document.select_one("title:not(svg title)")
     elements = ((element.tag, element.attr, element) for element in document.iter_elements(tags))
     nexts = [link.attr for link in document.select("link[rel~=next i]")]
     return Outline(
         document.encoding or "UTF-8",
-        None if title is None else title.text,
+        title_of(document),
         declared_base(document),
         elements,
         nexts,
         _contents,
     )
+
+
+def title_of(document: Document) -> str | None:
+    title = document.select_one("title:not(svg title)")
+    return None if title is None else title.text
 
 
 def styled_assets(document: Document) -> Iterator[tuple[str, str]]:

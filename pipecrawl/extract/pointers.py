@@ -26,13 +26,14 @@ def read_refresh(content: str) -> Refresh | None:
     return Refresh(float(delay.partition(".")[0] or 0), target)
 
 
+def link_entries(link_header: str) -> list[tuple[str, dict[str, str]]]:
+    """Each reference of a Link header, with its parameters in lower case. Of a repeated one, the first counts."""
+    return [
+        (reference, {name: (quoted or bare).strip() for name, quoted, bare in _PARAMETER.findall(rest.lower())[::-1]})
+        for reference, rest in _LINK.findall(link_header)
+    ]
+
+
 def linked_as(relation: str, link_header: str) -> list[str]:
     """The references that a Link header marks with this `rel`."""
-    return [
-        reference
-        for reference, parameters in _LINK.findall(link_header)
-        if any(
-            name == "rel" and relation in (quoted or bare).split()
-            for name, quoted, bare in _PARAMETER.findall(parameters.lower())
-        )
-    ]
+    return [reference for reference, named in link_entries(link_header) if relation in named.get("rel", "").split()]

@@ -25,7 +25,8 @@ class Reference(NamedTuple):
     address: str
     """Absolute, and without its fragment. That of a malformed reference is as the page has it."""
     url: str | None
-    """Normalized. None if the reference is malformed."""
+    """Normalized. None if it leads nowhere."""
+    is_malformed: bool
     kind: str
     """A `Kind`, or PREVIEW."""
     fragments: list[str]
@@ -80,10 +81,10 @@ def _resolved(written: Iterable[tuple[str, str]], base: str, strip: tuple[str, .
         else:
             before, mark, fragment = reference.partition("#")
             before, fragment = before + mark, _fragment(fragment) if fragment else mark
-        address, url = _resolve(before, folder if links.NEEDS_ONLY_FOLDER.match(before) else base, strip)
+        address, url, is_malformed = _resolve(before, folder if links.NEEDS_ONLY_FOLDER.match(before) else base, strip)
         if address:
             if (known := found.get((address, kind))) is None:
-                known = found[address, kind] = Reference(address, url, str(kind), [])
+                known = found[address, kind] = Reference(address, url, is_malformed, str(kind), [])
             known.fragments.append(fragment)
     return [each._replace(fragments=list(dict.fromkeys(each.fragments))) for each in found.values()]
 
@@ -94,10 +95,10 @@ def _fragment(text: str) -> str:
 
 
 @lru_cache(maxsize=16384)
-def _resolve(reference: str, base: str, strip: tuple[str, ...]) -> tuple[str, str | None]:
-    """The address and the normalized URL. The address is empty for another scheme, such as mailto."""
-    if typos.is_malformed(reference, base):
-        return reference.strip().removesuffix("#")[:_LONGEST_MISTAKE], None
+def _resolve(reference: str, base: str, strip: tuple[str, ...]) -> tuple[str, str | None, bool]:
+    """The first three fields of a `Reference`. The address is empty for another scheme, such as mailto."""
     address = (urls.join(reference, base) or "").removesuffix("#")
     target = urls.normalize(address, None, strip, routes=True)
-    return (address, target.url) if target else ("", None)
+    if typos.is_malformed(reference, address):
+        return reference.strip().removesuffix("#")[:_LONGEST_MISTAKE], target and target.url, True
+    return (address, target.url, False) if target else ("", None, False)

@@ -1,6 +1,7 @@
 """Small helpers for text that people read."""
 
 import re
+import unicodedata
 from datetime import UTC, datetime
 
 # Control characters, the marks that reorder a line, and lone surrogates.
@@ -10,6 +11,13 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 def printable(text: str) -> str:
     """One line that is safe in a terminal and in SQLite: anything else is shown as an escape."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def width_of(text: str) -> int:
+    """The columns that it takes in a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text if not unicodedata.combining(each))
 
 
 def counted(number: int, noun: str) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 from pipecrawl.errors import InputError
 
 _MEGABYTE = 2**20
-MOST_MEGABYTES = {"seeds": 256, "limits": 64, "cookies": 16}
+MOST_MEGABYTES = {"seeds": 256, "limits": 64, "cookies": 16, "baseline": 64}
 
 
 def read_input(path: Path, option: str) -> bytes:

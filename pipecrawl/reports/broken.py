@@ -1,16 +1,18 @@
-"""The link audit: every failed URL with the pages that lead to it, whole or a screenful at a time."""
+"""The broken links: every failed URL with the pages that lead to it, whole or a screenful at a time."""
 
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
+from pipecrawl.analysis.addresses import Addresses
 from pipecrawl.model.states import Kind, State, Status
 from pipecrawl.model.text import counted
 from pipecrawl.reports.commands import command
 from pipecrawl.reports.status import HELD, count_states
 from pipecrawl.store import crawls, links, visits
 from pipecrawl.store.database import Database
+from pipecrawl.store.links import Referral
 
 _REFERRERS_SHOWN = 3
 _LINKS_READ = 500
@@ -26,6 +28,8 @@ class BrokenLink(NamedTuple):
     source: str | None
     """None for a seed that no page links to."""
     text: str | None
+    linked: str | None
+    """The address in the page's link, made absolute. It differs from `url` if it redirects, or is spelled otherwise."""
 
 
 class Failure(NamedTuple):
@@ -49,12 +53,14 @@ class Failures(NamedTuple):
 
 def broken_links(db: Database, crawl_id: int) -> Iterator[BrokenLink]:
     """Dead URLs come before unverified ones. Each group is sorted by URL, then by referring page."""
+    addresses = Addresses(db, crawl_id)
     for url_id, url, http_status, detail, dead in visits.failed(db, crawl_id):
-        source, verdict = None, _verdict(dead)
-        for source, text in _referrers(links.leading_to(db, crawl_id, url_id)):
-            yield BrokenLink(url, http_status, detail, verdict, source, text)
-        if source is None:
-            yield BrokenLink(url, http_status, detail, verdict, None, None)
+        failure, found = (url, http_status, detail, _verdict(dead)), links.leading_to(db, crawl_id, url_id)
+        for link in _referrers(found):
+            linked = link.target if link.kind == Kind.SITEMAP else addresses.of(link.source, link.target)
+            yield BrokenLink(*failure, link.source, link.text, linked)
+        if not found:
+            yield BrokenLink(*failure, None, None, None)
 
 
 def failures(db: Database, crawl_id: int, offset: int, count: int) -> Failures:
@@ -63,7 +69,7 @@ def failures(db: Database, crawl_id: int, offset: int, count: int) -> Failures:
     for url_id, url, _, detail, dead in visits.failed(db, crawl_id, offset, count):
         found = links.leading_to(db, crawl_id, url_id, _LINKS_READ)
         pages = list(_referrers(found))
-        few = pages[:_REFERRERS_SHOWN]
+        few = [(link.source, link.text) for link in pages[:_REFERRERS_SHOWN]]
         shown.append(Failure(url, detail, _verdict(dead), few, len(pages) - len(few), len(found) < _LINKS_READ))
     total, urls_left = visits.count_failed(db, crawl_id), visits.any_queued(db, crawl_id)
     return Failures(shown, total, urls_left, checked_outside(db, crawl_id))
@@ -97,8 +103,8 @@ def _verdict(dead: bool) -> str:
     return "dead" if dead else "unverified"
 
 
-def _referrers(found: Iterable[tuple[str, str, str]]) -> Iterator[tuple[str, str]]:
+def _referrers(found: Iterable[Referral]) -> Iterator[Referral]:
     """Gives each referring page once. If it has several links, the first one that has a text is used."""
-    for source, its_links in groupby(found, itemgetter(0)):
-        _, text, kind = next(its_links)
-        yield source, "(in a sitemap)" if kind == Kind.SITEMAP else text
+    for _, its_links in groupby(found, itemgetter(0)):
+        link = next(its_links)
+        yield link._replace(text="(in a sitemap)") if link.kind == Kind.SITEMAP else link

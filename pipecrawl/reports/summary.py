@@ -61,7 +61,7 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
         lines.append(f"Stored {counted(resources.count_assets(db, crawl_id), 'asset')} as well.")
     lines += _seeds_without_page(db, crawl, finished)
     wanted = [each for each in sitemaps.of_crawl(db, crawl_id) if each.wanted] if plan.settings.sitemaps else []
-    lines += _missed_sitemaps(wanted)
+    lines += missed_sitemaps(wanted)
     advice = [f"Warning: {line}" for line in stored_advice(db, crawl_id)]
     if finished:
         advice += _limit_advice(db, crawl_id, plan, states, sum(each.pending for each in wanted))
@@ -122,7 +122,7 @@ def _seeds_without_page(db: Database, crawl: crawls.Crawl, finished: bool) -> li
     return lines
 
 
-def _missed_sitemaps(wanted: list[sitemaps.SitemapVisit]) -> list[str]:
+def missed_sitemaps(wanted: list[sitemaps.SitemapVisit]) -> list[str]:
     """The sitemaps that were not read in full. The counts of URLs leave sitemaps out, so they would not show this."""
     missed = [each for each in wanted if not (each.pending or each.moved or each.reason == Reason.SITEMAP_READ)]
     # A guess that gave no sitemap is no loss, unless its host has none at all. One that failed in passing may be.

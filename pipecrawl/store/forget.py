@@ -10,7 +10,7 @@ from typing import Any
 
 from sqlalchemy import Delete, Integer, Select, cast, exists, func, insert, select, union
 
-from pipecrawl.store import crawls, database, journal
+from pipecrawl.store import crawls, database, index, journal
 from pipecrawl.store.baselines import FACTS, Baseline, Version
 from pipecrawl.store.by_digest import HISTORY, RENDERED, RESOURCES
 from pipecrawl.store.database import Database
@@ -53,6 +53,7 @@ def transaction(folder: Path) -> Iterator[Database]:
                 (RESOURCES, select(resource.c.sha256).distinct()),
             ):
                 files.keep_only(folder, set(db.run(needed).scalars()))
+            index.keep_only(folder, db.run(select(func.coalesce(response.c.rendered, response.c.sha256))).scalars())
             db.commit()
             _shrink(db)
 

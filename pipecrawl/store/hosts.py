@@ -36,6 +36,11 @@ def of_crawl(db: Database, crawl_id: int) -> list[StoredHost]:
     return list(map(StoredHost._make, stream(db, query)))
 
 
+def joined(db: Database, crawl_id: int) -> list[str]:
+    """The hosts to which a seed has moved."""
+    return list(db.run(select(crawl_host.c.host).filter_by(crawl_id=crawl_id, joined=True)).scalars())
+
+
 def origins(db: Database, crawl_id: int) -> list[StoredOrigin]:
     """Every origin that the folder knows on the crawl's hosts."""
     refused = (

@@ -4,12 +4,15 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, func, select
+from sqlalchemy import bindparam, exists, func, select
 
 from pipecrawl.model.states import Kind
+from pipecrawl.model.visit import STYLE_SHEET
 from pipecrawl.store.database import Database
-from pipecrawl.store.schema import link, url
+from pipecrawl.store.redirects import chain_from
+from pipecrawl.store.schema import link, url, visit
 from pipecrawl.store.sql import one_of, stream
+from pipecrawl.store.urls import id_of, text_column, texts_of
 
 ENTRIES_APART = 2**24
 """A sitemap numbers its entries from `(visit.found + 1) * ENTRIES_APART`, so a position tells whose entry it is."""
@@ -36,10 +39,17 @@ WITH RECURSIVE way(url_id) AS (
     UNION
     SELECT v.url_id FROM way CROSS JOIN visit v ON v.crawl_id = ? AND v.redirect_id = way.url_id
 )
-SELECT s.text, l.text, l.kind FROM (
-    SELECT source_id, text, kind, position FROM way CROSS JOIN link ON crawl_id = ? AND target_id = way.url_id LIMIT ?
-) l CROSS JOIN url s ON s.id = l.source_id
+SELECT s.text, l.text, l.kind, t.text FROM (
+    SELECT source_id, target_id, text, kind, position
+    FROM way CROSS JOIN link ON crawl_id = ? AND target_id = way.url_id LIMIT ?
+) l CROSS JOIN url s ON s.id = l.source_id CROSS JOIN url t ON t.id = l.target_id
 ORDER BY s.text, l.text = '', l.position
+"""
+
+# Text, because it runs for each URL that an audit finds fault with.
+_POINTING_AT = f"""
+SELECT s.text, l.text FROM url t CROSS JOIN link l ON l.crawl_id = ? AND l.target_id = t.id
+CROSS JOIN url s ON s.id = l.source_id WHERE t.text = ? AND l.kind != '{Kind.SITEMAP}' ORDER BY l.text = ''
 """
 
 
@@ -48,6 +58,13 @@ class LinkEnd(NamedTuple):
     """The URL at the link's other end."""
     text: str
     kind: str
+
+
+class Referral(NamedTuple):
+    source: str
+    text: str
+    kind: str
+    target: str
 
 
 def of_crawl(db: Database, crawl_id: int) -> Iterator[tuple[str, str, str, str, str]]:
@@ -85,12 +102,44 @@ def of_url(
     return found, db.run(select(func.count()).where(its_links)).scalar_one()
 
 
-def leading_to(db: Database, crawl_id: int, url_id: int, limit: int | None = None) -> list[tuple[str, str, str]]:
-    """The source, text and kind of the links to a URL, and to all that redirects to it.
+def leading_to(db: Database, crawl_id: int, url_id: int, limit: int | None = None) -> list[Referral]:
+    """The links to a URL, and to all that redirects to it.
 
     They are sorted by source, and a source's links that have a text come first.
     """
-    return db.rows(_LEADING_TO, (url_id, crawl_id, crawl_id, -1 if limit is None else limit))
+    return list(map(Referral._make, db.rows(_LEADING_TO, (url_id, crawl_id, crawl_id, -1 if limit is None else limit))))
+
+
+def pointing_at(db: Database, crawl_id: int, targets: Iterable[str]) -> Iterator[tuple[str, str, str]]:
+    """The target, source and text of the links to these URLs, in the order of `targets`, without sitemap entries."""
+    for target in targets:
+        yield from ((target, source, text) for source, text in db.rows(_POINTING_AT, (crawl_id, target)))
+
+
+def assets_of(db: Database, crawl_id: int, source: str) -> list[str]:
+    query = select(text_column(link.c.target_id)).filter_by(
+        crawl_id=crawl_id, source_id=id_of(db, source), kind=Kind.ASSET
+    )
+    return list(db.run(query.order_by(link.c.position)).scalars())
+
+
+def style_sheets(db: Database, crawl_id: int) -> list[tuple[str, str]]:
+    """Each style sheet, with a page that embeds it, be it through redirects or other style sheets."""
+    query = select(visit.c.url_id, visit.c.via_id).filter_by(crawl_id=crawl_id)
+    vias = dict(stream(db, query.where(visit.c.marks.bitwise_and(STYLE_SHEET) != 0)))
+    embedders = {sheet: chain_from(sheet, vias.get)[-1] for sheet in vias}
+    texts = texts_of(db, {*embedders, *embedders.values()})
+    return sorted((texts[sheet], texts[page]) for sheet, page in embedders.items())
+
+
+def only_of_kind(db: Database, crawl_id: int, kind: Kind) -> set[str]:
+    """The URLs that have links of this kind, and no ordinary one."""
+    other = link.alias("other")
+    is_linked = exists().where(
+        other.c.crawl_id == crawl_id, other.c.target_id == link.c.target_id, other.c.kind == Kind.LINK
+    )
+    query = select(text_column(link.c.target_id)).where(link.c.crawl_id == crawl_id, link.c.kind == kind, ~is_linked)
+    return set(db.run(query).scalars())
 
 
 def by_source(db: Database, crawl_id: int, source_ids: list[int]) -> dict[int, Iterator[tuple[int, int]]]:

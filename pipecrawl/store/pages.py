@@ -11,6 +11,7 @@ from pipecrawl.model.reasons import RENDER_TROUBLES
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import page, refusal, response, url, visit
 from pipecrawl.store.sql import one_of, stream
+from pipecrawl.store.urls import text_column
 
 _WITH_RESPONSE = page.join(response, response.c.id == page.c.response_id)
 
@@ -83,6 +84,13 @@ def versions(db: Database, crawl_id: int) -> Iterator[tuple[int, str, int | None
     query = select(page.c.url_id, digest, *response.c["text_size", "bytes"], visit.c.reason.in_(RENDER_TROUBLES))
     visited = _WITH_RESPONSE.join(visit, (visit.c.crawl_id == page.c.crawl_id) & (visit.c.url_id == page.c.url_id))
     return stream(db, query.select_from(visited).where(page.c.crawl_id == crawl_id))
+
+
+def outcomes(db: Database, crawl_id: int) -> dict[str, tuple[float | None, str, str | None]]:
+    """By each page's URL: the seconds that it took, its reason and its detail."""
+    query = select(text_column(page.c.url_id), page.c.seconds, visit.c.reason, visit.c.detail)
+    query = query.join_from(page, visit, (visit.c.crawl_id == page.c.crawl_id) & (visit.c.url_id == page.c.url_id))
+    return {text: tuple(rest) for text, *rest in stream(db, query.where(page.c.crawl_id == crawl_id))}
 
 
 def refusals(db: Database, crawl_id: int, url_id: int) -> list[tuple[str, str]]:

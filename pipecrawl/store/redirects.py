@@ -77,6 +77,6 @@ def chain_from(url: Url, following: Callable[[Url], Url | None]) -> list[Url]:
     chain: dict[Url, None] = {url: None}
     while (target := following(url)) is not None:
         if target in chain:
-            return [*chain, target]
+            return [*chain.keys(), target]
         url, chain[target] = target, None
     return list(chain)

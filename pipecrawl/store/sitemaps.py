@@ -1,14 +1,18 @@
 """Reading what became of a crawl's sitemaps."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from sqlalchemy import select
 
 from pipecrawl.model.states import Role, State
 from pipecrawl.model.visit import GUESSED
+from pipecrawl.store import links
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import url, visit
 from pipecrawl.store.sql import stream
+from pipecrawl.store.urls import text_column, texts_of
 
 
 class SitemapVisit(NamedTuple):
@@ -53,3 +57,13 @@ def of_crawl(db: Database, crawl_id: int) -> list[SitemapVisit]:
         .order_by(visit.c.found)
     )
     return list(map(SitemapVisit._make, stream(db, query)))
+
+
+def entries(db: Database, crawl_id: int) -> Iterator[tuple[str, str]]:
+    """Each URL that a sitemap lists, with that sitemap."""
+    query = select(visit.c.found, text_column(visit.c.url_id))
+    sitemaps = dict(stream(db, query.where(visit.c.crawl_id == crawl_id, visit.c.sitemap_of.is_not(None))))
+    listed = links.sitemap_entries(db, crawl_id) if sitemaps else iter(())
+    while batch := list(islice(listed, 1000)):
+        texts = texts_of(db, (url_id for _, url_id, _ in batch))
+        yield from ((texts[url_id], sitemaps[found]) for _, url_id, found in batch)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, and_, bindparam, exists, func, select
 
+from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import Role, State
 from pipecrawl.store.database import Database
 from pipecrawl.store.hosts import state_reader
@@ -79,6 +80,15 @@ class FailedUrl(NamedTuple):
     url: str
     http_status: int | None
     detail: str | None
+    dead: bool
+
+
+class Trouble(NamedTuple):
+    url: str
+    state: str
+    reason: str
+    detail: str | None
+    http_status: int | None
     dead: bool
 
 
@@ -190,6 +200,17 @@ def failed(db: Database, crawl_id: int, offset: int = 0, limit: int | None = Non
         .order_by(visit.c.dead.desc(), url.c.text)
     )
     return map(FailedUrl._make, stream(db, query.offset(offset).limit(limit)))
+
+
+def troubles(db: Database, crawl_id: int) -> Iterator[Trouble]:
+    """The URLs that failed, and those that robots.txt or the address guard kept us from."""
+    refused = visit.c.reason.in_([Reason.CHECK_FORBIDDEN, Reason.PRIVATE_ADDRESS])
+    query = select(text_column(visit.c.url_id), *visit.c[Trouble._fields[1:]]).where(
+        visit.c.crawl_id == crawl_id,
+        visit.c.role < Role.SITEMAP,
+        visit.c.state.in_([State.FAILED, State.ROBOTS]) | refused,
+    )
+    return map(Trouble._make, stream(db, query))
 
 
 def count_failed(db: Database, crawl_id: int) -> int:

@@ -3,13 +3,13 @@
 import re
 import string
 
-from pipecrawl.web import urls
-
 _WEB = ("http", "https")
 _REAL_SCHEMES = ("shttp", "httpu", "httpm")
 """These exist, though they are one letter away from http."""
 _START = re.compile(r"([a-z]{2,7})(:|[;.]?//)", re.IGNORECASE)
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_DOUBLED = re.compile(r"https?://https?//")
+"""What a browser makes of http://https://example.org."""
 _IGNORED = re.compile(r"\A[\x00-\x20]+|[\t\n\r]")
 
 
@@ -23,16 +23,16 @@ def _one_edit_from(word: str) -> set[str]:
 _LIKE_WEB = frozenset((_one_edit_from("http") | _one_edit_from("https")) - set(_REAL_SCHEMES))
 
 
-def is_malformed(reference: str, base: str) -> bool:
-    """Whether no browser can read the reference, or its http or https is mistyped."""
+def is_malformed(reference: str, address: str) -> bool:
+    """Whether no browser can read the reference, or its http or https is mistyped.
+
+    `address` is the reference made absolute. It is empty if that has failed.
+    """
     reference = _IGNORED.sub("", reference)
     start = _START.match(reference)
     scheme = start[1].lower() if start else ""
     if start and scheme in _LIKE_WEB and (scheme not in _WEB or start[2] != ":"):
         return True
-    if _SCHEME.match(reference) and scheme not in _WEB:
-        return False  # Another program reads it, by its own rules.
-    url = urls.join(reference, base)
-    if url is None:
-        return base.startswith(("http://", "https://")) or bool(scheme)
-    return bool(scheme) and urls.host_of(url) in _WEB and urls.path_of(url).startswith("//")  # As in http://https://
+    if not address:  # Another scheme is for another program, which has its own rules.
+        return scheme in _WEB or not _SCHEME.match(reference)
+    return _DOUBLED.match(address) is not None

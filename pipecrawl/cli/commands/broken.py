@@ -6,12 +6,10 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import crawl_option, existing_dir_option, row_options
+from pipecrawl.cli.common import FOUND_FAULTS, crawl_option, existing_dir_option, row_options
 from pipecrawl.cli.rows import Row, note, print_rows
 from pipecrawl.cli.stdio import ignoring_closed_pipe
 from pipecrawl.model.text import counted
-
-_DEAD_LINKS_FOUND = 3
 
 
 @click.command()
@@ -34,21 +32,21 @@ def broken(form: str, crawl: int | None, folder: Path) -> None:
     from pipecrawl.api import long_answers
 
     verdicts: Counter[str] = Counter()
-    audit = long_answers.audit(folder, crawl)
+    found = long_answers.broken_links(folder, crawl)
 
     def tallied() -> Iterator[Row]:
-        for link in audit.links:
+        for link in found.links:
             verdicts[link.verdict] += 1
             yield link
 
     with ignoring_closed_pipe():
         print_rows(long_answers.BrokenLink._fields, tallied(), form)
     # After `broken | head`, the exit status still depends on the links that were not printed.
-    verdicts.update(link.verdict for link in audit.links)
+    verdicts.update(link.verdict for link in found.links)
     note(f"{counted(verdicts['dead'], 'dead link')}, {verdicts['unverified']:,} unverified.")
-    if not audit.checked_outside:
+    if not found.checked_outside:
         note("To check outside links, images, scripts and styles too: start --check-links")
-    if audit.shortfall:
-        note(audit.shortfall)
-    if verdicts["dead"] or audit.shortfall:
-        raise click.exceptions.Exit(_DEAD_LINKS_FOUND if verdicts["dead"] else 1)
+    if found.shortfall:
+        note(found.shortfall)
+    if verdicts["dead"] or found.shortfall:
+        raise click.exceptions.Exit(FOUND_FAULTS if verdicts["dead"] else 1)

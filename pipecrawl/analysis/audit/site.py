@@ -1,0 +1,151 @@
+"""A crawl as the checks see it. All URLs here are normalized."""
+
+import hashlib
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+
+from pipecrawl.analysis import derived
+from pipecrawl.analysis.derived import Body, Spread
+from pipecrawl.analysis.pages import document_digest, pages
+from pipecrawl.extract import inspection
+from pipecrawl.extract.inspection import Inspection
+from pipecrawl.extract.references import Reference
+from pipecrawl.model.reasons import RENDER_TROUBLES
+from pipecrawl.options.plan import Plan
+from pipecrawl.store import crawls, hosts, redirects, visits
+from pipecrawl.store import pages as stored_pages
+from pipecrawl.store.database import Database
+from pipecrawl.store.index import BodyIndex, Key
+from pipecrawl.web import media, urls
+from pipecrawl.web.sites import site_of
+
+
+class Names:
+    """A set of strings in 8 bytes each, since a site may have millions of anchors."""
+
+    __slots__ = ("_hashes",)
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._hashes = array("q", sorted(map(hash, names)))
+
+    def __contains__(self, name: str) -> bool:
+        at = bisect_left(self._hashes, wanted := hash(name))
+        return at < len(self._hashes) and self._hashes[at] == wanted
+
+
+@dataclass(slots=True)
+class HtmlPage:
+    url: str
+    body: Body
+    facts: Inspection
+    """Its `anchors` and `heading_slugs` are empty, since the next two fields hold them."""
+    anchors: Names
+    heading_slugs: Names
+    canonical: str | None
+    """The URL that it names as canonical, if that is not its own."""
+    seconds: float | None
+    unseen: str | None
+    """Why its text and links may be missing for want of JavaScript."""
+
+    @property
+    def is_real(self) -> bool:
+        """False for a signpost, an error page or an empty shell, whose title and text tell nothing."""
+        return not (self.facts.moves_to or self.facts.not_found or self.facts.is_shell)
+
+    @property
+    def is_indexable(self) -> bool:
+        return self.is_real and not (self.facts.noindex or self.canonical)
+
+
+class Site:
+    def __init__(self, db: Database, crawl_id: int, index: BodyIndex, spread: Spread) -> None:
+        crawl = crawls.find(db, crawl_id)
+        self.db, self.crawl_id, self._index, self._spread = db, crawl_id, index, spread
+        self._plan, self.seeds = Plan.from_json(crawl.settings), crawls.seeds_of(crawl)
+        self.settings = self._plan.settings
+        self._own_hosts = {*map(urls.host_of, self.seeds), *hosts.joined(db, crawl_id)}
+        self._own_sites = set(map(site_of, self._own_hosts)) - {None} if self.settings.same_site else set()
+        self._is_own_host = cache(self._is_own_host_uncached)
+        self.redirects = {step.url: step for step in redirects.steps(db, crawl_id)}
+        self.troubles = {each.url: each for each in visits.troubles(db, crawl_id)}
+        """The URLs that failed, or that we were not allowed to ask for."""
+        self.stored: set[str] = set()
+        """All pages, of any type."""
+        self.unread: list[str] = []
+        """A sentence for each page whose body could not be read."""
+        self.unknown: set[str] = set()
+        """The URLs that checks have asked about, and that the crawl never requested."""
+        self.html = {page.url: page for page in self._read_pages()}
+        self.audited = [page for page in self.html.values() if self.is_own(page.url)]
+        """The site's own HTML pages, by URL. Those of other hosts are read only for their anchors."""
+
+    def is_own(self, url: str) -> bool:
+        return self._is_own_host(urls.host_of(url))
+
+    def normalized(self, address: str) -> str | None:
+        target = urls.normalize(address, None, self.settings.strip_param, self.settings.renders)
+        return target and target.url
+
+    def chain(self, url: str) -> list[str]:
+        """The URL and all that it redirects to. It ends at a URL that failed, such as the one that closes a loop."""
+        return redirects.chain_from(url, self._next) if url in self.redirects else [url]
+
+    def references(self) -> Iterator[tuple[HtmlPage, list[Reference]]]:
+        """Each audited page with its references, which are too many to keep in memory."""
+        for page in self.audited:
+            yield page, list(map(Reference._make, self._index.read(page.body.key, "references") or ()))
+
+    def content_digests(self, of: Sequence[HtmlPage]) -> list[str | None]:
+        """Finding the main content takes longer than all else, so ask only about the pages that need it."""
+        derived.update(self._index, [page.body for page in of], "content", _digest_content, self._spread)
+        return [self._index.read(page.body.key, "content") for page in of]
+
+    def _next(self, url: str) -> str | None:
+        return self.redirects[url].target if url in self.redirects and url not in self.troubles else None
+
+    def _is_own_host_uncached(self, host: str) -> bool:
+        is_named = host in self._own_hosts or self._plan.listing(host) is not None
+        return is_named or (bool(self._own_sites) and site_of(host) in self._own_sites)
+
+    def _read_pages(self) -> Iterator[HtmlPage]:
+        options = inspection.Options(self.settings.user_agent, self.settings.strip_param, self.settings.renders)
+        bodies = list(self._bodies(options))
+        self.unread = derived.update(self._index, bodies, "inspection", partial(_inspect, options), self._spread)
+        outcomes = stored_pages.outcomes(self.db, self.crawl_id)
+        for body in bodies:
+            if (values := self._index.read(body.key, "inspection")) is None:
+                continue
+            url, facts = body.page.url, Inspection._make(values)
+            seconds, reason, detail = outcomes[url]
+            unseen = detail if reason in RENDER_TROUBLES else None
+            unseen = unseen or ("it looks empty without JavaScript" if facts.is_shell else None)
+            canonical = next((each for each in map(self.normalized, facts.canonicals) if each != url), None)
+            small = facts._replace(anchors=[], heading_slugs=[])
+            yield HtmlPage(
+                url, body, small, Names(facts.anchors), Names(facts.heading_slugs), canonical, seconds, unseen
+            )
+
+    def _bodies(self, options: inspection.Options) -> Iterator[Body]:
+        for page in pages(self.db, self.crawl_id):
+            self.stored.add(page.url)
+            if media.is_html(page.content_type, b"<html>"):
+                download = stored_pages.download(self.db, self.crawl_id, page.url)
+                headers = inspection.relevant(download.headers)
+                context = hashlib.blake2b(
+                    ascii((page.url, page.content_type, headers, options)).encode(), digest_size=8
+                )
+                yield Body(page, headers, download.size, Key(document_digest(page), context.hexdigest()))
+
+
+def _inspect(options: inspection.Options, document: bytes, content_type: str | None, body: Body) -> dict[str, object]:
+    if not media.is_html(content_type, document):
+        return {"inspection": None}
+    facts, references = inspection.inspect(document, content_type, body.page.url, body.headers, options)
+    return {"inspection": facts, "references": references}
+
+
+def _digest_content(document: bytes, content_type: str | None, body: Body) -> dict[str, object]:
+    return {"content": inspection.content_digest(document, content_type, body.page.url)}

@@ -1,0 +1,58 @@
+"""What is wrong with the URL that something points to. Several families of checks ask this."""
+
+import re
+from typing import NamedTuple
+
+from pipecrawl.analysis.audit.site import Site
+from pipecrawl.model.checks import ERROR, Check
+from pipecrawl.model.reasons import Reason
+from pipecrawl.model.states import State
+from pipecrawl.web import urls
+
+# A link with such a path is meant to lead to an error page, or to a page about one.
+_ABOUT_ERRORS = re.compile(r"(?<![a-z0-9])(?:404|not.?found|errors?)(?![a-z0-9])", re.IGNORECASE)
+
+
+class Fault(NamedTuple):
+    check: Check
+    detail: str
+
+
+def of_link(site: Site, url: str) -> Fault | None:
+    """Why someone who follows a link to the URL gets no page, or may get none."""
+    end = site.chain(url)[-1]
+    way = "" if end == url else f"it redirects to {end}: "
+    if (page := site.html.get(end)) and page.facts.not_found and not _ABOUT_ERRORS.search(urls.path_of(url)):
+        return Fault(Check.SOFT_404, f'{way}the server reports success, but the page says "{page.facts.not_found}"')
+    if (trouble := site.troubles.get(end)) is None:
+        return None
+    if trouble.reason == Reason.BODY_TOO_LARGE:
+        return None  # It works, and only our own limit stopped the download.
+    if trouble.reason == Reason.PRIVATE_ADDRESS and not site.settings.check_links:
+        return None
+    if trouble.state != State.FAILED:
+        check = Check.UNCHECKED_LINK
+    elif trouble.dead:
+        check = Check.DEAD_LINK
+    elif trouble.reason == Reason.HTTP_ERROR and 500 <= (trouble.http_status or 0) < 600 and site.is_own(end):
+        check = Check.SERVER_ERROR
+    else:
+        check = Check.UNVERIFIED_LINK
+    return Fault(check, f"{way}{trouble.detail}")
+
+
+def why_not_indexable(site: Site, url: str) -> str | None:
+    """Why a search engine will not list the URL. None if it will, or if the crawl cannot tell."""
+    fault, chain, page = of_link(site, url), site.chain(url), site.html.get(url)
+    if fault and fault.check.severity == ERROR:
+        return fault.detail
+    if len(chain) > 1:
+        return f"it redirects to {chain[-1]}"
+    if page and page.facts.noindex:
+        return "it is marked noindex"
+    # A copy of a site, as on a test server, rightly names the real site's pages. Those are not among ours.
+    if page and page.canonical and (named := site.chain(page.canonical)[-1]) != url and named in site.stored:
+        return f"it names {page.canonical} as canonical"
+    if not (fault or url in site.stored):
+        site.unknown.add(url)
+    return None

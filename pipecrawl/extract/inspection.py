@@ -1,0 +1,161 @@
+"""All that an audit needs to know of one page."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from turbohtml import Document, Element
+
+from pipecrawl.extract import embedded, facts, html, links, logins, metadata, not_found, references, scan, shells, text
+from pipecrawl.extract import visible as visible_text
+from pipecrawl.extract.pointers import link_entries
+from pipecrawl.extract.references import Reference
+from pipecrawl.model.exchange import Headers, header
+from pipecrawl.web import urls
+
+_HEADERS = ("link", "refresh", "x-robots-tag", "content-language")
+_POLICY, _UPGRADE = "content-security-policy", "upgrade-insecure-requests"
+_LONGEST_STUB = 10
+"""A page that refreshes to another URL within so many seconds is only a signpost."""
+_FEWEST_TO_COMPARE = 200
+_NEEDS_NO_ALT = "[role=presentation], [role=none], [aria-label], [aria-labelledby], [title], [width='1'], [width='0']"
+_UNSEEN = "[aria-hidden=true], [hidden], figure:has(figcaption), a[aria-label], button[aria-label]"
+
+
+class Inspection(NamedTuple):
+    language: str | None
+    description: str | None
+    noindex: bool
+    canonicals: list[str]
+    """The different addresses that it names so. Like those below, each is absolute unless it is malformed."""
+    hreflangs: list[tuple[str, str]]
+    """Each as its code and its address."""
+    moves_to: str | None
+    """The address to which it refreshes, if that is all that it is for."""
+    not_found: str | None
+    """The words in which it says that it was not found."""
+    images_without_alt: list[str]
+    upgrades_requests: bool
+    """It has the browser load everything over https."""
+    has_scripts: bool
+    is_shell: bool
+    is_login_form: bool
+    is_cut: bool
+    """It is too long to be read to its end."""
+    longest_paragraph: str
+    """A digest. Only pages that share it can have the same main content."""
+    anchors: list[str]
+    heading_slugs: list[str]
+    """The ids that a script would be likely to give to the headings that have none."""
+
+
+class Options(NamedTuple):
+    robot: str
+    strip: Sequence[str]
+    routes: bool
+
+
+def relevant(headers: Headers) -> Headers:
+    """As much of the headers as bears on an inspection. The rest changes from one request to the next."""
+    upgrades = _UPGRADE in (header(headers, _POLICY) or "").lower()
+    return tuple(pair for pair in headers if pair[0].lower() in _HEADERS) + ((_POLICY, _UPGRADE),) * upgrades
+
+
+def inspect(
+    body: bytes, content_type: str | None, url: str, headers: Headers, options: Options
+) -> tuple[Inspection, list[Reference]]:
+    """`headers` are those that `relevant` gives."""
+    head = scan.head_of(body)
+    document = html.parse(head, content_type)
+    anchors = _anchors(document)  # A script may put those of a template into the page.
+    html.drop_templates(document)
+    base, title = urls.base_of(url, html.declared_base(document)), html.title_of(document)
+    found = references.of_page(document, url, options.strip, options.routes)
+    declared = metadata.read(document, url, headers, options.robot)
+    refresh = facts.refresh_of(document, url, base, header(headers, "refresh"))
+    target = urls.normalize(refresh.reference, None, options.strip) if refresh else None
+    moves_to = (
+        refresh.reference if refresh and target and target.url != url and refresh.seconds <= _LONGEST_STUB else None
+    )
+    related = list(_related(document, base, url, header(headers, "link") or ""))
+    page = visible_text.of(document, title)
+    is_login_form = logins.is_login_form(page)
+    inspection = Inspection(
+        language=declared.language,
+        description=declared.description,
+        noindex=declared.noindex,
+        canonicals=list(dict.fromkeys(address for rel, _, address in related if "canonical" in rel)),
+        hreflangs=[(code, address) for rel, code, address in related if "alternate" in rel and code is not None],
+        moves_to=moves_to,
+        not_found=not_found.message_of(document, title, head, content_type, url),
+        images_without_alt=list(dict.fromkeys(_images_without_alt(document, base))),
+        upgrades_requests=(_POLICY, _UPGRADE) in headers
+        or bool(document.select(f"meta[http-equiv={_POLICY} i][content*={_UPGRADE} i]")),
+        has_scripts=bool(page.scripts),
+        is_shell=not (is_login_form or moves_to) and shells.is_shell(page),
+        is_login_form=is_login_form,
+        is_cut=len(head) < len(body),
+        longest_paragraph=_digest(_longest_paragraph(document)),
+        anchors=anchors,
+        heading_slugs=[slug(each.text) for each in document.select("h1, h2, h3, h4") if not each.attr("id")]
+        if page.scripts
+        else [],
+    )
+    return inspection, found
+
+
+def content_digest(body: bytes, content_type: str | None, url: str) -> str | None:
+    """Of the words of the main content, without its top heading. None if there are too few to tell."""
+    main = text.read(scan.head_of(body), content_type, url)
+    if main and main.document:
+        main.document.remove("h1")
+    words = " ".join(main.plain().split()) if main else ""
+    return _digest(words) if len(words) >= _FEWEST_TO_COMPARE else None
+
+
+def slug(words: str) -> str:
+    """Scripts differ in what they make of spaces and punctuation, so this has neither."""
+    return re.sub(r"[\W_]+", "", words[: links.MAX_TEXT].lower())
+
+
+def _anchors(document: Document) -> list[str]:
+    ids = [element.attr("id") for element in document.select("[id]")]
+    return list(filter(None, dict.fromkeys(ids + [element.attr("name") for element in document.select("a[name]")])))
+
+
+def _related(document: Document, base: str, url: str, link_header: str) -> Iterator[tuple[list[str], str | None, str]]:
+    """The `rel`, `hreflang` and address of its link elements and its Link header."""
+    in_page = [(link.attr("href") or "", base, link.attr) for link in document.select("link[rel][href]")]
+    in_header = [(reference, url, parameters.get) for reference, parameters in link_entries(link_header)]
+    for reference, against, attribute in in_page + in_header:
+        rel = (attribute("rel") or "").lower().split()
+        # A feed's hreflang tells its language, and offers no version of the page.
+        if "canonical" in rel or (attribute("hreflang") is not None and "xml" not in (attribute("type") or "")):
+            encoded = urls.with_query_in(document.encoding or "UTF-8", reference)
+            yield rel, attribute("hreflang"), urls.join(encoded, against) or reference.strip()
+
+
+def _images_without_alt(document: Document, base: str) -> Iterator[str]:
+    for image in document.select("img:not([alt])"):
+        if not image.matches(_NEEDS_NO_ALT) and image.closest(_UNSEEN) is None and not _is_styled_away(image):
+            source = next(embedded.references("img", image.attr), "")
+            if address := source and urls.join(source, base):
+                yield address if address.startswith("http") else address.partition(",")[0][: links.MAX_TEXT]
+
+
+def _is_styled_away(image: Element) -> bool:
+    return "display:none" in (image.attr("style") or "").replace(" ", "").lower()
+
+
+def _longest_paragraph(document: Document) -> str:
+    paragraphs = document.select("p")
+    texts = [paragraph.text for paragraph in paragraphs]
+    for at in sorted(range(len(texts)), key=lambda at: -len(texts[at]))[:20]:
+        if paragraphs[at].closest("nav, aside, header, footer, dialog") is None:
+            return " ".join(texts[at].split())
+    return ""
+
+
+def _digest(words: str) -> str:
+    return hashlib.blake2b(words.encode(errors="replace"), digest_size=8).hexdigest()

@@ -1,0 +1,80 @@
+"""An audit's outcome, and its layout for a terminal."""
+
+import textwrap
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+
+from pipecrawl.model.checks import ERROR, WARNING, AuditRow, Check, Group
+from pipecrawl.model.text import counted, printable, width_of
+
+WIDTH = 80
+_SOURCES_SHOWN = 3
+_MOST_SHOWN = {ERROR: 25, WARNING: 10}
+"""Of each check's findings."""
+_NEED_NO_DETAIL = (Check.MISSING_TITLE, Check.MISSING_DESCRIPTION, Check.NOINDEX)
+
+
+@dataclass(frozen=True)
+class Audit:
+    crawl_id: int
+    started_at: str
+    seeds: list[str]
+    pages: int
+    """How many HTML pages were audited."""
+    groups: list[Group]
+    """The worst first."""
+    skipped: list[Check]
+    known: int
+    """How many findings the baseline has left out."""
+    gaps: list[str]
+    """What could not be checked."""
+    shortfall: str | None
+    """Why the crawl is incomplete, if it is."""
+
+    def count(self, severity: str) -> int:
+        return sum(group.check.severity == severity for group in self.groups)
+
+    def by_check(self) -> list[tuple[Check, list[Group]]]:
+        return [(check, list(groups)) for check, groups in groupby(self.groups, lambda group: group.check)]
+
+    def rows(self) -> Iterator[AuditRow]:
+        for check, url, findings in self.groups:
+            for each in findings:
+                for fragment in each.fragments:
+                    yield AuditRow(check.value, check.severity, url + fragment, each.source, each.detail)
+
+    def summary(self) -> str:
+        counts = f"{counted(self.count(ERROR), 'error')} and {counted(self.count(WARNING), 'warning')}"
+        known = f", besides {self.known:,} in the baseline" if self.known else ""
+        return f"{counts} on {counted(self.pages, 'page')}{known}."
+
+
+def table(audit: Audit) -> Iterator[str]:
+    for check, groups in audit.by_check():
+        yield f"{check.severity.upper()}  {check}  ({len(groups):,})"
+        yield from _wrapped(check.fix, 2, hang=0)
+        yield ""
+        most, is_uniform = _MOST_SHOWN[check.severity], check in _NEED_NO_DETAIL
+        for group in groups[:most]:
+            yield from _wrapped(group.url, 2) if is_uniform else _group(group)
+        if len(groups) > most:
+            yield f"  ... and {len(groups) - most:,} more. For all of them, add -o report.html or --format csv."
+        yield ""
+
+
+def _group(group: Group) -> Iterator[str]:
+    yield from _wrapped(group.url, 2)
+    yield from _wrapped(group.findings[0].detail, 6)
+    places = [finding for finding in group.findings if finding.source]
+    for each in places[:_SOURCES_SHOWN]:
+        yield from _wrapped(f"on {each.source}" + (f' as "{each.text}"' if each.text else ""), 6)
+    if len(places) > _SOURCES_SHOWN:
+        yield f"      and on {counted(len(places) - _SOURCES_SHOWN, 'more page')}"
+
+
+def _wrapped(text: str, indent: int, hang: int = 2) -> list[str]:
+    wrapper = textwrap.TextWrapper(WIDTH, " " * indent, " " * (indent + hang), break_on_hyphens=False)
+    while any(width_of(line) > WIDTH for line in wrapper.wrap(printable(text))):
+        wrapper.width -= 10  # Some characters take two columns.
+    return wrapper.wrap(printable(text))

@@ -1,0 +1,49 @@
+"""What an audit could not check, each with the next step."""
+
+from collections.abc import Iterator
+
+from pipecrawl.analysis.audit.site import Site
+from pipecrawl.analysis.audit.sitemaps import can_tell_orphans
+from pipecrawl.model.advice import OF_MISSING_TEXT
+from pipecrawl.model.states import State
+from pipecrawl.model.text import counted
+from pipecrawl.reports.commands import command, stored_advice
+from pipecrawl.reports.status import count_states
+from pipecrawl.reports.summary import missed_sitemaps
+from pipecrawl.store import crawls, sitemaps
+
+
+def gaps(site: Site) -> Iterator[str]:
+    """For when the checks have run."""
+    db, crawl_id, settings = site.db, site.crawl_id, site.settings
+    states = count_states(db, crawl_id)
+
+    def resume(*options: str) -> str:
+        return command(db, crawl_id, "resume", *options)
+
+    if not settings.check_links:
+        what = "Outside links" if settings.assets else "Outside links, images, scripts and styles"
+        yield f"{what} were not checked. To check them: {resume('--check-links')}"
+    if not settings.sitemaps:
+        yield f"Sitemaps and orphan pages were not checked. To check them: {resume('--sitemaps')}"
+    else:
+        yield from missed_sitemaps([each for each in sitemaps.of_crawl(db, crawl_id) if each.wanted])
+        if not can_tell_orphans(site):
+            yield "Orphan pages were not sought, because the crawl has not read all the site's links."
+    if held := states.get(State.HOP_LIMIT):
+        yield f"The hop limit left {counted(held, 'URL')} unchecked. To go on: {resume('--max-hops', 'none')}"
+    if skipped := states.get(State.EXCLUDED):
+        yield f"Filters or trap rules left out {counted(skipped, 'URL')}. For the rule, type: pipecrawl why URL"
+    if outside := len(site.html) - len(site.audited):
+        yield f"The audit leaves out {counted(outside, 'page')} on other hosts. To include a host, give it a seed."
+    if site.unknown:
+        yield (
+            f"The crawl has not read {counted(len(site.unknown), 'canonical or hreflang URL')}, such as "
+            f"{min(site.unknown)}. To check one, give it as a seed."
+        )
+    if site.unread:
+        yield f"Only the links of {counted(len(site.unread), 'page')} were checked. {site.unread[0]} Crawl again."
+    if "assets" not in crawls.settings_of(crawls.find(db, crawl_id)):
+        yield "An older pipecrawl made this crawl. It neither timed pages nor read style sheets, so crawl again."
+    for topic in OF_MISSING_TEXT:
+        yield from stored_advice(db, crawl_id, topic)
