@@ -64,8 +64,8 @@ def title_of(document: Document) -> str | None:
 
 def styled_assets(document: Document) -> Iterator[tuple[str, str]]:
     """What the page's own styles name, each with its `rel`."""
-    for element in document.select("style, [style]"):
-        text = element.text if element.tag == "style" else element.attr("style") or ""
+    in_attributes = (element.attr("style") or "" for element in document.select("[style*='(']"))
+    for text in dict.fromkeys((*(element.text for element in document.select("style")), *in_attributes)):
         yield from css.references(text[: css.MAX_BYTES], is_cut=len(text) > css.MAX_BYTES)
 
 

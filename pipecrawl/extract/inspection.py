@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from turbohtml import Document, Element
@@ -19,6 +20,7 @@ _POLICY, _UPGRADE = "content-security-policy", "upgrade-insecure-requests"
 _LONGEST_STUB = 10
 """A page that refreshes to another URL within so many seconds is only a signpost."""
 _FEWEST_TO_COMPARE = 200
+_BLOCKS_COMPARED, _SHORTEST_BLOCK, _MOST_BLOCKS = 2, 80, 2000
 _NEEDS_NO_ALT = "[role=presentation], [role=none], [aria-label], [aria-labelledby], [title], [width='1'], [width='0']"
 _UNSEEN = "[aria-hidden=true], [hidden], figure:has(figcaption), a[aria-label], button[aria-label]"
 
@@ -43,8 +45,8 @@ class Inspection(NamedTuple):
     is_login_form: bool
     is_cut: bool
     """It is too long to be read to its end."""
-    longest_paragraph: str
-    """A digest. Only pages that share it can have the same main content."""
+    longest_blocks: str
+    """A digest of its longest paragraphs. Pages with the same main content share it, and few others do."""
     anchors: list[str]
     heading_slugs: list[str]
     """The ids that a script would be likely to give to the headings that have none."""
@@ -96,7 +98,7 @@ def inspect(
         is_shell=not (is_login_form or moves_to) and shells.is_shell(page),
         is_login_form=is_login_form,
         is_cut=len(head) < len(body),
-        longest_paragraph=_digest(_longest_paragraph(document)),
+        longest_blocks=_digest(" ".join(islice(_longest_blocks(page.body), _BLOCKS_COMPARED))),
         anchors=anchors,
         heading_slugs=[slug(each.text) for each in document.select("h1, h2, h3, h4") if not each.attr("id")]
         if page.scripts
@@ -107,10 +109,9 @@ def inspect(
 
 def content_digest(body: bytes, content_type: str | None, url: str) -> str | None:
     """Of the words of the main content, without its top heading. None if there are too few to tell."""
-    main = text.read(scan.head_of(body), content_type, url)
-    if main and main.document:
-        main.document.remove("h1")
-    words = " ".join(main.plain().split()) if main else ""
+    main = text.main_element(scan.head_of(body), content_type, url)
+    main.remove("h1")
+    words = "".join(main.text.split())
     return _digest(words) if len(words) >= _FEWEST_TO_COMPARE else None
 
 
@@ -148,13 +149,14 @@ def _is_styled_away(image: Element) -> bool:
     return "display:none" in (image.attr("style") or "").replace(" ", "").lower()
 
 
-def _longest_paragraph(document: Document) -> str:
-    paragraphs = document.select("p")
-    texts = [paragraph.text for paragraph in paragraphs]
+def _longest_blocks(body: Element) -> Iterator[str]:
+    """Short ones may be a date or a breadcrumb, which differ between copies, so they do not count."""
+    blocks = (body.select_one("main, [role=main]") or body).select("p, li")[:_MOST_BLOCKS]
+    texts = [block.text for block in blocks]
     for at in sorted(range(len(texts)), key=lambda at: -len(texts[at]))[:20]:
-        if paragraphs[at].closest("nav, aside, header, footer, dialog") is None:
-            return " ".join(texts[at].split())
-    return ""
+        words = " ".join(texts[at].split())
+        if len(words) >= _SHORTEST_BLOCK and blocks[at].closest("nav, aside, header, footer, dialog") is None:
+            yield words
 
 
 def _digest(words: str) -> str:

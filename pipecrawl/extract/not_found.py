@@ -32,9 +32,10 @@ def message_of(document: Document, title: str | None, body: bytes, content_type:
     claims = [*_TITLE_PARTS.split(title or ""), *(" ".join(heading.text[:_LONGEST].split()) for heading in headings)]
     message = next((claim for claim in claims if _MESSAGE.fullmatch(_words(claim))), None)
     code = next((claim for claim in claims if _BARE_CODE.fullmatch(_words(claim))), None)
-    main = text.read(body, content_type, url) if message or code else None
-    content = main.document.select_one("body") if main and main.document else None
-    if content is None or visible.prose_of(content) > _MOST_PROSE or content.select_one("pre") is not None:
+    if not (message or code):
+        return None
+    content = text.main_element(body, content_type, url)
+    if visible.prose_of(content) > _MOST_PROSE or content.select_one("pre") is not None:
         return None
     # The number alone may be that of a room or a bus.
     return message or (code if _ANYWHERE.search(" ".join(map(_words, content.strings))) else None)

@@ -3,11 +3,13 @@
 A crawl keeps only the normalized URL of each link. These are for the commands that read a stored body again.
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from turbohtml import Document, Element
+from turbohtml import Document
 
 from pipecrawl.extract import css, embedded, html, links, scan
 from pipecrawl.model.states import Kind
@@ -19,6 +21,7 @@ PREVIEW = "preview"
 # A link with one of these is a button for a script, and its fragment is the script's business.
 _SCRIPTED = "[onclick], [role=button], [role=tab], [data-toggle], [data-bs-toggle], [data-target], [aria-controls]"
 _LONGEST_MISTAKE = 300
+_NEEDS_NO_ESCAPE = re.compile(r"[\w./:=-]+", re.ASCII)
 
 
 class Reference(NamedTuple):
@@ -45,53 +48,53 @@ def of_body(
 
 def of_page(document: Document, url: str, strip: Sequence[str], routes: bool) -> list[Reference]:
     """In page order, and only those that are http, https or malformed. With `routes`, a hash route is a URL."""
-    base, encoding = urls.base_of(url, html.declared_base(document)), document.encoding or "UTF-8"
-    written = ((urls.with_query_in(encoding, reference), kind) for reference, kind in dict.fromkeys(_written(document)))
-    return _resolved(written, base, tuple(strip), routes)
+    base = urls.base_of(url, html.declared_base(document))
+    return _resolved(_written(document), base, document.encoding or "UTF-8", tuple(strip), routes)
 
 
 def of_style_sheet(body: bytes, content_type: str | None, url: str, strip: Sequence[str]) -> list[Reference]:
     found = css.references(css.decode(body[: css.MAX_BYTES], content_type), is_cut=len(body) > css.MAX_BYTES)
-    return _resolved(((reference, Kind.ASSET) for reference, _ in found), url, tuple(strip), routes=False)
+    return _resolved(((reference, Kind.ASSET) for reference, _ in found), url, "UTF-8", tuple(strip), routes=False)
 
 
 def _written(document: Document) -> Iterator[tuple[str, str]]:
-    buttons = set(document.select(f"a[href^='#']:is({_SCRIPTED})"))
+    buttons, link = set(document.select(f"a[href^='#']:is({_SCRIPTED})")), Kind.LINK.value
     for element in document.iter_elements(links.LINK_TAGS + embedded.TAGS):
-        if element.tag in ("a", "area"):
-            if (href := element.attr("href")) is not None and not (buttons and element in buttons):
-                yield href, Kind.LINK
-        else:
-            yield from _of_element(element)
-    yield from ((link.attr("href") or "", Kind.LINK) for link in document.select("link[rel~=next i][href]"))
+        if (tag := element.tag) not in ("a", "area"):
+            yield from ((reference, kind) for reference, kind in links.references_of(tag, element.attr) if reference)
+        elif (href := element.attr("href")) is not None and not (buttons and element in buttons):
+            yield href, link
+    yield from ((each.attr("href") or "", link) for each in document.select("link[rel~=next i][href]"))
     yield from ((reference, Kind.ASSET) for reference, _ in html.styled_assets(document))
     yield from ((reference, PREVIEW) for reference in html.previews(document))
 
 
-def _of_element(element: Element) -> Iterator[tuple[str, str]]:
-    return ((reference, kind) for reference, kind in links.references_of(element.tag, element.attr) if reference)
-
-
-def _resolved(written: Iterable[tuple[str, str]], base: str, strip: tuple[str, ...], routes: bool) -> list[Reference]:
+def _resolved(
+    written: Iterable[tuple[str, str]], base: str, encoding: str, strip: tuple[str, ...], routes: bool
+) -> list[Reference]:
+    # Most references differ only in their fragments, so each address is resolved once.
+    endings: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for reference, kind in dict.fromkeys(written):
+        before, mark, fragment = reference.partition("#")
+        if routes and kind != Kind.ASSET and urls.route_of(reference):
+            endings[reference, kind].append("")
+        else:  # The "#" stays with the address, as it makes spaces before it part of the URL.
+            endings[before + mark, kind].append(_fragment(fragment) if fragment else mark)
     found: dict[tuple[str, str], Reference] = {}
     folder = urls.folder_of(base)
-    for reference, kind in written:
-        if routes and kind != Kind.ASSET and urls.route_of(reference):
-            before, fragment = reference, ""
-        else:
-            before, mark, fragment = reference.partition("#")
-            before, fragment = before + mark, _fragment(fragment) if fragment else mark
-        address, url, is_malformed = _resolve(before, folder if links.NEEDS_ONLY_FOLDER.match(before) else base, strip)
+    for (reference, kind), fragments in endings.items():
+        against = folder if links.NEEDS_ONLY_FOLDER.match(reference) else base
+        address, url, is_malformed = _resolve(urls.with_query_in(encoding, reference), against, strip)
         if address:
-            if (known := found.get((address, kind))) is None:
-                known = found[address, kind] = Reference(address, url, is_malformed, str(kind), [])
-            known.fragments.append(fragment)
-    return [each._replace(fragments=list(dict.fromkeys(each.fragments))) for each in found.values()]
+            found.setdefault((address, kind), Reference(address, url, is_malformed, kind, [])).fragments.extend(
+                fragments
+            )
+    return list(found.values())
 
 
 def _fragment(text: str) -> str:
     """Escaped as a browser does it."""
-    return f"#{text}" if text.isascii() and text.isidentifier() else (urls.join(f"#{text}", "a:/") or "")[3:]
+    return f"#{text}" if _NEEDS_NO_ESCAPE.fullmatch(text) else (urls.join(f"#{text}", "a:/") or "")[3:]
 
 
 @lru_cache(maxsize=16384)

@@ -60,6 +60,13 @@ def words(body: bytes, content_type: str | None, url: str) -> set[str]:
     return set(_WORD.findall(found.plain().lower())) if found else set()
 
 
+def main_element(body: bytes, content_type: str | None, url: str) -> Element:
+    """The body element of an HTML page with only its main content. This takes half as long as `read`."""
+    document = _selected(body, content_type, url, MAIN_CONTENT)[0]
+    content.keep_main(document)
+    return document.select_one("body") or Element("body")
+
+
 def _read_html(body: bytes, content_type: str | None, url: str, selection: Selection) -> Text:
     document, base, matched = _selected(body, content_type, url, selection)
     if not selection.select:

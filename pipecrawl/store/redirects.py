@@ -12,7 +12,7 @@ from pipecrawl.store.schema import visit
 from pipecrawl.store.sql import stream
 from pipecrawl.store.urls import text_column
 
-Url = TypeVar("Url", int, str)
+Url = TypeVar("Url", bound=int | str)
 """A URL, or its id."""
 
 
@@ -77,6 +77,6 @@ def chain_from(url: Url, following: Callable[[Url], Url | None]) -> list[Url]:
     chain: dict[Url, None] = {url: None}
     while (target := following(url)) is not None:
         if target in chain:
-            return [*chain.keys(), target]
+            return [*chain, target]
         url, chain[target] = target, None
     return list(chain)

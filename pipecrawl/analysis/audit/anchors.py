@@ -44,8 +44,8 @@ def _pages_at(site: Site, url: str | None) -> list[HtmlPage]:
 
 
 def _fault(site: Site, pages: list[HtmlPage], fragment: str) -> Fault | None:
-    page, name = pages[-1], unquote(fragment)
-    if name in page.anchors or fragment in page.anchors or _NAMES_NO_SECTION.match(name):
+    page = pages[-1]
+    if fragment in page.anchors or (name := unquote(fragment)) in page.anchors or _NAMES_NO_SECTION.match(name):
         return None
     # GitHub and other forges put this before each id, and have a script jump there.
     if f"user-content-{name}" in page.anchors or ("/" in name and page.facts.has_scripts):

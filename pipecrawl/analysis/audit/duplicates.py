@@ -22,7 +22,7 @@ def check(site: Site) -> Iterator[Finding]:
             quote = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."
             detail = f'{len(group):,} pages have the {noun} "{quote}"'
             yield from (Finding(check, page.url, detail) for page in group)
-    alike = [page for _, group in _sharing(pages, [page.facts.longest_paragraph for page in pages]) for page in group]
+    alike = [page for _, group in _sharing(pages, [page.facts.longest_blocks for page in pages]) for page in group]
     for _, group in _sharing(alike, site.content_digests(alike)):
         first, second, *_ = sorted((page.url for page in group), key=lambda url: (len(url), url))
         for page in group:
