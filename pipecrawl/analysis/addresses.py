@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from pipecrawl.analysis import pages
-from pipecrawl.options.plan import Plan
+from pipecrawl.options.plan import stored_settings
 from pipecrawl.store import crawls, redirects, visits
 from pipecrawl.store.database import Database
 from pipecrawl.web import media
@@ -14,7 +14,7 @@ class Addresses:
 
     def __init__(self, db: Database, crawl_id: int) -> None:
         self._db, self._crawl_id = db, crawl_id
-        self._settings = Plan.from_json(crawls.find(db, crawl_id).settings).settings
+        self._settings = stored_settings(crawls.find(db, crawl_id).settings)
         self._by_source: dict[str, dict[str, str]] = {}
 
     def of(self, source: str, target: str) -> str:

@@ -21,7 +21,7 @@ from pipecrawl.exports.records import Records
 from pipecrawl.extract.text import MAIN_CONTENT, Selection
 from pipecrawl.model.advice import OF_MISSING_TEXT
 from pipecrawl.model.text import counted
-from pipecrawl.options.plan import Plan
+from pipecrawl.options.plan import stored_settings
 from pipecrawl.pipeline import pool
 from pipecrawl.reports import broken
 from pipecrawl.reports.commands import command, stored_advice
@@ -134,7 +134,7 @@ def export(
 def _items(options: Options, db: Database) -> Generator[Any, None, None]:
     """Yields a `_Crawl`, and then all that the format needs from the database."""
     found, form = crawls.find(db, options.crawl), options.form
-    settings = Plan.from_json(found.settings).settings
+    settings = stored_settings(found.settings)
     warnings = [each for topic in OF_MISSING_TEXT for each in stored_advice(db, found.id, topic)]
     if form == "mirror" and not settings.assets:
         resume = command(db, found.id, "resume", "--assets")

@@ -55,10 +55,14 @@ class Plan:
 
     @classmethod
     def from_json(cls, text: str) -> "Plan":
-        stored: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in json.loads(text).items()}
-        settings = Settings(**{k: stored[k] for k, option in OPTIONS.items() if option.stored and k in stored})
+        stored = _loaded(text)
         return cls(
-            settings, stored["seeds"], stored["limits"], stored["_limits_file"], stored["_defaults"], stored["_needs"]
+            stored_settings(text),
+            stored["seeds"],
+            stored["limits"],
+            stored["_limits_file"],
+            stored["_defaults"],
+            stored["_needs"],
         )
 
     @property
@@ -83,6 +87,16 @@ class Plan:
         mine = replace(other.settings, **{name: getattr(self.settings, name) for name in _SCOPE_OPTIONS})
         same_input = self.seeds == other.seeds and self.limits.keys() == other.limits.keys()
         return mine == other.settings and same_input and self.has_session == other.has_session
+
+
+def stored_settings(text: str) -> Settings:
+    """Those of a plan in its stored form. An option that is newer than the plan has its default."""
+    stored = _loaded(text)
+    return Settings(**{name: stored[name] for name, option in OPTIONS.items() if option.stored and name in stored})
+
+
+def _loaded(text: str) -> dict[str, Any]:
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in json.loads(text).items()}
 
 
 def may_log_in(needs: Iterable[str]) -> bool:

@@ -117,10 +117,8 @@ def pointing_at(db: Database, crawl_id: int, targets: Iterable[str]) -> Iterator
 
 
 def assets_of(db: Database, crawl_id: int, source: str) -> list[str]:
-    query = select(text_column(link.c.target_id)).filter_by(
-        crawl_id=crawl_id, source_id=id_of(db, source), kind=Kind.ASSET
-    )
-    return list(db.run(query.order_by(link.c.position)).scalars())
+    query = select(text_column(link.c.target_id)).where(link.c.crawl_id == crawl_id, link.c.kind == Kind.ASSET)
+    return list(db.run(query.where(link.c.source_id == id_of(db, source)).order_by(link.c.position)).scalars())
 
 
 def style_sheets(db: Database, crawl_id: int) -> list[tuple[str, str]]:

@@ -136,7 +136,7 @@ def test_warc_digests_hold_and_headers_describe_the_stored_body(sketch):
             assert record.http_headers["Content-Length"] == str(len(body))
             assert not any("encoding" in name.lower() for name, _ in record.http_headers.headers)
             assert not any("digest" in name.lower() for name, _ in record.http_headers.headers)
-    assert found == {path: doc.body for path, doc in WEB.items() if isinstance(doc, Doc)}
+    assert found == {path: doc.body for path, doc in WEB.items() if isinstance(doc, Doc)} | {"/old": b""}
 
 
 def test_graphml_is_well_formed_whatever_the_link_text(sketch):
@@ -193,7 +193,7 @@ def test_warc_names_the_spelling_that_answered(site, work):
     work.run("start", site.page("/d/index.html"))
     exporting.export(work.path, Options("warc"), out := io.BytesIO(), print)
     targets = [record.rec_headers["WARC-Target-URI"] for record in ArchiveIterator(io.BytesIO(out.getvalue()))]
-    assert targets == [None, site / "d/index.html"]
+    assert targets == [None, site / "d/index.html", site / "d/index.html", site / "d/"]  # The last is a revisit.
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such permission bits")

@@ -7,7 +7,7 @@ from pipecrawl.options import files
 from pipecrawl.options.planning import Planner
 
 
-@pytest.mark.parametrize("option", files.MOST_MEGABYTES)
+@pytest.mark.parametrize("option", ["seeds", "limits", "cookies"])
 @pytest.mark.parametrize("endless", [False, True])
 def test_a_file_past_the_size_limit_is_refused(tmp_path, monkeypatch, option, endless):
     monkeypatch.setitem(files.MOST_MEGABYTES, option, 1)

@@ -1,6 +1,7 @@
 """Folders that the release of format 0001 really wrote. `old_folders` says how they were made."""
 
 import json
+import re
 import shutil
 import sys
 import tarfile
@@ -36,10 +37,17 @@ def rows_of_views(folder):
     return {view: list(pipecrawl.open(folder).sql(f"SELECT * FROM {view}")) for view in answers.views(folder)}
 
 
+def without_last_column(table):
+    """That format's `broken` had no column `linked`."""
+    assert table.splitlines()[0].endswith("  linked")
+    return re.sub(r"(?m)  +(?:linked|-+|https?://\S+)$", "", table)
+
+
 def assert_reads_as_recorded(folder, recorded):
     for words, status, printed in recorded["commands"]:
         result = CliRunner().invoke(app.pipecrawl, words, catch_exceptions=False)
-        assert (result.exit_code, result.stdout) == (status, printed), words
+        shown = without_last_column(result.stdout) if words[0] == "broken" else result.stdout
+        assert (result.exit_code, shown) == (status, printed), words
     views = rows_of_views(folder)
     for view, old_rows in recorded["views"].items():
         rows = [{column: row[column] for column in old_rows[0]} for row in views[view]]

@@ -4,13 +4,14 @@ import inspect
 
 import pipecrawl
 from pipecrawl.cli.app import COMMANDS
+from pipecrawl.model.checks import AuditRow, Check
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import MARKS, Kind, State, Status
 from pipecrawl.store import database
 from pipecrawl.ui.app import create_app
 
 CRAWL_FLAGS = """
-    --same-site --trust-lastmod --render --wait-for
+    --same-site --trust-lastmod --render --wait-for --assets
     --dir --max-pages --max-per-host --max-hops --same-host --seeds --limits --no-limits --include --exclude
     --strip-param --html-only --obey-nofollow --no-trap-rules --sitemaps --check-links --refetch --threads
     --connections --delay --timeout --retries --patience --max-size --user-agent --header --cookies --proxy --ca-file
@@ -35,6 +36,7 @@ def test_commands_and_flags():
         "status": "--dir --crawl --format -o --output --all",
         "why": "--dir --crawl",
         "sql": "--dir --format -o --output",
+        "audit": "--dir --crawl --format -o --output --fail-on --skip --baseline --save-baseline",
         "broken": "--dir --crawl --format -o --output",
         "diff": "--dir --crawl --format -o --output --content --show --select --drop",
         "export": "--dir --crawl --format -o --output --field --each --select --drop --no-links --changed",
@@ -54,7 +56,8 @@ def test_views_and_their_columns(tmp_path):
         "crawls": "id status started_at finished_at pages settings",
         "urls": "crawl_id url host state hops inlinks http_status detail reason",
         "pages": "crawl_id url host hops http_status content_type bytes sha256 title fetched_at cache_file revalidated"
-        " rendered",
+        " rendered seconds",
+        "headers": "crawl_id url name value",
         "links": "crawl_id source target text rel kind position",
         "redirects": "crawl_id source target http_status",
         "hosts": "crawl_id host pages page_limit errors",
@@ -93,9 +96,20 @@ def test_reason_codes():
         host_given_up parser_error worker_crashed worker_lost copy_vanished unknown"""
     codes += """
         not_same_site orphan trap_nested_address trap_reordered_query trap_session_parameter trap_catch_all
-        trap_empty_calendar trap_log_out bot_challenge login_wall host_lost
+        trap_empty_calendar trap_log_out bot_challenge login_wall host_lost trap_endless_imports
     """
     assert set(Reason) == set(codes.split())
+
+
+def test_checks_and_their_severities():
+    errors = """dead-link server-error malformed-link missing-anchor soft-404 bad-canonical mixed-content
+        bad-sitemap-entry"""
+    warnings = """unverified-link unchecked-link redirect-chain missing-title duplicate-title missing-description
+        duplicate-description duplicate-content noindex orphan bad-hreflang missing-alt slow-page large-page
+        needs-javascript"""
+    expected = dict.fromkeys(errors.split(), "error") | dict.fromkeys(warnings.split(), "warning")
+    assert {check.value: check.severity for check in Check} == expected
+    assert AuditRow._fields == ("check", "severity", "url", "source", "detail")
 
 
 def test_the_python_api():
@@ -113,6 +127,7 @@ def test_the_python_api():
         "report": "crawl=None, all_links=False",
         "why": "url, crawl=None",
         "broken": "crawl=None",
+        "audit": "crawl=None, skip=(), baseline=None",
         "diff": "old=None, new=None, content=False, select=(), drop=()",
     }
     stored, read = {"url", "title", "content_type", "sha256", "fetched_at"}, {"body", "is_html", "soup", "markdown"}

@@ -150,7 +150,7 @@ class ScriptedWeb:
         if answer.status is None:
             return Reply(fault=Fault.UNREACHABLE, error=because(Reason.CANNOT_CONNECT, peer="it", message="refused"))
         headers = {"Content-Type": "text/html; charset=utf-8"} | answer.headers
-        reply = Reply(answer.status, tuple(headers.items()), zone=Zone.PUBLIC)
+        reply = Reply(answer.status, tuple(headers.items()), zone=Zone.PUBLIC, seconds=self._took)
         if not (reply.ok and TRAITS[request.task].format):
             return reply
         file.write_bytes(body := answer.body.encode())

@@ -188,7 +188,7 @@ class Sketch:
             "INSERT INTO response VALUES (NULL, ?, 200, ?, ?, ?, ?, ?, ?, ?, ?, NULL, NULL, NULL, NULL)",
             (*response, text_size if doc.content_type == "text/html" else None),
         ).lastrowid
-        self.db.run("INSERT INTO page VALUES (NULL, ?, ?, ?, ?, 0)", (self.number, url_id, response_id, NOW))
+        self.db.run("INSERT INTO page VALUES (NULL, ?, ?, ?, ?, 0, NULL)", (self.number, url_id, response_id, NOW))
         self.db.run(
             "UPDATE crawl_host SET pages = pages + 1 WHERE crawl_id = ? AND host = ?", (self.number, host_of(url))
         )

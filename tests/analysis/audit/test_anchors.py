@@ -1,0 +1,58 @@
+import pytest
+
+from tests.support.apps import data, shell
+from tests.support.scripted import Answer, moved
+from tests.support.sites import file, sound, to
+
+SECTIONS = (
+    '<h2 id="salt">Salt</h2><a name="old"></a><p id="café"><p id="a%20b"><p id="user-content-x"><h2>Rye flour</h2>'
+)
+SCRIPT = "<script>run()</script>"
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        *(f"/rye#{each}" for each in ("", "salt", "old", "café", "caf%C3%A9", "a%20b", "x", "top", "TOP", "0")),
+        *(f"/rye#{each}" for each in (":~:text=a", "salt:~:text=a", "/route", "!/route", "!", "tab=2")),
+        *("/moved#salt", "/stub#salt", "/elsewhere#any", "/a.pdf#page", "/a.svg#icon", "#"),
+    ],
+)
+def test_these_fragments_are_fine(audit, link):
+    routes = {"/": sound("home", to(link)), "/rye": sound("rye", SECTIONS), "/moved": moved("/rye")}
+    routes |= {"/stub": Answer('<meta http-equiv="refresh" content="0; url=/rye">'), "/elsewhere": moved("/rye#salt")}
+    assert audit(routes | {"/a.pdf": file("application/pdf"), "/a.svg": file("image/svg+xml")}) == set()
+
+
+@pytest.mark.parametrize(
+    "link", ["/rye#slat", "/rye#Salt", "/rye#rye-flour", "/rye#no:~:text=a", "/moved#no", "/stub#no", "/#salt"]
+)
+def test_these_are_missing(audit, link):
+    routes = {"/": sound("home", to(link)), "/rye": sound("rye", SECTIONS), "/moved": moved("/rye")}
+    routes["/stub"] = Answer('<meta http-equiv="refresh" content="0; url=/rye">')
+    assert audit(routes) == {("missing-anchor", link, "/")}
+
+
+def test_a_fragment_on_its_own_page_unless_it_is_a_button(audit):
+    body = to("#no", "#here") + '<p id="here"><a href="#menu" role="button">Menu</a><a href="#x" onclick="f()">X</a>'
+    assert audit({"/": sound("home", body)}) == {("missing-anchor", "/#no", "/")}
+
+
+def test_an_id_that_a_script_may_give_to_a_heading_is_only_a_warning(audit):
+    routes = {"/": sound("home", to("/rye#rye-flour", "/rye#oat-flour")), "/rye": sound("rye", SECTIONS + SCRIPT)}
+    assert audit(routes) == {("unverified-link", "/rye#rye-flour", "/"), ("missing-anchor", "/rye#oat-flour", "/")}
+
+
+def test_anchors_come_from_the_rendered_document(audit):
+    routes = {"/": sound("home", to("/app#salt", "/app#slat")), "/app": shell("/data")}
+    routes["/data"] = data(text='<b id="salt">Salt</b> ' + "and more " * 30)
+
+    def about_app(**options):
+        return {(check, url) for check, url, _ in audit(routes, **options) if check != "missing-description"}
+
+    assert about_app() == {
+        ("needs-javascript", "/app"),
+        ("unchecked-link", "/app#salt"),
+        ("unchecked-link", "/app#slat"),
+    }
+    assert about_app(render="auto") == {("missing-anchor", "/app#slat")}
