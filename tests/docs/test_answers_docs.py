@@ -1,6 +1,5 @@
-"""Runs what sql.md, answers.md, exports.md, recipes.md and python.md show, against a loopback site."""
+"""Runs the commands and programs that the manual shows, against a loopback site."""
 
-import csv
 import dataclasses
 import json
 import re
@@ -14,6 +13,7 @@ import pytest
 import pipecrawl
 from pipecrawl.api import answers
 from pipecrawl.cli.app import COMMANDS
+from pipecrawl.model.checks import Check
 from pipecrawl.model.states import MARKS, State
 from tests.support.server import redirect, reply
 from tests.support.sketch import Sketch
@@ -34,9 +34,13 @@ def blocks(name, language, site, section=""):
     return [block.replace("https://example.org", site.origin) for block in found]
 
 
+def with_pipecrawl(script):
+    return f'pipecrawl() {{ {shlex.quote(sys.executable)} -m pipecrawl "$@"; }}\n{script}'
+
+
 def shell(work, script, expect=0):
     """Runs a script in which `pipecrawl` is the code under test."""
-    script = f'pipecrawl() {{ {shlex.quote(sys.executable)} -m pipecrawl "$@"; }}\n{script}'
+    script = with_pipecrawl(script)
     return work.run(script, program=("-c", "import os, sys; os.execvp('sh', ['sh', '-c', sys.argv[1]])"), expect=expect)
 
 
@@ -81,9 +85,29 @@ def test_the_weekly_audit(docs, new_site, work):
     docs.page("/twin", outside.page("/partner"))
     shell(work, script)
     del outside.routes["/partner"]
-    shell(work, script, expect=3)
-    [row] = csv.DictReader((work.path / "broken.csv").read_text().splitlines())
-    assert (row["url"], row["source"]) == (outside / "partner", docs / "twin")
+    assert outside / "partner" in shell(work, script, expect=3).stdout
+    assert outside / "partner" in (work.path / "report.html").read_text(encoding="utf-8")
+
+
+@needs_sh
+def test_failing_a_build_on_new_problems(site, work):
+    script, save, check = blocks("recipes.md", "sh", site, "Fail")
+    site.down()  # The recipe's own server gets its port.
+    script = script.replace("8000", str(site.port)).replace("python3", shlex.quote(sys.executable))
+    (work.path / "check-site.sh").write_text(with_pipecrawl(script))
+    (work.path / "public").mkdir()
+    (home := work.path / "public" / "index.html").write_text('<a href="old.html">Old</a>')
+    shell(work, f"set -e\n{save}{check}")
+    home.write_text('<a href="old.html">Old</a><img alt="" src="new.png">')
+    shell(work, check, expect=3)
+    report = (work.path / "report.html").read_text(encoding="utf-8")
+    assert "new.png" in report and "old.html" not in report
+
+
+@needs_sh
+def test_the_pages_on_audits_and_copies(docs, work):
+    shell(work, "set -e\n" + "".join(block for name in ("audit.md", "copies.md") for block in blocks(name, "sh", docs)))
+    assert all(list(work.path.glob(name)) for name in ("report.html", "known.txt", "mirror/*/index.html", "*.warc.gz"))
 
 
 @needs_sh
@@ -114,14 +138,15 @@ def test_every_view_column_state_option_and_public_name_is_documented(tmp_path):
         fields = [each.name for each in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
         public += [name for name in (*vars(kind), *fields) if not name.startswith("_")]
     readers = [command for command in COMMANDS if command.name not in ("start", "resume", "demo", "ui")]
-    flags = {"answers.md": [], "exports.md": []}
+    flags = {"answers.md": [], "exports.md": [], "audit.md": list(Check)}
     for command in readers:
         named = [each.opts[0] for each in command.params if each.opts[0][0] == "-" and each.name != "folder"]
-        flags["exports.md" if command.name == "export" else "answers.md"] += named
+        flags[{"export": "exports.md", "audit": "audit.md"}.get(command.name, "answers.md")] += named
     for page, names in {
         "sql.md": [name for view, columns in answers.views(tmp_path).items() for name in (view, *columns)],
         "answers.md": [*State, *MARKS.values(), *flags["answers.md"]],
         "exports.md": flags["exports.md"],
+        "audit.md": flags["audit.md"],
         "python.md": public,
     }.items():
         assert [name for name in names if not re.search(rf"(`|### ){name}\b", text_of(page))] == [], page

@@ -58,3 +58,8 @@ def test_the_readme_lists_every_page():
 def test_the_file_names_of_the_markdown_export_are_true():
     examples = re.findall(r"^\| `(http.*)` \| `(.*\.md)` \|$", read("docs/exports.md"), re.MULTILINE)
     assert examples and [(url, names.candidates(url, ".md")[0]) for url, _ in examples] == examples
+
+
+def test_the_file_names_of_the_mirror_are_true():
+    examples = re.findall(r"^\| `(http.*)` \| `(.*)` \| `(.*)` \|$", read("docs/copies.md"), re.MULTILINE)
+    assert examples and [(url, kind, names.mirrored(url, kind)[0]) for url, kind, _ in examples] == examples

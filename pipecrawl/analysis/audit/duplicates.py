@@ -22,12 +22,21 @@ def check(site: Site) -> Iterator[Finding]:
             quote = text if len(text) <= _LONGEST_QUOTE else f"{text[:_LONGEST_QUOTE]}..."
             detail = f'{len(group):,} pages have the {noun} "{quote}"'
             yield from (Finding(check, page.url, detail) for page in group)
-    alike = [page for _, group in _sharing(pages, [page.facts.longest_blocks for page in pages]) for page in group]
-    for _, group in _sharing(alike, site.content_digests(alike)):
+    for _, group in _sharing(pages, _contents(site, pages)):
         first, second, *_ = sorted((page.url for page in group), key=lambda url: (len(url), url))
         for page in group:
             other = second if page.url == first else first
             yield Finding(Check.DUPLICATE_CONTENT, page.url, f"{len(group):,} pages have this text, such as {other}")
+
+
+def _contents(site: Site, pages: list[HtmlPage]) -> list[str]:
+    """A digest for each page. The main content is sought only in different bodies that share their longest blocks."""
+    alike: dict[str, dict[str, HtmlPage]] = defaultdict(dict)
+    for page in pages:
+        alike[page.facts.longest_blocks].setdefault(page.body.key.sha256, page)
+    suspects = [page for by_body in alike.values() if len(by_body) > 1 for page in by_body.values()]
+    digests = dict(zip((page.body.key.sha256 for page in suspects), site.content_digests(suspects), strict=True))
+    return [digests.get(page.body.key.sha256) or page.body.key.sha256 for page in pages]
 
 
 def _sharing(pages: list[HtmlPage], values: Iterable[str | None]) -> list[tuple[str, list[HtmlPage]]]:
