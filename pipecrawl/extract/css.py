@@ -1,7 +1,8 @@
 """The URLs that a style sheet names, as a browser's tokenizer reads them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 
 from pipecrawl.web import media
@@ -11,8 +12,10 @@ MAX_BYTES = 4 * 1024 * 1024
 STYLE_SHEET = "stylesheet"
 """The `rel` of a link to a style sheet. An @import gets it too."""
 
-# Without one of these there is no URL, so most `style` attributes need no tokenizer.
-_MAY_NAME_URL = re.compile(r"url\(|image-set\(|@import|\\", re.IGNORECASE)
+# Most styles in a page have none of these, and so need no tokenizer. The last is an escaped letter, as in u\72l.
+_MAY_NAME_URL = re.compile(
+    r"""url\((?!["']?(?:data:|#))|image-set\(|@import|\\(?:0*[4-7][0-9a-f]|[g-z])""", re.IGNORECASE
+)
 _TAKE_STRINGS = ("url", "image-set", "-webkit-image-set")
 
 
@@ -22,16 +25,23 @@ def decode(body: bytes, content_type: str | None) -> str:
     return str(decode_stylesheet_bytes(body, media.charset(content_type))[0])
 
 
-def references(css: str, is_cut: bool = False) -> Iterator[tuple[str, str]]:
+def references(css: str, is_cut: bool = False) -> Sequence[tuple[str, str]]:
     """Each reference with its `rel`, which is empty unless it is an @import."""
+    return _references(css, is_cut) if _MAY_NAME_URL.search(css) else ()
+
+
+@lru_cache(maxsize=16)  # A site's pages often have the same long style elements.
+def _references(css: str, is_cut: bool) -> Sequence[tuple[str, str]]:
     tokens = _tokens(css)
     if is_cut:
         del tokens[-1:]  # It may hold half a URL.
-    return ((token.value, rel) for token, rel in _url_tokens(tokens))
+    return [(token.value, rel) for token, rel in _url_tokens(tokens)]
 
 
 def rewrite(css: str, replace: Callable[[str], str]) -> str:
     """The same rules with other references."""
+    if not references(css):
+        return css
     tokens, has_changed = _tokens(css), False
     for token, _ in _url_tokens(tokens):
         if (new := replace(token.value)) != token.value:
@@ -46,8 +56,6 @@ def rewrite(css: str, replace: Callable[[str], str]) -> str:
 
 
 def _tokens(css: str) -> list[Any]:
-    if not _MAY_NAME_URL.search(css):
-        return []
     from tinycss2 import parse_component_value_list
 
     return list(parse_component_value_list(css))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from turbohtml import Document, Element
 
@@ -22,6 +23,11 @@ _LONGEST_STUB = 10
 _FEWEST_TO_COMPARE = 200
 _BLOCKS_COMPARED, _SHORTEST_BLOCK, _MOST_BLOCKS = 2, 80, 2000
 _NEEDS_NO_ALT = "[role=presentation], [role=none], [aria-label], [aria-labelledby], [title], [width='1'], [width='0']"
+_LIKE_A_CONTROL = ", ".join(
+    f"[class*={word} i]" for word in ("btn", "button", "tab", "modal", "popup", "toggle", "js-")
+)
+_IN_TEXT = "p, li, dd, td, h1, h2, h3, h4, h5, h6"
+_CONTROLS = "header, footer, [role=tablist], :is(ul, ol, nav):is([class*=menu i], [class*=tabs i], [class*=filter i])"
 _UNSEEN = "[aria-hidden=true], [hidden], figure:has(figcaption), a[aria-label], button[aria-label]"
 
 
@@ -48,8 +54,8 @@ class Inspection(NamedTuple):
     longest_blocks: str
     """A digest of its longest paragraphs. Pages with the same main content share it, and few others do."""
     anchors: list[str]
-    heading_slugs: list[str]
-    """The ids that a script would be likely to give to the headings that have none."""
+    scripted_anchors: list[str]
+    """The `slug` of each id that it lacks, and that a script may add or stand in for."""
 
 
 class Options(NamedTuple):
@@ -65,7 +71,7 @@ def relevant(headers: Headers) -> Headers:
 
 
 def inspect(
-    body: bytes, content_type: str | None, url: str, headers: Headers, options: Options
+    body: bytes, content_type: str | None, url: str, headers: Headers, options: Options, is_rendered: bool = False
 ) -> tuple[Inspection, list[Reference]]:
     """`headers` are those that `relevant` gives."""
     head = scan.head_of(body)
@@ -100,9 +106,7 @@ def inspect(
         is_cut=len(head) < len(body),
         longest_blocks=_digest(" ".join(islice(_longest_blocks(page.body), _BLOCKS_COMPARED))),
         anchors=anchors,
-        heading_slugs=[slug(each.text) for each in document.select("h1, h2, h3, h4") if not each.attr("id")]
-        if page.scripts
-        else [],
+        scripted_anchors=list(set(map(slug, _scripted(document, set(anchors), is_rendered)))) if page.scripts else [],
     )
     return inspection, found
 
@@ -123,6 +127,17 @@ def slug(words: str) -> str:
 def _anchors(document: Document) -> list[str]:
     ids = [element.attr("id") for element in document.select("[id]")]
     return list(filter(None, dict.fromkeys(ids + [element.attr("name") for element in document.select("a[name]")])))
+
+
+def _scripted(document: Document, anchors: set[str], is_rendered: bool) -> Iterator[str]:
+    """Scripts give ids to headings, and make tabs and pop-ups of links. A plain link in the text is neither."""
+    if not is_rendered:
+        yield from (heading.text for heading in document.select("h1, h2, h3, h4") if not heading.attr("id"))
+    for link in document.select("a[href^='#']"):
+        if (name := (link.attr("href") or "")[1:]) not in anchors and not link.matches("[class*=skip i]"):
+            has_hooks = any(each in ("id", "role") or each.startswith(("data-", "aria-")) for each in link.attrs)
+            if has_hooks or link.matches(_LIKE_A_CONTROL) or link.closest(_IN_TEXT) is None or link.closest(_CONTROLS):
+                yield unquote(name)
 
 
 def _related(document: Document, base: str, url: str, link_header: str) -> Iterator[tuple[list[str], str | None, str]]:

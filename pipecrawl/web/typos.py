@@ -29,6 +29,8 @@ def is_malformed(reference: str, address: str) -> bool:
     `address` is the reference made absolute. It is empty if that has failed.
     """
     reference = _IGNORED.sub("", reference)
+    if reference == "//:0":  # The usual way to write an image that is not to load yet.
+        return False
     start = _START.match(reference)
     scheme = start[1].lower() if start else ""
     if start and scheme in _LIKE_WEB and (scheme not in _WEB or start[2] != ":"):

@@ -6,14 +6,15 @@ from urllib.parse import unquote
 
 from pipecrawl.analysis.audit.site import HtmlPage, Site
 from pipecrawl.analysis.audit.targets import Fault
-from pipecrawl.analysis.pages import is_rendered
 from pipecrawl.extract.inspection import slug
 from pipecrawl.model.checks import Check, Finding
 from pipecrawl.model.states import Kind
 from pipecrawl.model.visit import MOVED_TO_ANCHOR
 
 # The top of the page, a route, a setting such as #page=2, and the usual ways to write a link that goes nowhere.
-_NAMES_NO_SECTION = re.compile(r"(?:top|[/!?].*|[\w.-]+=.*|0|_|#*|none|null|void|nogo|javascript:.*|;)\Z", re.I | re.S)
+_NAMES_NO_SECTION = re.compile(
+    r"(?:top|[/!?].*|.*=.*|0|_|#*|none|null|void|nogo|nolink|javascript:.*|;)\Z", re.I | re.S
+)
 _TEXT_DIRECTIVE = ":~:"
 
 
@@ -53,9 +54,7 @@ def _fault(site: Site, pages: list[HtmlPage], fragment: str) -> Fault | None:
     missing = f'{"the page" if len(pages) == 1 else page.url} has no element with the id "{name}"'
     if page.unseen or page.facts.is_cut:
         return Fault(Check.UNCHECKED_LINK, f"its anchor was not sought: {page.unseen or 'the page is too long'}")
-    may_be_scripted = not is_rendered(page.body.page) and (
-        slug(name) in page.heading_slugs or (page.facts.has_scripts and not site.is_own(page.url))
-    )
+    may_be_scripted = slug(name) in page.scripted_anchors or (page.facts.has_scripts and not site.is_own(page.url))
     if may_be_scripted or any(stub.facts.has_scripts for stub in pages[:-1]):
-        return Fault(Check.UNVERIFIED_LINK, f"{missing}, but a script may add it")
+        return Fault(Check.UNVERIFIED_LINK, f"{missing}, but a script may handle the link")
     return Fault(Check.MISSING_ANCHOR, missing)

@@ -9,7 +9,7 @@ from functools import cache, partial
 
 from pipecrawl.analysis import derived
 from pipecrawl.analysis.derived import Body, Spread
-from pipecrawl.analysis.pages import document_digest, pages
+from pipecrawl.analysis.pages import document_digest, is_rendered, pages
 from pipecrawl.extract import inspection
 from pipecrawl.extract.inspection import Inspection
 from pipecrawl.extract.references import Reference
@@ -41,9 +41,9 @@ class HtmlPage:
     url: str
     body: Body
     facts: Inspection
-    """Its `anchors` and `heading_slugs` are empty, since the next two fields hold them."""
+    """Its `anchors` and `scripted_anchors` are empty, since the next two fields hold them."""
     anchors: Names
-    heading_slugs: Names
+    scripted_anchors: Names
     canonical: str | None
     """The URL that it names as canonical, if that is not its own."""
     seconds: float | None
@@ -123,9 +123,9 @@ class Site:
             unseen = detail if reason in RENDER_TROUBLES else None
             unseen = unseen or ("it looks empty without JavaScript" if facts.is_shell else None)
             canonical = next((each for each in map(self.normalized, facts.canonicals) if each != url), None)
-            small = facts._replace(anchors=[], heading_slugs=[])
+            small = facts._replace(anchors=[], scripted_anchors=[])
             yield HtmlPage(
-                url, body, small, Names(facts.anchors), Names(facts.heading_slugs), canonical, seconds, unseen
+                url, body, small, Names(facts.anchors), Names(facts.scripted_anchors), canonical, seconds, unseen
             )
 
     def _bodies(self, options: inspection.Options) -> Iterator[Body]:
@@ -143,7 +143,9 @@ class Site:
 def _inspect(options: inspection.Options, document: bytes, content_type: str | None, body: Body) -> dict[str, object]:
     if not media.is_html(content_type, document):
         return {"inspection": None}
-    facts, references = inspection.inspect(document, content_type, body.page.url, body.headers, options)
+    facts, references = inspection.inspect(
+        document, content_type, body.page.url, body.headers, options, is_rendered(body.page)
+    )
     return {"inspection": facts, "references": references}
 
 

@@ -43,6 +43,16 @@ def test_an_id_that_a_script_may_give_to_a_heading_is_only_a_warning(audit):
     assert audit(routes) == {("unverified-link", "/rye#rye-flour", "/"), ("missing-anchor", "/rye#oat-flour", "/")}
 
 
+def test_a_link_that_looks_like_a_control_is_only_a_warning_where_there_are_scripts(audit):
+    controls = '<p><a href="#a" data-pane="1">A</a> <a href="#b" class="btn">B</a></p><div><a href="#c">C</a></div>'
+    controls += '<ul class="tabs"><li><a href="#d">D</a></ul>'
+    plain = '<p><a class="reference" href="#e">E</a></p><a class="skip-link" href="#f">Skip</a>'
+    missing = {("missing-anchor", f"/#{name}", "/") for name in "ef"}
+    for script, check in ((SCRIPT, "unverified-link"), ("", "missing-anchor")):
+        found = audit({"/": sound("home", controls + plain + script)})
+        assert found == missing | {(check, f"/#{name}", "/") for name in "abcd"}
+
+
 def test_anchors_come_from_the_rendered_document(audit):
     routes = {"/": sound("home", to("/app#salt", "/app#slat")), "/app": shell("/data")}
     routes["/data"] = data(text='<b id="salt">Salt</b> ' + "and more " * 30)

@@ -19,7 +19,17 @@ def test_a_malformed_link_is_told_once_as_such(audit, link):
 
 
 def test_other_schemes_and_odd_paths_are_fine(audit):
-    others = "mailto:a@b", "tel:1 2", "ftp://a/", "sftp://a/", "tftp://a/", "smtp://a", "app://a b", "javascript:f()"
+    others = (
+        "mailto:a@b",
+        "tel:1 2",
+        "ftp://a/",
+        "sftp://a/",
+        "tftp://a/",
+        "smtp://a",
+        "app://a b",
+        "javascript:f()",
+        "//:0",
+    )
     paths = "http/", "https.html", "/web/http://a.example/", "?u=http://a.example/", "HTTP://site.example/"
     found = audit({"/": sound("home", to(*others, *paths)), "site.example": sound("any")})
     assert not [each for each in found if each[0].endswith("-link")]
