@@ -61,7 +61,7 @@ def _reporting(target: Path) -> Iterator[None]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise PipecrawlError(f"Cannot write {target}: {error.strerror}. Choose another place with -o.") from None
+        raise PipecrawlError(f"Cannot write {target}: {error.strerror}. Choose another place.") from None
 
 
 @contextmanager

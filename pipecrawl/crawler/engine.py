@@ -25,6 +25,7 @@ from pipecrawl.crawler.handlers.ping import PingHandler
 from pipecrawl.crawler.handlers.robots import RobotsHandler
 from pipecrawl.crawler.handlers.sitemap import SitemapHandler
 from pipecrawl.crawler.judge import RulesCache
+from pipecrawl.crawler.last_requests import LastRequests
 from pipecrawl.crawler.logins import LoginWalls
 from pipecrawl.crawler.outcomes import Outcomes
 from pipecrawl.crawler.records import Records
@@ -46,9 +47,7 @@ from pipecrawl.model.moment import Moment
 from pipecrawl.model.notices import Notices
 from pipecrawl.model.rendering import Order, Rendered, Wanted
 from pipecrawl.model.rows import Rows
-from pipecrawl.model.states import Role
 from pipecrawl.model.tasks import Task
-from pipecrawl.model.visit import LEFT_OVER
 from pipecrawl.model.zones import Zone
 from pipecrawl.options.plan import Plan
 from pipecrawl.schedule import retry
@@ -81,7 +80,6 @@ class Engine:
         self.requests = 0
         """How many HTTP requests and pages this engine has asked for."""
         self._crawl, self._plan, self._reader = crawl, plan, reader
-        self._find_orphans: Callable[[], Iterable[str]] | None = find_orphans
         self._reservations: dict[int, Reservation] = {}
         self._job_ids, self._stopping = count(1), False
         self._counts, self._old_errors = (crawl.pages, crawl.seen), 0
@@ -110,16 +108,17 @@ class Engine:
         graph = self._graph = LinkGraph(settings, scope, rules, records, scheduler, traps, advisor)
         access = self._access = Access(scope, rules, records, scheduler, graph, notices)
         sitemaps = self._sitemaps = Sitemaps(settings, rules, reader, records, graph)
+        self._last_requests = LastRequests(settings, reader, records, graph, find_orphans)
         logins = self._logins = LoginWalls(plan.has_session, records, graph, advisor)
         outcomes = Outcomes(records, graph, Redirects(settings, records, graph, session), sitemaps, logins)
         pages = PageHandler(records, scheduler, session, graph, outcomes, sitemaps, traps, logins, advisor)
-        cached_assets = CachedAssetsHandler(reader, graph, outcomes, sitemaps)
+        cached_assets = CachedAssetsHandler(reader, records, graph, outcomes, sitemaps)
         self._handlers: dict[Task, Handler] = {
             Task.PAGE: pages,
             Task.SITEMAP: SitemapHandler(graph, outcomes, sitemaps, notices.tell),
             Task.CHECK: CheckHandler(graph, outcomes),
             Task.ROBOTS: RobotsHandler(scope, scheduler, access),
-            Task.CACHED_SITEMAP: CachedSitemapHandler(reader, graph, outcomes, sitemaps),
+            Task.CACHED_SITEMAP: CachedSitemapHandler(reader, records, graph, outcomes, sitemaps),
             Task.CACHED_ASSETS: cached_assets,
             Task.CACHED_PAGE: pages,
             Task.PING: PingHandler(),
@@ -317,10 +316,8 @@ class Engine:
         lost = self._scheduler.stalled_origins()
         if self.outlook is Outlook.DONE:
             self._notices.withdraw(Topic.TROUBLE)
-            find, self._find_orphans = self._find_orphans, None
-            left_over = self._reader.left_over_assets() if self._plan.settings.assets else ()
-            goes_on = bool(find or left_over)
-            yield from self._in_bounded_memory(self._admit_last(find() if find else (), left_over))
+            goes_on = self._last_requests.are_due()
+            yield from self._in_bounded_memory(self._last_requests.admit())
         else:
             patience = self._plan.settings.patience
             goes_on = self.outlook is Outlook.LOST and self._access.give_up_lost(lost, patience, now)
@@ -330,14 +327,6 @@ class Engine:
                     self._scheduler.mark_lost(origin.host)
         yield from self._catch_up()
         return goes_on
-
-    def _admit_last(self, orphans: Iterable[str], left_over_assets: Iterable[int]) -> Iterator[None]:
-        for url in orphans:
-            self._graph.admit(url, url, Role.ORPHAN, 1, None)
-            yield
-        for url_id in left_over_assets:
-            self._graph.mark_asset(self._records.visit(url_id), LEFT_OVER)
-            yield
 
     def _job(self, reservation: Reservation, now: Moment) -> Job:
         entry, task, job_id = reservation.entry, reservation.task, next(self._job_ids)

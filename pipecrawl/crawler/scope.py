@@ -87,8 +87,9 @@ class Scope:
             return _SITEMAP
         if visit.marks & (EMBEDDED | STORED) == EMBEDDED and (as_asset := self._as_asset(visit, outside)):
             return as_asset
-        if visit.role is Role.ORPHAN:
-            return Verdict(State.NOT_ALLOWED, _ORPHAN, None if outside or self._exclusion(visit) else Task.CHECK)
+        if visit.role >= Role.ORPHAN:
+            cause = _ORPHAN if visit.role is Role.ORPHAN else _ASSET_ONLY
+            return Verdict(State.NOT_ALLOWED, cause, None if outside or self._exclusion(visit) else Task.CHECK)
         if visit.role is Role.SITEMAP:
             return Verdict(State.NOT_ALLOWED, outside or _ASSET_ONLY)
         nofollow = visit.role is Role.NOFOLLOW

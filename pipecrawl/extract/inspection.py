@@ -9,10 +9,23 @@ from urllib.parse import unquote
 
 from turbohtml import Document, Element
 
-from pipecrawl.extract import embedded, facts, html, links, logins, metadata, not_found, references, scan, shells, text
+from pipecrawl.extract import (
+    embedded,
+    facts,
+    html,
+    links,
+    logins,
+    metadata,
+    not_found,
+    references,
+    scan,
+    shells,
+    text,
+    versions,
+)
 from pipecrawl.extract import visible as visible_text
-from pipecrawl.extract.pointers import link_entries
 from pipecrawl.extract.references import Reference
+from pipecrawl.extract.visible import Visible
 from pipecrawl.model.exchange import Headers, header
 from pipecrawl.web import urls
 
@@ -21,11 +34,14 @@ _POLICY, _UPGRADE = "content-security-policy", "upgrade-insecure-requests"
 _LONGEST_STUB = 10
 """A page that refreshes to another URL within so many seconds is only a signpost."""
 _FEWEST_TO_COMPARE = 200
-_BLOCKS_COMPARED, _SHORTEST_BLOCK, _MOST_BLOCKS = 2, 80, 2000
+_BLOCKS_COMPARED, _MOST_BLOCKS = 2, 2000
+_SHORTEST_BLOCK, _LONGEST_BLOCK = 80, 100_000
 _NEEDS_NO_ALT = "[role=presentation], [role=none], [aria-label], [aria-labelledby], [title], [width='1'], [width='0']"
 _LIKE_A_CONTROL = ", ".join(
     f"[class*={word} i]" for word in ("btn", "button", "tab", "modal", "popup", "toggle", "js-")
 )
+_PLAIN_ATTRIBUTES = frozenset({"href", "class", "title", "rel", "target", "style", "lang", "name", "accesskey"})
+_ID_IN_CODE = re.compile(r"""\bid[\\"']{0,3} ?[=:,] ?[\\"']{0,3}([\w-]{1,100})""")
 _IN_TEXT = "p, li, dd, td, h1, h2, h3, h4, h5, h6"
 _CONTROLS = "header, footer, [role=tablist], :is(ul, ol, nav):is([class*=menu i], [class*=tabs i], [class*=filter i])"
 _UNSEEN = "[aria-hidden=true], [hidden], figure:has(figcaption), a[aria-label], button[aria-label]"
@@ -86,17 +102,17 @@ def inspect(
     moves_to = (
         refresh.reference if refresh and target and target.url != url and refresh.seconds <= _LONGEST_STUB else None
     )
-    related = list(_related(document, base, url, header(headers, "link") or ""))
+    named = list(versions.named_by(document, url, base, header(headers, "link")))
     page = visible_text.of(document, title)
     is_login_form = logins.is_login_form(page)
     inspection = Inspection(
         language=declared.language,
         description=declared.description,
         noindex=declared.noindex,
-        canonicals=list(dict.fromkeys(address for rel, _, address in related if "canonical" in rel)),
-        hreflangs=[(code, address) for rel, code, address in related if "alternate" in rel and code is not None],
+        canonicals=list(dict.fromkeys(address for address, code in named if code is None)),
+        hreflangs=[(code, address) for address, code in named if code is not None],
         moves_to=moves_to,
-        not_found=not_found.message_of(document, title, head, content_type, url),
+        not_found=not_found.message_of(page),
         images_without_alt=list(dict.fromkeys(_images_without_alt(document, base))),
         upgrades_requests=(_POLICY, _UPGRADE) in headers
         or bool(document.select(f"meta[http-equiv={_POLICY} i][content*={_UPGRADE} i]")),
@@ -106,7 +122,7 @@ def inspect(
         is_cut=len(head) < len(body),
         longest_blocks=_digest(" ".join(islice(_longest_blocks(page.body), _BLOCKS_COMPARED))),
         anchors=anchors,
-        scripted_anchors=list(set(map(slug, _scripted(document, set(anchors), is_rendered)))) if page.scripts else [],
+        scripted_anchors=list(set(map(slug, _scripted(page, set(anchors), is_rendered)))) if page.scripts else [],
     )
     return inspection, found
 
@@ -129,27 +145,17 @@ def _anchors(document: Document) -> list[str]:
     return list(filter(None, dict.fromkeys(ids + [element.attr("name") for element in document.select("a[name]")])))
 
 
-def _scripted(document: Document, anchors: set[str], is_rendered: bool) -> Iterator[str]:
-    """Scripts give ids to headings, and make tabs and pop-ups of links. A plain link in the text is neither."""
+def _scripted(page: Visible, anchors: set[str], is_rendered: bool) -> Iterator[str]:
+    """Scripts add elements, give ids to headings, and make tabs and pop-ups of links that are not plain text."""
     if not is_rendered:
-        yield from (heading.text for heading in document.select("h1, h2, h3, h4") if not heading.attr("id"))
-    for link in document.select("a[href^='#']"):
+        yield from (found[1] for found in islice(_ID_IN_CODE.finditer(page.code()), _MOST_BLOCKS))
+    if not is_rendered and any(source for source, _ in page.scripts):
+        yield from (heading.text for heading in page.body.select("h1, h2, h3, h4") if not heading.attr("id"))
+    for link in page.body.select("a[href^='#']"):
         if (name := (link.attr("href") or "")[1:]) not in anchors and not link.matches("[class*=skip i]"):
-            has_hooks = any(each in ("id", "role") or each.startswith(("data-", "aria-")) for each in link.attrs)
-            if has_hooks or link.matches(_LIKE_A_CONTROL) or link.closest(_IN_TEXT) is None or link.closest(_CONTROLS):
+            is_plain = _PLAIN_ATTRIBUTES.issuperset(link.attrs) and not link.matches(_LIKE_A_CONTROL)
+            if not is_plain or link.closest(_IN_TEXT) is None or link.closest(_CONTROLS):
                 yield unquote(name)
-
-
-def _related(document: Document, base: str, url: str, link_header: str) -> Iterator[tuple[list[str], str | None, str]]:
-    """The `rel`, `hreflang` and address of its link elements and its Link header."""
-    in_page = [(link.attr("href") or "", base, link.attr) for link in document.select("link[rel][href]")]
-    in_header = [(reference, url, parameters.get) for reference, parameters in link_entries(link_header)]
-    for reference, against, attribute in in_page + in_header:
-        rel = (attribute("rel") or "").lower().split()
-        # A feed's hreflang tells its language, and offers no version of the page.
-        if "canonical" in rel or (attribute("hreflang") is not None and "xml" not in (attribute("type") or "")):
-            encoded = urls.with_query_in(document.encoding or "UTF-8", reference)
-            yield rel, attribute("hreflang"), urls.join(encoded, against) or reference.strip()
 
 
 def _images_without_alt(document: Document, base: str) -> Iterator[str]:
@@ -167,10 +173,9 @@ def _is_styled_away(image: Element) -> bool:
 def _longest_blocks(body: Element) -> Iterator[str]:
     """Short ones may be a date or a breadcrumb, which differ between copies, so they do not count."""
     blocks = (body.select_one("main, [role=main]") or body).select("p, li")[:_MOST_BLOCKS]
-    texts = [block.text for block in blocks]
-    for at in sorted(range(len(texts)), key=lambda at: -len(texts[at]))[:20]:
-        words = " ".join(texts[at].split())
-        if len(words) >= _SHORTEST_BLOCK and blocks[at].closest("nav, aside, header, footer, dialog") is None:
+    for block in sorted(blocks, key=lambda block: -len(block.text))[:20]:
+        words = " ".join(block.text[:_LONGEST_BLOCK].split())
+        if len(words) >= _SHORTEST_BLOCK and block.closest("nav, aside, header, footer, dialog") is None:
             yield words
 
 

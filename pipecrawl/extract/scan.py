@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 from functools import partial
 
-from pipecrawl.extract import css, embedded, facts, html, links, scripts, visible, xhtml
+from turbohtml import Document
+
+from pipecrawl.extract import css, embedded, facts, html, links, scripts, versions, visible, xhtml
 from pipecrawl.model.parsed import FoundLink, Scan
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import Kind
@@ -43,9 +45,7 @@ def scan(
         robot=robot,
         refresh=refresh,
         link_header=link_header,
-        other_assets=[*html.styled_assets(document), *((each, "") for each in html.previews(document))]
-        if assets
-        else (),
+        other_assets=_other_assets(document) if assets else (),
     )
     if soup:
         from pipecrawl.extract.soup import outline
@@ -58,6 +58,8 @@ def scan(
     if render == "auto":
         need, template = scripts.guess(page, known.is_shell, wait_for)
         known = known._replace(need=need, template=template)
+    if assets:
+        known = known._replace(versions=_versions(document, url, written.base, link_header, strip))
     found = found._replace(facts=known)
     if len(body) > MAX_BYTES and found.note is None:
         return found._replace(note=because(Reason.TOO_LONG_TO_SCAN, megabytes=MAX_BYTES >> 20))
@@ -80,3 +82,17 @@ def head_of(body: bytes) -> bytes:
     # Cut before a tag: half a character would make undeclared UTF-8 pass for another encoding.
     cut = body.rfind(b"<", MAX_BYTES // 2, MAX_BYTES + 1)
     return body[: cut if cut > 0 else MAX_BYTES]
+
+
+def _other_assets(document: Document) -> list[tuple[str, str]]:
+    return [*html.styled_assets(document), *((reference, "") for reference in html.previews(document))]
+
+
+def _versions(
+    document: Document, url: str, base: str, link_header: str | None, strip: Sequence[str]
+) -> tuple[str, ...]:
+    targets = (
+        urls.normalize(each.address, None, strip) for each in versions.named_by(document, url, base, link_header)
+    )
+    own = {each.spelling for each in targets if each and urls.host_of(each.url) == urls.host_of(url)}
+    return tuple(sorted(own - {url}))

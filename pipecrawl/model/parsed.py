@@ -47,6 +47,8 @@ class PageFacts(NamedTuple):
     need: Need = Need.NONE
     template: int = 0
     """Pages share this digest if they have the same scripts and empty places. Both are only for --render auto."""
+    versions: tuple[str, ...] = ()
+    """If assets were sought: the other URLs of its host that it names as canonical or with `hreflang`."""
 
 
 class Scan(NamedTuple):

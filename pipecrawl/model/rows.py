@@ -97,6 +97,8 @@ class Rows:
     resources: list[ResourceRow] = field(default_factory=list)
     refused: dict[int, tuple[tuple[str, str | None], ...]] = field(default_factory=dict)
     """By the id of a page's URL: what its browser asked for in vain, each as its URL and the cause."""
+    versions: set[str] = field(default_factory=set)
+    """As in `PageFacts`."""
     hosts: list[HostRow] = field(default_factory=list)
     robots: dict[int, RobotsRow | None] = field(default_factory=dict)
     """By the origin's id. None deletes the row."""

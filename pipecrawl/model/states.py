@@ -53,9 +53,11 @@ class Role(IntEnum):
     NOFOLLOW = 1
     ASSET = 2
     SITEMAP = 3
-    """This role and the next stay out of the `urls` view."""
+    """This role and the next two stay out of the `urls` view."""
     ORPHAN = 4
     """A page of an earlier crawl, to which no link led this time."""
+    VERSION = 5
+    """A page names it as its canonical URL or as a translation, and no link leads to it."""
 
 
 class Kind(StrEnum):

@@ -10,6 +10,7 @@ from pipecrawl.model.text import counted, printable, width_of
 
 WIDTH = 80
 _SOURCES_SHOWN = 3
+_LONGEST_SHOWN = 600
 _MOST_SHOWN = {ERROR: 25, WARNING: 10}
 """Of each check's findings."""
 _NEED_NO_DETAIL = (Check.MISSING_TITLE, Check.MISSING_DESCRIPTION, Check.NOINDEX)
@@ -74,6 +75,7 @@ def _group(group: Group) -> Iterator[str]:
 
 
 def _wrapped(text: str, indent: int, hang: int = 2) -> list[str]:
+    text = text if len(text) <= _LONGEST_SHOWN else f"{text[:_LONGEST_SHOWN]}..."
     wrapper = textwrap.TextWrapper(WIDTH, " " * indent, " " * (indent + hang), break_on_hyphens=False)
     while any(width_of(line) > WIDTH for line in wrapper.wrap(printable(text))):
         wrapper.width -= 10  # Some characters take two columns.

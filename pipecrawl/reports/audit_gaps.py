@@ -36,10 +36,10 @@ def gaps(site: Site) -> Iterator[str]:
         yield f"Filters or trap rules left out {counted(skipped, 'URL')}. For the rule, type: pipecrawl why URL"
     if outside := len(site.html) - len(site.audited):
         yield f"The audit leaves out {counted(outside, 'page')} on other hosts. To include a host, give it a seed."
-    if site.unknown:
+    if site.unread_versions:
         yield (
-            f"The crawl has not read {counted(len(site.unknown), 'canonical or hreflang URL')}, such as "
-            f"{min(site.unknown)}. To check one, give it as a seed."
+            f"The crawl has not read {counted(len(site.unread_versions), 'canonical or hreflang URL')}, such as "
+            f"{min(site.unread_versions)}. To check one in full, give it as a seed."
         )
     if site.unread:
         yield f"Only the links of {counted(len(site.unread), 'page')} were checked. {site.unread[0]} Crawl again."

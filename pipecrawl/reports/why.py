@@ -26,6 +26,10 @@ _KINDS: dict[str, str] = {
     Kind.ASSET: "embedded",
     Kind.SITEMAP: "in a sitemap",
 }
+_BEGINNINGS: dict[int, str] = {
+    Role.ORPHAN: "a page of an earlier crawl",
+    Role.VERSION: "named as canonical or with hreflang",
+}
 
 
 class Outcome(NamedTuple):
@@ -171,7 +175,7 @@ def _step(db: Database, crawl_id: int, source: int | None, target: int) -> Step:
     if visit.role == Role.SITEMAP:
         return Step(visit.url, "sitemap")
     if source is None:
-        return Step(visit.url, "a page of an earlier crawl" if visit.role == Role.ORPHAN else "seed")
+        return Step(visit.url, _BEGINNINGS.get(visit.role, "seed"))
     if link := links.between(db, crawl_id, source, target):
         return Step(visit.url, _KINDS.get(link.kind) or (f'link "{link.text}"' if link.text else "link"))
     return Step(visit.url, "link")

@@ -24,6 +24,7 @@ from pipecrawl.store.schema import (
     crawl,
     crawl_host,
     link,
+    named_version,
     origin,
     page,
     refusal,
@@ -85,7 +86,7 @@ def _version_rows(versions: Iterable[Version]) -> Iterator[dict[str, object]]:
 
 def delete(db: Database, numbers: Collection[int]) -> None:
     for number in numbers:
-        for table in (link, visit, page, crawl_host, robots_file, advice, resource, refusal):
+        for table in (link, visit, page, crawl_host, robots_file, advice, resource, refusal, named_version):
             db.run(table.delete().where(table.c.crawl_id == number))
         db.run(crawl.delete().where(crawl.c.id == number))
     if numbers:

@@ -19,7 +19,18 @@ from pipecrawl.model.tasks import TRAITS, Task
 from pipecrawl.model.visit import EMBEDDED, LEFT_OVER, STORED, Visit
 from pipecrawl.store import advice
 from pipecrawl.store.database import Database
-from pipecrawl.store.schema import crawl, crawl_host, link, origin, page, response, robots_file, url, visit
+from pipecrawl.store.schema import (
+    crawl,
+    crawl_host,
+    link,
+    named_version,
+    origin,
+    page,
+    response,
+    robots_file,
+    url,
+    visit,
+)
 
 _CHUNK = 500
 _VISIT = "u.text, " + ", ".join(f"v.{name}" for name in visit.c.keys()[1:])
@@ -190,6 +201,9 @@ class CrawlReader:
         return self._db.run(query).scalars().all()
 
     # At the end of a run
+
+    def named_versions(self) -> Sequence[str]:
+        return self._db.run(select(named_version.c.spelling).filter_by(crawl_id=self._crawl_id)).scalars().all()
 
     def left_over_assets(self) -> Sequence[int]:
         """The embedded URLs that links lead to as well, and that have become neither a page nor an asset."""

@@ -35,13 +35,13 @@ class Step(NamedTuple):
 
 
 def steps(db: Database, crawl_id: int) -> Iterator[Step]:
-    """Each redirect, by URL. Those of sitemaps and orphans are left out."""
+    """Each redirect, by URL. Those of sitemaps are left out."""
     target = visit.alias("target")
     query = (
         select(text_column(visit.c.url_id).label("url"), *visit.c["spellings", "turn", "http_status", "marks", "gate"])
         .add_columns(text_column(target.c.url_id), *target.c["spellings", "turn"])
         .join_from(visit, target, (target.c.crawl_id == visit.c.crawl_id) & (target.c.url_id == visit.c.redirect_id))
-        .where(visit.c.crawl_id == crawl_id, visit.c.redirect_id.is_not(None), visit.c.role < Role.SITEMAP)
+        .where(visit.c.crawl_id == crawl_id, visit.c.redirect_id.is_not(None), visit.c.role != Role.SITEMAP)
         .where(visit.c.http_status.in_(REDIRECTS))
         .order_by("url")
     )

@@ -177,6 +177,9 @@ refusal = Table(
     _required("requests", Text),  # JSON: pairs of a URL and the cause.
 )
 
+# The URLs that a crawl's pages name as canonical or with hreflang. Those to which no link leads are checked last.
+named_version = Table("named_version", metadata, _key("crawl_id"), _key("spelling", Text), sqlite_with_rowid=False)
+
 crawl_host = Table(
     "crawl_host",
     metadata,

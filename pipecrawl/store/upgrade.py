@@ -19,6 +19,7 @@ from pipecrawl.store.schema import (
     baseline_held,
     baseline_url,
     crawl_host,
+    named_version,
     page,
     refusal,
     resource,
@@ -154,7 +155,7 @@ COLUMNS: dict[Column[Any], ColumnElement[Any]] = {
 }
 
 # The new tables. They are empty for an old file.
-TABLES: list[Table] = [advice, baseline_held, baseline_ended, resource, refusal]
+TABLES: list[Table] = [advice, baseline_held, baseline_ended, resource, refusal, named_version]
 
 INDEXES = [index for name in views.NEW_STATISTICS for index in visit.indexes if index.name == name]
 

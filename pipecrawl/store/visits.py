@@ -207,7 +207,7 @@ def troubles(db: Database, crawl_id: int) -> Iterator[Trouble]:
     refused = visit.c.reason.in_([Reason.CHECK_FORBIDDEN, Reason.PRIVATE_ADDRESS])
     query = select(text_column(visit.c.url_id), *visit.c[Trouble._fields[1:]]).where(
         visit.c.crawl_id == crawl_id,
-        visit.c.role < Role.SITEMAP,
+        visit.c.role != Role.SITEMAP,
         visit.c.state.in_([State.FAILED, State.ROBOTS]) | refused,
     )
     return map(Trouble._make, stream(db, query))

@@ -33,6 +33,7 @@ class CrawlWriter:
             self._insert(table, "REPLACE") for table in (schema.visit, schema.crawl_host, robots_file)
         )
         self._link, self._page = self._insert(link, "IGNORE"), self._insert(schema.page, skip="id")
+        self._version = self._insert(schema.named_version, "IGNORE")
 
     def write(self, rows: Rows) -> None:
         for statement, values in (
@@ -44,6 +45,7 @@ class CrawlWriter:
             (self._response, rows.responses),
             (CONFIRM, rows.confirmed),
             (self._page, rows.pages),
+            (self._version, [(spelling,) for spelling in rows.versions]),
             (self._host, rows.hosts),
             (self._robots, [(origin_id, *row) for origin_id, row in rows.robots.items() if row]),
             (COUNT, [(*rows.counts, self._crawl_id)] if rows.counts else []),

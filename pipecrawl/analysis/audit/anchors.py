@@ -15,6 +15,7 @@ from pipecrawl.model.visit import MOVED_TO_ANCHOR
 _NAMES_NO_SECTION = re.compile(
     r"(?:top|[/!?].*|.*=.*|0|_|#*|none|null|void|nogo|nolink|javascript:.*|;)\Z", re.I | re.S
 )
+_LOGIN_TITLE = re.compile(r"\b(?:log|sign)[ -]?(?:in|on)\b", re.IGNORECASE)
 _TEXT_DIRECTIVE = ":~:"
 
 
@@ -35,7 +36,8 @@ def _pages_at(site: Site, url: str | None) -> list[HtmlPage]:
         page = site.html.get(end)
         if not page or any(site.redirects[step].marks & MOVED_TO_ANCHOR for step in steps):
             break
-        if page.facts.not_found or (steps and page.facts.is_login_form) or "#" in (page.facts.moves_to or ""):
+        is_login = page.facts.is_login_form or _LOGIN_TITLE.search(page.body.page.title or "")
+        if page.facts.not_found or (steps and is_login) or "#" in (page.facts.moves_to or ""):
             break
         pages.append(page)
         if not page.facts.moves_to:
@@ -51,7 +53,7 @@ def _fault(site: Site, pages: list[HtmlPage], fragment: str) -> Fault | None:
     # GitHub and other forges put this before each id, and have a script jump there.
     if f"user-content-{name}" in page.anchors or ("/" in name and page.facts.has_scripts):
         return None
-    missing = f'{"the page" if len(pages) == 1 else page.url} has no element with the id "{name}"'
+    missing = f'{"the page" if len(pages) == 1 else page.url} has no element with the id "{name:.200}"'
     if page.unseen or page.facts.is_cut:
         return Fault(Check.UNCHECKED_LINK, f"its anchor was not sought: {page.unseen or 'the page is too long'}")
     may_be_scripted = slug(name) in page.scripted_anchors or (page.facts.has_scripts and not site.is_own(page.url))

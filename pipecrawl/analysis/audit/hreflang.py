@@ -8,8 +8,8 @@ from pipecrawl.analysis.audit.site import HtmlPage, Site
 from pipecrawl.model.checks import Check, Finding
 
 _CODE = re.compile(r"x-default|[a-z]{2,3}(?:-[a-z]{4})?(?:-(?:[a-z]{2}|[0-9]{3}))?")
-# A country's code in the place of its language's, and a region that has another code.
-_MISTAKEN = re.compile(r"(?:jp|cn|ua|dk|gr|cz|us|gb)(?:-.*)?|.*-uk")
+# A country's code in the place of its language's, three letters where there are two, and regions that have no code.
+_MISTAKEN = re.compile(r"(?:jp|cn|ua|dk|gr|cz|us|gb|xx|eng|ger|deu|fre|fra|spa)(?:-.*)?|.*-(?:uk|eu|xx)")
 
 
 def check(site: Site) -> Iterator[Finding]:

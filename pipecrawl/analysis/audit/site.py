@@ -76,11 +76,17 @@ class Site:
         """All pages, of any type."""
         self.unread: list[str] = []
         """A sentence for each page whose body could not be read."""
-        self.unknown: set[str] = set()
-        """The URLs that checks have asked about, and that the crawl never requested."""
+        self.unread_versions: set[str] = set()
+        """The canonical and hreflang URLs that checks have asked about, and that are no pages of the crawl."""
         self.html = {page.url: page for page in self._read_pages()}
         self.audited = [page for page in self.html.values() if self.is_own(page.url)]
         """The site's own HTML pages, by URL. Those of other hosts are read only for their anchors."""
+        self.published_as = {
+            url
+            for page in self.audited
+            if (url := page.canonical) and not self.is_own(url) and urls.path_of(url) == urls.path_of(page.url)
+        }
+        """If the site is a copy on a test server: the addresses that its pages have, or will have, on the real one."""
 
     def is_own(self, url: str) -> bool:
         return self._is_own_host(urls.host_of(url))

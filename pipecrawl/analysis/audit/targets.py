@@ -9,8 +9,8 @@ from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import State
 from pipecrawl.web import urls
 
-# A link with such a path is meant to lead to an error page, or to a page about one.
-_ABOUT_ERRORS = re.compile(r"(?<![a-z0-9])(?:404|not.?found|errors?)(?![a-z0-9])", re.IGNORECASE)
+# A link whose path ends so is meant to lead to an error page, or to a page about one.
+_ABOUT_ERRORS = re.compile(r"(?<![a-z0-9])(?:404|not.?found)(?![a-z0-9])|\Aerror(?:\.\w+)?\Z", re.IGNORECASE)
 
 
 class Fault(NamedTuple):
@@ -22,7 +22,8 @@ def of_link(site: Site, url: str) -> Fault | None:
     """Why someone who follows a link to the URL gets no page, or may get none."""
     end = site.chain(url)[-1]
     way = "" if end == url else f"it redirects to {end}: "
-    if (page := site.html.get(end)) and page.facts.not_found and not _ABOUT_ERRORS.search(urls.path_of(url)):
+    name = urls.path_of(url).partition("?")[0].rstrip("/").rpartition("/")[2]
+    if (page := site.html.get(end)) and page.facts.not_found and not _ABOUT_ERRORS.search(name):
         return Fault(Check.SOFT_404, f'{way}the server reports success, but the page says "{page.facts.not_found}"')
     if (trouble := site.troubles.get(end)) is None:
         return None
@@ -32,6 +33,8 @@ def of_link(site: Site, url: str) -> Fault | None:
         return None
     if trouble.state != State.FAILED:
         check = Check.UNCHECKED_LINK
+    elif url in site.published_as:
+        check, way = Check.UNVERIFIED_LINK, f"it may not be published yet: {way}"
     elif trouble.dead:
         check = Check.DEAD_LINK
     elif trouble.reason == Reason.HTTP_ERROR and 500 <= (trouble.http_status or 0) < 600 and site.is_own(end):
@@ -54,5 +57,5 @@ def why_not_indexable(site: Site, url: str) -> str | None:
     if page and page.canonical and (named := site.chain(page.canonical)[-1]) != url and named in site.stored:
         return f"it names {page.canonical} as canonical"
     if not (fault or url in site.stored):
-        site.unknown.add(url)
+        site.unread_versions.add(url)
     return None

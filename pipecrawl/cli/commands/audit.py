@@ -59,6 +59,9 @@ def audit(
 
     if baseline and save_baseline:
         raise click.UsageError("--save-baseline records all of today's findings, so it does not go with --baseline.")
+    named, known = click.get_current_context().params["output"], baseline or save_baseline
+    if named and known and Path(named).resolve() == known.resolve():
+        raise click.UsageError(f"{known} is the baseline. Give -o another name.")
     with page_counter() as (tell, progress):
         done = auditing.audit(folder, crawl, skip, baseline, tell, progress)
     if save_baseline:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pipecrawl.crawler.graph import LinkGraph
 from pipecrawl.crawler.handlers import Exchange, Handler
 from pipecrawl.crawler.outcomes import Outcomes
+from pipecrawl.crawler.records import Records
 from pipecrawl.crawler.sitemaps import Sitemaps, cause_of
 from pipecrawl.model.exchange import Copy
 from pipecrawl.model.parsed import Scan, SitemapEntries
@@ -22,6 +23,7 @@ from pipecrawl.store.reader import CrawlReader
 @dataclass
 class _CachedHandler(Handler):
     reader: CrawlReader
+    records: Records
     graph: LinkGraph
     outcomes: Outcomes
     sitemaps: Sitemaps
@@ -56,5 +58,6 @@ class CachedAssetsHandler(_CachedHandler):
         visit, scan = self.outcomes.visit_of(exchange), exchange.found
         self.graph.settle(visit, visit.verdict)
         if isinstance(scan, Scan):
+            self.records.rows.versions.update(scan.facts.versions)
             self.graph.admit_links(visit, [link for link in scan.links if link.kind == Kind.ASSET])
         self.sitemaps.read_from_cache(visit)  # A visit has one task at a time, so that one may have had to wait.

@@ -84,6 +84,7 @@ class PageHandler(Handler):
 
     def _follow(self, page: Visit, scan: Scan) -> None:
         facts = scan.facts
+        self.records.rows.versions.update(facts.versions)
         self.traps.note_page(page, facts.fingerprint)
         self.advisor.note_page(page, facts, self.graph.admit_links(page, scan.links, scan.nofollow))
         is_seed = page.is_seed or page.marks & MOVED_SEED

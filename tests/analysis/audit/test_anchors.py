@@ -7,14 +7,17 @@ from tests.support.sites import file, sound, to
 SECTIONS = (
     '<h2 id="salt">Salt</h2><a name="old"></a><p id="café"><p id="a%20b"><p id="user-content-x"><h2>Rye flour</h2>'
 )
-SCRIPT = "<script>run()</script>"
+SCRIPT = """<script src="/a.js"></script><script>box.innerHTML = '<p id="made">'</script>"""
 
 
 @pytest.mark.parametrize(
     "link",
     [
         *(f"/rye#{each}" for each in ("", "salt", "old", "café", "caf%C3%A9", "a%20b", "x", "top", "TOP", "0")),
-        *(f"/rye#{each}" for each in (":~:text=a", "salt:~:text=a", "/route", "!/route", "!", "tab=2")),
+        *(
+            f"/rye#{each}"
+            for each in (":~:text=a", "salt:~:text=a", "/route", "!/route", "!", "tab=2", "action%3Aa%3Db")
+        ),
         *("/moved#salt", "/stub#salt", "/elsewhere#any", "/a.pdf#page", "/a.svg#icon", "#"),
     ],
 )
@@ -38,9 +41,18 @@ def test_a_fragment_on_its_own_page_unless_it_is_a_button(audit):
     assert audit({"/": sound("home", body)}) == {("missing-anchor", "/#no", "/")}
 
 
-def test_an_id_that_a_script_may_give_to_a_heading_is_only_a_warning(audit):
-    routes = {"/": sound("home", to("/rye#rye-flour", "/rye#oat-flour")), "/rye": sound("rye", SECTIONS + SCRIPT)}
-    assert audit(routes) == {("unverified-link", "/rye#rye-flour", "/"), ("missing-anchor", "/rye#oat-flour", "/")}
+def test_an_id_that_a_script_may_add_is_only_a_warning(audit):
+    doubtful = "/rye#rye-flour", "/rye#made"
+    routes = {"/": sound("home", to(*doubtful, "/rye#oat-flour")), "/rye": sound("rye", SECTIONS + SCRIPT)}
+    assert audit(routes) == {
+        ("missing-anchor", "/rye#oat-flour", "/"),
+        *(("unverified-link", to, "/") for to in doubtful),
+    }
+
+
+def test_an_anchor_behind_a_login_is_not_sought(audit):
+    routes = {"/": sound("home", to("/orders#last")), "/orders": moved("/sso"), "/sso": sound("sso", title="Sign in")}
+    assert audit(routes) == set()
 
 
 def test_a_link_that_looks_like_a_control_is_only_a_warning_where_there_are_scripts(audit):

@@ -39,6 +39,29 @@ def test_a_canonical_that_is_sound_or_unknown_is_not(around, target):
     assert around("bad-canonical", canonical(target, target)) == set()
 
 
+def test_a_link_check_covers_versions_to_which_no_link_leads_and_adds_no_row_to_broken(audit, web):
+    head = canonical("/gone") + versions(de="/old", fr="/fr", it="http://far.example/")
+    routes = {"/": sound("home", to("/x"), canonical("/gone")), "/x": sound("x", head=versions(de="/old", fr="/fr"))}
+    routes |= {"/old": moved("/fr"), "/fr": sound("fr")}
+    assert audit(routes) == set() and web.asked == ["/", "/x"]
+    assert audit(routes | {"/": sound("home", to("/x"), head)}, check_links=True) == {
+        ("bad-canonical", "/gone", "/"),
+        ("bad-hreflang", "/old", "/x"),
+    }
+    assert sorted(web.asked) == ["/", "/fr", "/gone", "/old", "/x"] and set(web.reasons) == {"/", "/x"}
+
+
+def test_a_test_server_s_new_page_that_is_not_published_yet_is_only_a_warning(audit):
+    new, lost = "http://www.example/new", "http://www.example/lost"
+    routes = {
+        "/": sound("home", to("/new")),
+        "/new": sound("new", head=canonical(new)),
+        "/sitemap.xml": urlset(new, lost),
+    }
+    found = audit(routes, check_links=True, sitemaps=True)
+    assert found == {("unverified-link", new, "/sitemap.xml"), ("bad-sitemap-entry", lost, "/sitemap.xml")}
+
+
 def test_two_canonicals_must_agree(around):
     assert around("bad-canonical", canonical("/x"), headers={"Link": "</ok>; rel=canonical"}) == {"/ok"}
 

@@ -81,13 +81,22 @@ def test_other_people_s_pages_are_not_audited_unless_their_host_is_named(audit):
         "<title>Bakery</title><main><h1>Oops! That page can&rsquo;t be found.</h1></main>"
         + f"<footer>{essay('f', 200)}",
         "<title>Bakery</title><h1>404</h1><p>Sorry, the page you are looking for does not exist.</p>",
+        f"<title>Page not found | Acme</title><h1>Page not found</h1><footer>{essay('f', 100)}</footer>",
+        "<title>Acme</title><h1>Oops!</h1><p>Sorry, the page you requested could not be found.</p>",
+        "<title>Acme</title><header><h1>Acme</h1></header><main><h2>Page not found</h2><p>This loaf is stale.</main>",
+        "<title>Acme: Page not found</title><p>Hmm.",
+        "<title>Error 404 (Not Found)!!1</title><p>That is all.",
+        "<title>Acme</title><h1>Sorry, we couldn't find the page you're looking for</h1>",
+        "<title>Acme</title><h1>Item not found</h1><p>It may have been removed, or the link may be out of date.",
+        "<title>404</title><h1>404</h1>",
+        "<div>404 Not Found</div>",
         "<title>Bäckerei</title><h2>Seite nicht gefunden</h2>",
     ],
 )
 def test_a_page_that_only_says_not_found_is_a_soft_404(audit, page):
-    routes = {"/": sound("home", to("/x", "/old", "/404.html")), "/old": moved("/404.html")}
-    found = audit(routes | {"/x": Answer(page), "/404.html": Answer(page)})
-    assert found == {("soft-404", "/x", "/"), ("soft-404", "/old", "/")}
+    routes = {"/": sound("home", to("/errors/x", "/old", "/404.html")), "/old": moved("/404.html")}
+    found = audit(routes | {"/errors/x": Answer(page), "/404.html": Answer(page)})
+    assert found == {("soft-404", "/errors/x", "/"), ("soft-404", "/old", "/")}
 
 
 @pytest.mark.parametrize(
@@ -97,6 +106,11 @@ def test_a_page_that_only_says_not_found_is_a_soft_404(audit, page):
         "<title>How to fix a page not found error</title><h1>How to fix a page not found error</h1><p>Add it.",
         "<title>404</title><h1>404</h1><p>The bus leaves every hour.",
         "<title>Not Found</title><h1>Not Found</h1><pre>raise NotFound()</pre>",
+        "<title>404 Not Found - Glossary</title><h1>404 Not Found</h1><p>This status code says that a URL has no page.",
+        "<title>File not found</title><h1>File not found</h1><p>If the installer says this, run it as administrator.",
+        "<title>Not Found</title><h1>Not Found</h1><p>The second album, on 180 g vinyl. 24 euros.<button>Buy</button>",
+        "<title>Fixing 404: Page not found</title><h1>Fixing 404: Page not found</h1><p>Add a redirect.",
+        "<title>Search</title><h1>Nothing found</h1><p>Sorry, try other words.",
         "<title>Lost and not found</title><h1>Lost and not found</h1><p>A poem.",
     ],
 )
