@@ -9,7 +9,7 @@ from collections import Counter
 from pipecrawl.crawler.graph import LinkGraph
 from pipecrawl.crawler.records import Records
 from pipecrawl.crawler.session import Session
-from pipecrawl.model.exchange import Reply, Request
+from pipecrawl.model.exchange import Reply, Request, header
 from pipecrawl.model.moment import Moment
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import State
@@ -46,7 +46,7 @@ class Redirects:
     def __init__(self, settings: Settings, records: Records, graph: LinkGraph, session: Session) -> None:
         self._settings, self._records, self._graph, self._session = settings, records, graph, session
         self._sent: dict[int, int] = {}
-        """For each URL that has redirected in this run: a hash of the headers that it was requested with."""
+        """For each URL that has redirected in this run: a hash of the cookies that it was requested with."""
         self._rounds: Counter[int] = Counter()
 
     def record(self, visit: Visit, request: Request, reply: Reply, now: Moment) -> None:
@@ -61,7 +61,7 @@ class Redirects:
         if visit.redirects >= LONGEST_CHAIN and target.url != visit.url:
             graph.settle(visit, _TOO_LONG)
             return
-        self._sent[visit.url_id] = hash(request.headers)
+        self._sent[visit.url_id] = hash(header(request.headers, "cookie"))
         graph.settle(visit, _REDIRECTED)
         role, marks = graph.role_behind(visit), visit.marks & PASSED_ON
         end = graph.admit(*target, role, visit.hops, visit, visit.redirects + 1, visit.sitemap_of or None, marks)
@@ -96,8 +96,11 @@ class Redirects:
             self._graph.settle(chain[-1], _LOOP)
 
     def _try_with_new_cookies(self, visit: Visit, spelling: str, now: Moment) -> bool:
-        sent = self._sent.get(visit.url_id, hash(self._session.headers_without_cookies(spelling)))
-        if hash(self._session.headers(spelling, now)) == sent or self._rounds[visit.url_id] >= MOST_COOKIE_ROUNDS:
+        sent = self._sent.get(visit.url_id, hash(header(self._session.headers_without_cookies(spelling), "cookie")))
+        if (
+            hash(header(self._session.headers(spelling, now), "cookie")) == sent
+            or self._rounds[visit.url_id] >= MOST_COOKIE_ROUNDS
+        ):
             return False
         self._rounds[visit.url_id] += 1
         visit.keep_only(spelling)

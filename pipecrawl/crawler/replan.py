@@ -31,7 +31,6 @@ def replan(
     for url_id in reader.pages_without_assets() if settings.finds_assets else []:
         page = records.visit(url_id)
         graph.settle(page, page.verdict._replace(task=Task.CACHED_ASSETS))
-        graph.read_style_sheet(page)
         yield
     for target in filter(None, (normalize(seed, strip=settings.strip_param, routes=True) for seed in plan.seeds)):
         seed = graph.admit(*target, Role.PAGE, 0, None)

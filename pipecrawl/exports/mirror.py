@@ -20,9 +20,10 @@ from pipecrawl.exports import names
 from pipecrawl.exports.files import NoPlaceError, is_inside, make_room, remove, replacing
 from pipecrawl.exports.parts import Part
 from pipecrawl.extract import relink
+from pipecrawl.model.exchange import header
 from pipecrawl.store.pages import Download
 from pipecrawl.store.redirects import Step, chain_from
-from pipecrawl.web import media, urls
+from pipecrawl.web import charsets, media, urls
 
 LIST = ".pipecrawl-mirror.json"
 
@@ -34,7 +35,7 @@ class Places(NamedTuple):
     """By normalized URL, also for the URLs that redirect to a copy."""
     strip: Sequence[str]
 
-    def part(self, stored: Page | Asset, _download: Download) -> Part:
+    def part(self, stored: Page | Asset, download: Download) -> Part:
         path = self.paths[url := key_of(stored.url)]
         folder = posixpath.dirname(f"/{path}")
         relative: dict[str, str | None] = {}
@@ -48,10 +49,14 @@ class Places(NamedTuple):
             return (found := relative[address]) and found + mark + fragment
 
         body, content_type = _content_of(stored)
-        if media.is_html(content_type, body):
-            body = relink.page(body, content_type, url, locate, isinstance(stored, Page) and is_rendered(stored))
-        elif media.essence(content_type) == media.CSS:
+        essence = _type_of(stored, body, content_type)
+        if essence == media.HTML:
+            is_drawn, refresh = isinstance(stored, Page) and is_rendered(stored), header(download.headers, "refresh")
+            body = relink.page(body, content_type, url, locate, is_drawn, refresh)
+        elif essence == media.CSS:
             body = relink.style_sheet(body, content_type, url, locate)
+        elif essence.endswith("javascript") and not body.isascii():  # On disk it is read in its page's encoding.
+            body = charsets.decode(body, media.charset(content_type)).encode()
         return Part(url, body)
 
     def _relative(self, address: str, folder: str) -> str | None:
@@ -67,8 +72,7 @@ def key_of(spelling: str) -> str:
 
 def type_of(stored: Page | Asset) -> str:
     """The media type of its file in the mirror. Raises NoCopyError."""
-    body, content_type = _content_of(stored)
-    return media.HTML if media.is_html(content_type, body) else media.essence(content_type)
+    return _type_of(stored, *_content_of(stored))
 
 
 def with_redirects(paths: Mapping[str, str], steps: Iterable[Step]) -> dict[str, str]:
@@ -90,12 +94,13 @@ class MirrorFolder:
     def plan(self, types: Mapping[str, str], gone: Collection[str]) -> dict[str, str]:
         """Removes the files of the URLs that are `gone`, and gives a path to each of `types`, by its media type."""
         options = {url: names.mirrored(url, essence) for url, essence in types.items()}
-        for url, path in list(self._paths.items()):
-            if path not in options[url] if url in options else url in gone:
-                self._remove(self._paths.pop(url))
-        taken = set(map(names.folded, self._paths.values()))
         # A folder keeps its name, and a file that wants the same one gives way.
-        taken |= {names.folded(each) for paths in options.values() for path in paths for each in _folders_of(path)}
+        folders = {names.folded(each) for paths in options.values() for path in paths for each in _folders_of(path)}
+        for url, path in list(self._paths.items()):
+            is_outdated = path not in options[url] if url in options else url in gone
+            if is_outdated or names.folded(path) in folders:
+                self._remove(self._paths.pop(url))
+        taken = folders | set(map(names.folded, self._paths.values()))
         for url, paths in options.items():
             if url not in self._paths:
                 free = [path for path in paths if names.folded(path) not in taken and not self._is_foreign(path, url)]
@@ -132,6 +137,13 @@ class MirrorFolder:
 
 def _content_of(stored: Page | Asset) -> tuple[bytes, str | None]:
     return document_of(stored) if isinstance(stored, Page) else (stored.body, stored.content_type)
+
+
+def _type_of(stored: Page | Asset, body: bytes, content_type: str | None) -> str:
+    if media.is_html(content_type, body):
+        # PHP calls whatever it sends HTML, unless it is told otherwise. Browsers still take it as an image or a script.
+        return media.HTML if isinstance(stored, Page) or media.is_html(None, body) else ""
+    return media.CSS if media.is_css(content_type, stored.url) else media.essence(content_type)
 
 
 def _folders_of(path: str) -> Iterable[str]:

@@ -32,6 +32,8 @@ class Capture(NamedTuple):
     """As it was requested. The server may refuse the normalized URL."""
     date: str
     digest: str
+    bodiless: Download | None
+    """Its status and headers if it has no body, as a redirect has not. pywb cannot replay a revisit of those."""
 
 
 class Archived(NamedTuple):
@@ -56,7 +58,9 @@ class Writer(NamedTuple):
         """Without a page or an asset, it is that of a redirect."""
         body, writer = stored.body if stored else b"", _writer()
         digest = "sha1:" + base64.b32encode(hashlib.sha1(body, usedforsecurity=False).digest()).decode()
-        capture = Capture(download.spelling.partition("#")[0], download.downloaded_at, digest)
+        capture = Capture(
+            download.spelling.partition("#")[0], download.downloaded_at, digest, None if body else download
+        )
         status = f"{download.http_status} {responses.get(download.http_status, 'OK')}"
         response = writer.create_warc_record(
             capture.url,
@@ -87,14 +91,18 @@ class Writer(NamedTuple):
                 captures.setdefault(target.url, part.note.capture)
                 spellings |= {target.url: target.url, **part.note.spellings}
         for spelling, url in sorted(spellings.items()):
-            if (capture := captures.get(url)) and capture.url != spelling:
+            if (capture := captures.get(url)) is None or capture.url == spelling:
+                continue
+            if capture.bodiless:
+                yield self.part(None, capture.bodiless._replace(spelling=spelling)).content
+            else:
                 writer, date = _writer(), {"WARC-Date": capture.date}
                 revisit = spelling, capture.digest, capture.url, capture.date
                 writer.write_record(writer.create_revisit_record(*revisit, warc_headers_dict=date))
                 yield bytes(writer.get_contents())
 
     def _spellings(self, stored: Page | Asset, body: bytes, url: str) -> dict[str, str]:
-        if media.essence(stored.content_type) == media.CSS:
+        if media.is_css(stored.content_type, url):
             found = references.of_style_sheet(body, stored.content_type, url, self.strip)
         elif isinstance(stored, Page) and media.is_html(stored.content_type, body):
             found = references.of_body(*document_of(stored), url, self.strip)

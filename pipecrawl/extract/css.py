@@ -3,9 +3,10 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import Any
 
-from pipecrawl.web import media
+from pipecrawl.web import charsets, media
 
 MAX_BYTES = 4 * 1024 * 1024
 """Only this much of a style sheet is searched, because the tokenizer reads about a megabyte a second."""
@@ -16,13 +17,15 @@ STYLE_SHEET = "stylesheet"
 _MAY_NAME_URL = re.compile(
     r"""url\((?!["']?(?:data:|#))|image-set\(|@import|\\(?:0*[4-7][0-9a-f]|[g-z])""", re.IGNORECASE
 )
+_CHARSET_RULE = re.compile(rb'@charset "(?!utf-16)([\w.:-]{1,40})";', re.IGNORECASE)
+_URL_TOKEN = re.compile(r"""["](?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|(?:[^)\\]|\\.)*+\)""", re.DOTALL)
+"""Where a string or an unquoted url() ends. The tokenizer tells only where it begins."""
 _TAKE_STRINGS = ("url", "image-set", "-webkit-image-set")
 
 
 def decode(body: bytes, content_type: str | None) -> str:
-    from tinycss2.bytes import decode_stylesheet_bytes  # A plain crawl never needs it.
-
-    return str(decode_stylesheet_bytes(body, media.charset(content_type))[0])
+    rule = _CHARSET_RULE.match(body)
+    return charsets.decode(body, media.charset(content_type) or (rule[1].decode() if rule else None))
 
 
 def references(css: str, is_cut: bool = False) -> Sequence[tuple[str, str]]:
@@ -39,24 +42,25 @@ def _references(css: str, is_cut: bool) -> Sequence[tuple[str, str]]:
 
 
 def rewrite(css: str, replace: Callable[[str], str]) -> str:
-    """The same rules with other references."""
+    """The same text with other references."""
     if not references(css):
         return css
-    tokens, has_changed = _tokens(css), False
-    for token, _ in _url_tokens(tokens):
-        if (new := replace(token.value)) != token.value:
+    css = re.sub("\r\n?|\f", "\n", css)  # As the tokenizer does, before it counts lines.
+    line_starts = [0, *accumulate(len(line) + 1 for line in css.split("\n"))]
+    pieces: list[str] = []
+    done = 0
+    for token, _ in _url_tokens(_tokens(css)):
+        start = line_starts[token.source_line - 1] + token.source_column - 1
+        if (new := replace(token.value)) != token.value and (old := _URL_TOKEN.match(css, start)):
             # "<" is escaped too, since the text may stand in a style element.
             quoted = '"' + re.sub(r'["\\<\x00-\x1f]', lambda each: f"\\{ord(each[0]):x} ", new) + '"'
-            token.representation, has_changed = f"url({quoted})" if token.type == "url" else quoted, True
-    if not has_changed:
-        return css
-    from tinycss2 import serialize
-
-    return str(serialize(tokens)).replace("</", "<\\/")
+            pieces += css[done:start], f"url({quoted})" if token.type == "url" else quoted
+            done = old.end()
+    return "".join(pieces) + css[done:]
 
 
 def _tokens(css: str) -> list[Any]:
-    from tinycss2 import parse_component_value_list
+    from tinycss2 import parse_component_value_list  # A plain crawl never needs it.
 
     return list(parse_component_value_list(css))
 

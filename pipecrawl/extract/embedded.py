@@ -3,21 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-TAGS = (
-    "img",
-    "script",
-    "link",
-    "source",
-    "video",
-    "audio",
-    "track",
-    "embed",
-    "object",
-    "input",
-    "image",
-    "use",
-    "body",
-)
+TAGS = ("img", "script", "link", "source", "video", "audio", "track", "embed", "object", "input", "image", "use")
 SRCSETS = ("srcset", "imagesrcset")
 SRCSET_URL = re.compile(r"([^\s,](?:\S*[^\s,])?)(?:,|[^,]*)", re.ASCII)
 
@@ -29,7 +15,6 @@ _ATTRIBUTES = {
     "video": ("src", "poster"),
     "image": (*_IN_SVG, "src"),
     "use": _IN_SVG,
-    "body": ("background",),
 }
 _PREVIEWS = ("og:image", "og:image:url", "og:image:secure_url")
 

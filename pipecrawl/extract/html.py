@@ -13,6 +13,7 @@ from pipecrawl.extract.links import Outline
 from pipecrawl.web import charsets, media
 
 _INERT = "template:not([shadowrootmode])"
+_WITH_BACKGROUND = ":is(body, table, tr, td, th)[background]"
 _parse = partial(turbohtml.parse, detect_encoding=True, positions=False, allow_declarative_shadow_roots=False)
 
 
@@ -63,7 +64,9 @@ def title_of(document: Document) -> str | None:
 
 
 def styled_assets(document: Document) -> Iterator[tuple[str, str]]:
-    """What the page's own styles name, each with its `rel`."""
+    """What the page's own styles and `background` attributes name, each with its `rel`."""
+    backgrounds = (element.attr("background") or "" for element in document.select(_WITH_BACKGROUND))
+    yield from ((reference, "") for reference in backgrounds if reference.strip()[:1] not in ("", "#"))
     in_attributes = (element.attr("style") or "" for element in document.select("[style*='(']"))
     for text in dict.fromkeys((*(element.text for element in document.select("style")), *in_attributes)):
         yield from css.references(text[: css.MAX_BYTES], is_cut=len(text) > css.MAX_BYTES)

@@ -19,10 +19,11 @@ _NO_PROSE = f"{_HEADINGS}, a, form, button, nav, aside, footer, dialog"
 # These patterns are for what `_words` gives.
 _THING = r"(?:page|file|document|article|post|product|item|url|content|resource)"
 _ASKED_FOR = r"(?:\ you(?:re)?\ [a-z ]{1,20})?"
-_MISSING = r"(?:(?:can\ ?(?:no)?t|could\ ?no?t)\ be\ found|(?:(?:is|was)\ ?)?no?t\ found|does\ ?no?t\ exist|no\ longer\ exists)"
+_CANNOT = r"(?:can\ ?(?:no)?t|could\ ?no?t)"
+_MISSING = rf"(?:{_CANNOT}\ be\ found|(?:(?:is|was)\ ?)?no?t\ found|does\ ?no?t\ exist|no\ longer\ exists)"
 _PHRASE = rf"""
     (?:(?:the|this|that)\ )?(?:requested\ )?{_THING}{_ASKED_FOR}\ {_MISSING}(?:\ on\ this\ server)? | not\ found
-  | we\ (?:can\ ?(?:no)?t|could\ ?no?t)\ find\ (?:the|this|that)\ {_THING}{_ASKED_FOR}
+  | we\ {_CANNOT}\ find\ (?:the|this|that)\ {_THING}{_ASKED_FOR}
   | (?:seite\ )?nicht\ gefunden | page\ (?:introuvable|non\ trouvée) | página\ (?:no|não)\ encontrada
   | pagina\ (?:non\ trovata|niet\ gevonden) | страница\ не\ найдена | ページが見つかりません(?:でした)?
   | 页面(?:未找到|不存在) | 找不到(?:页面|网页)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from turbohtml import Element
+from turbohtml import Doctype, Element, Node
 
 from pipecrawl.extract import css, embedded, html
 from pipecrawl.extract.pointers import read_refresh
@@ -21,8 +21,13 @@ _OUTDATED = (
 _SCRIPTS = "script:not([type*=json i]), link[rel~=modulepreload i], link[as=script i], noscript"
 
 
-def page(body: bytes, content_type: str | None, url: str, locate: Locate, is_rendered: bool) -> bytes:
-    """The page as UTF-8. A rendered document loses its scripts, which would draw it again without their data."""
+def page(
+    body: bytes, content_type: str | None, url: str, locate: Locate, is_rendered: bool, refresh: str | None
+) -> bytes:
+    """The page as UTF-8. `refresh` is the value of its Refresh header.
+
+    A rendered document loses its scripts, which would draw it again without their data.
+    """
     document = html.parse(body, content_type)
     base, encoding = urls.base_of(url, html.declared_base(document)), document.encoding or "UTF-8"
     document.remove(f"{_OUTDATED}, {_SCRIPTS}" if is_rendered else _OUTDATED)
@@ -33,11 +38,23 @@ def page(body: bytes, content_type: str | None, url: str, locate: Locate, is_ren
 
     for element in document.select(_REFERRING):
         _move_references(element, moved)
+    head = document.select("head")[0]
+    if refresh:
+        head.insert(0, Element("meta", {"http-equiv": "refresh", "content": refresh}))
     for meta in document.select("meta[http-equiv=refresh i]"):
-        if (refresh := read_refresh(meta.attr("content") or "")) and refresh.reference:
-            meta.attrs["content"] = f"{refresh.seconds:.0f}; url={moved(refresh.reference)}"
-    document.select("head")[0].insert(0, Element("meta", {"charset": "utf-8"}))
-    return document.serialize().encode(errors="replace")
+        if (told := read_refresh(meta.attr("content") or "")) and told.reference:
+            meta.attrs["content"] = f"{told.seconds:.0f}; url={moved(told.reference)}"
+    head.insert(0, Element("meta", {"charset": "utf-8"}))
+    return "".join(map(_markup, document.children)).encode(errors="replace")
+
+
+def _markup(node: Node) -> str:
+    """The serializer leaves out a doctype's identifiers, by which browsers choose how to lay out an old page."""
+    if not isinstance(node, Doctype):
+        return node.serialize()
+    identifiers = [f'"{each}"' for each in (node.public_id, node.system_id) if each is not None]
+    keyword = ["PUBLIC" if node.public_id is not None else "SYSTEM"] if identifiers else []
+    return f"<!DOCTYPE {' '.join((node.name, *keyword, *identifiers))}>"
 
 
 def style_sheet(body: bytes, content_type: str | None, url: str, locate: Locate) -> bytes:
@@ -60,8 +77,9 @@ def _move_references(element: Element, moved: Callable[[str], str]) -> None:
             new = moved(value)
         element.attrs[name] = new
         if name != "style" and not new.startswith(("http://", "https://")):
-            for check in ("integrity", "crossorigin"):  # A browser fails both for a file on disk.
-                element.attrs.pop(check, None)
+            # A browser fails the first two for a file on disk, and the file is UTF-8 now.
+            for outdated in ("integrity", "crossorigin", "charset"):
+                element.attrs.pop(outdated, None)
 
 
 def _stays(element: Element, value: str) -> bool:

@@ -40,7 +40,7 @@ _TEMPLATES: dict[Reason, str | None] = {
     Reason.TRAP_CATCH_ALL: "trap rule: it leads deeper from a catch-all page, which repeats the two above it",
     Reason.TRAP_EMPTY_CALENDAR: "trap rule: it lies beyond a long run of empty calendar pages",
     Reason.TRAP_LOG_OUT: "trap rule: it looks like a log-out link, which would end the session",
-    Reason.TRAP_ENDLESS_IMPORTS: "trap rule: it lies beyond a long chain of style sheets that import each other",
+    Reason.TRAP_ENDLESS_IMPORTS: "trap rule: its style sheets keep importing more style sheets",
     Reason.ROBOTS_RULE: "robots.txt line {line}: Disallow: {pattern}",
     Reason.SITEMAP_WAITING: "a sitemap",
     Reason.SITEMAP_READ: "a sitemap of {urls} and {sitemaps}",

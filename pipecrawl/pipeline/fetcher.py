@@ -61,7 +61,7 @@ def fetch(client: Client, job: Job, folder: Path, tell: Callable[[Started | Arri
         and (vendor := walls.challenge_in_headers(reply.status, reply.headers))
     ):
         reply = reply._replace(fault=Fault.WALL, error=because(Reason.BOT_CHALLENGE, vendor=vendor))
-    if format is Format.RAW or not (reply.unchanged or (reply.ok and _can_be_read_as(format, reply))):
+    if format is Format.RAW or not (reply.unchanged or (reply.ok and _can_be_read_as(format, reply, job.request.url))):
         tell(Result(job.id, reply))
         return None
     cookies = tuple(pair for pair in reply.headers if pair[0].lower() == "set-cookie")
@@ -69,7 +69,7 @@ def fetch(client: Client, job: Job, folder: Path, tell: Callable[[Started | Arri
     return reply
 
 
-def _can_be_read_as(format: Format | None, reply: Reply) -> bool:
+def _can_be_read_as(format: Format | None, reply: Reply, url: str) -> bool:
     if format is Format.STYLE:
-        return media.essence(header(reply.headers, "content-type")) == media.CSS
+        return media.is_css(header(reply.headers, "content-type"), url)
     return reply.html if format is Format.PAGE else format is not None

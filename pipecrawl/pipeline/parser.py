@@ -88,7 +88,7 @@ def read_page(body: bytes, url: str, headers: Headers, settings: Settings) -> Sc
 
 def _read_style(body: bytes, url: str, headers: Headers, settings: Settings) -> Scan | None:
     content_type = header(headers, "content-type")
-    if media.essence(content_type) != media.CSS:
+    if not media.is_css(content_type, url):
         return None
     return scan.scan_style(body, url, content_type, settings.strip_param)
 

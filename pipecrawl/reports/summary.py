@@ -58,7 +58,7 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
         lines[0] += " Other URLs:"
         lines += [f"{states[state]:>9,} {WORDS[state]}" for state in others]
     if plan.settings.assets:
-        lines.append(f"Stored {counted(resources.count_assets(db, crawl_id), 'asset')} as well.")
+        lines += _assets(db, crawl_id, finished)
     lines += _seeds_without_page(db, crawl, finished)
     wanted = [each for each in sitemaps.of_crawl(db, crawl_id) if each.wanted] if plan.settings.sitemaps else []
     lines += missed_sitemaps(wanted)
@@ -77,6 +77,14 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
     lines.append(f"For the tree: {command(db, crawl_id, 'report')}")
     counts = {state.value: urls for state, urls in states.items()}
     return Summary(crawl_id, status, crawl.pages, counts, lines, seconds is None)
+
+
+def _assets(db: Database, crawl_id: int, finished: bool) -> list[str]:
+    lines = [f"Among those that are not pages, it has stored {counted(resources.count_assets(db, crawl_id), 'asset')}."]
+    if finished and (missed := resources.missed_assets(db, crawl_id)):
+        url, detail = missed[0]
+        lines.append(f"It lacks {counted(len(missed), 'asset')}, such as {url}: {detail}")
+    return lines
 
 
 def _limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, int], unread: int) -> list[str]:

@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 from sqlalchemy import Select, func, select
 
 from pipecrawl.model.exchange import Headers
-from pipecrawl.model.visit import STORED
+from pipecrawl.model.states import State
+from pipecrawl.model.visit import EMBEDDED, STORED
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import resource, visit
 from pipecrawl.store.sql import stream
+from pipecrawl.store.urls import text_column
 
 
 class StoredResource(NamedTuple):
@@ -38,6 +40,17 @@ def find(db: Database, crawl_id: int, spelling: str) -> StoredResource | None:
 def count_assets(db: Database, crawl_id: int) -> int:
     query = select(func.count()).where(visit.c.crawl_id == crawl_id, visit.c.marks.bitwise_and(STORED) != 0)
     return int(db.run(query).scalar_one())
+
+
+def missed_assets(db: Database, crawl_id: int) -> list[tuple[str, str | None]]:
+    """Those that failed or were refused, each with its detail, in the order of their finding."""
+    query = select(text_column(visit.c.url_id), visit.c.detail).where(
+        visit.c.crawl_id == crawl_id,
+        visit.c.marks.bitwise_and(EMBEDDED | STORED) == EMBEDDED,
+        visit.c.state.not_in([State.CRAWLED, State.REDIRECTED]),
+        visit.c.task.is_(None),
+    )
+    return [(url, detail) for url, detail in stream(db, query.order_by(visit.c.found))]
 
 
 def _answered(crawl_id: int) -> "Select[*tuple[Any, ...]]":

@@ -9,6 +9,7 @@ CSS, HTML = "text/css", "text/html"
 XHTML = "application/xhtml+xml"
 _HTML = (HTML, XHTML)
 _UNKNOWN = ("", "unknown/unknown", "application/unknown")
+_VAGUE = (*_UNKNOWN, "text/plain", "application/octet-stream")
 _QUOTED = r'"(?:[^"\\]|\\.)*+"?'
 _VALUE = re.compile(rf'(?:[^,"]|{_QUOTED})++')
 # Browsers want a semicolon after the type; servers that forget it still mean the type.
@@ -26,6 +27,12 @@ def is_html(content_type: str | None, first_bytes: bytes) -> bool:
     if (declared := essence(content_type)) not in _UNKNOWN:
         return declared in _HTML
     return _HTML_START.match(decode(first_bytes[:1445], "ascii")) is not None
+
+
+def is_css(content_type: str | None, url: str) -> bool:
+    """By its declared type or, where that says little, by its name."""
+    declared = essence(content_type)
+    return declared == CSS or (declared in _VAGUE and url.partition("?")[0].endswith(".css"))
 
 
 def essence(content_type: str | None) -> str:

@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 from collections import Counter
 from itertools import pairwise
@@ -7,10 +8,11 @@ import pytest
 
 import pipecrawl
 from pipecrawl.analysis import copies
+from pipecrawl.crawler.traps import imports
 from pipecrawl.store import crawls
 from pipecrawl.store.database import open_reader
 from tests.support.apps import CDN, data, why
-from tests.support.scripted import Answer, moved, short
+from tests.support.scripted import Answer, full, moved, short
 from tests.support.sites import PNG, file, image, sheet, sound, styled, to
 
 SITE = {
@@ -108,6 +110,27 @@ def test_a_file_that_is_also_linked_to_is_kept_whatever_becomes_of_the_link(web,
     assert web.asked == ["/", "/s.css", "/1.png"]
 
 
+def test_a_style_sheet_that_was_crawled_as_a_page_is_read_on_resuming(web):
+    web.routes |= {"/": sound("home", to("/s.css"), styled("/s.css")), "/1.png": PNG}
+    web.routes["/s.css"] = file("text/plain", "p{a:url(1.png)}")
+    web.start()
+    web.resume(assets=True)
+    assert web.asked == ["/1.png"]
+
+
+def test_one_that_redirects_to_itself_is_asked_for_once_and_the_summary_names_it(web):
+    web.routes |= {"/": sound("home", '<table><td background="/1.png">'), "/1.png": moved("/1.png")}
+    web.start(assets=True)
+    assert web.asked == ["/", "/1.png"] and "lacks 1 asset, such as http://site.example/1.png: redirect" in web.summary
+
+
+def test_imports_that_branch_without_end_are_a_trap(web, monkeypatch):
+    monkeypatch.setattr(imports, "MOST_IMPORTS", 30)
+    web.routes |= {"/": sound("home", head=styled("/s")), "site.example": sheet('@import "a/s"; @import "b/s";')}
+    web.start(check_links=True)
+    assert len(web.asked) <= 32 and web.having("trap_endless_imports")
+
+
 def test_imports_without_end_are_a_trap_and_a_long_chain_is_not(web):
     def next_one(request):
         return sheet(f'@import "{int(request.url.rpartition("/")[2]) + 1}";')
@@ -124,6 +147,37 @@ def test_a_file_that_the_browser_has_fetched_is_not_requested_again(web):
     web.start(render="always")
     web.resume(assets=True)
     assert web.asked == ["/1.png"] and stored(web) == {"/app.js", "/1.png"}
+
+
+def test_the_icon_of_a_log_out_button_is_stored_and_its_target_is_not_requested(web):
+    web.routes |= {"/": sound("home", image("/logout.png") + image("/logout")), "/logout.png": PNG}
+    web.start(assets=True, header=["X-Token: 1"])
+    assert web.asked == ["/", "/logout.png"]
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_on_a_random_site_all_that_the_pages_embed_is_kept_whatever_the_limits_and_kills(web, seed):
+    rng = random.Random(seed)
+    pages, pictures = ["/", "/a", "/b", "/c"], ["/1", "/2", f"{CDN}/3"]
+    sheets, needs = ["/s", "/t", f"{CDN}/u"], {}
+    web.routes |= dict.fromkeys(pictures, PNG)
+    moves = {"/to-picture": rng.choice(pictures), "/to-sheet": rng.choice(sheets)}
+    web.routes |= {path: moved(full(target)) for path, target in moves.items()}
+    for url in pages + sheets:
+        picture, style = needs[url] = rng.choice([*pictures, "/to-picture"]), rng.choice([*sheets, "/to-sheet"])
+        links = to(*rng.sample([*pages, *pictures, *sheets, *moves], 4))
+        as_sheet = sheet(f'@import "{full(style)}"; p{{a:url({full(picture)})}}')
+        web.routes[url] = sound(url, links + image(picture), styled(style)) if url in pages else as_sheet
+
+    limit = rng.choice([{}, {"max_pages": 3}, {"max_hops": 1}, {"html_only": True}, {"check_links": True}])
+    web.start(same_host=True, assets=rng.random() < 0.7, steps=rng.randint(2, 60), **limit)
+    web.resume(assets=True)
+    wanted = [each for page in web.pages.intersection(pages) for each in needs[page]]
+    for url in wanted:
+        wanted += [each for each in needs.get(moves.get(url, url), ()) if each not in wanted]
+    assert {moves.get(url, url) for url in wanted} <= stored(web) | web.pages
+    web.resume()
+    assert web.asked == []
 
 
 def test_the_views_have_each_page_s_time_and_headers(web):

@@ -83,6 +83,25 @@ def test_what_would_fail_on_disk_is_taken_out(copy):
     assert (site / "d" / "s.css").read_text(encoding="utf-8") == expected
 
 
+def test_an_old_doctype_a_refresh_header_and_files_of_the_wrong_type_or_encoding(copy):
+    doctype = '<!DOCTYPE html PUBLIC "-//W3C//DTD HTML 4.01 Transitional//EN" "http://www.w3.org/TR/html4/loose.dtd">'
+    body = styled("/s.css") + '<script src="/js.php"></script><script src="/a.js" charset="latin1"></script>'
+    routes = {"/": Answer(doctype + body, headers={"Refresh": "9; url=/"}), "/js.php": Answer("a < b"), "/1.png": PNG}
+    routes |= {"/s.css": file("text/plain", "p{a:url(/1.png)}"), "/a.js": file("text/javascript; charset=latin1", "é")}
+    site = copy(routes)
+    page = (site / "index.html").read_text()
+    assert page.startswith(doctype) and "9; url=index.html" in page and "latin1" not in page
+    files = [(site / each).read_text(encoding="utf-8") for each in references(site / "index.html")]
+    assert files == ['p{a:url("1.png")}', "a < b", "Ã©"]
+
+
+def test_a_file_gives_way_to_a_folder_that_a_later_crawl_needs(copy):
+    routes = {"/": sound("home", to("/feed")), "/feed": file("", "news")}
+    copy(routes)
+    site = copy(routes | {"/": sound("home", to("/feed", "/feed/a")), "/feed/a": sound("a")})
+    assert all((site / each).is_file() for each in references(site / "index.html")) and not copy.left_out
+
+
 def test_urls_that_would_share_a_name_each_get_their_own(copy):
     paths = ["/a", "/a.html", "/A", "/f", "/f/x", "/a.html/y"]
     site = copy({"/": sound("home", to(*paths)), **{each: sound(each) for each in paths}, "/f": file("", "/f")})

@@ -40,3 +40,11 @@ def test_it_has_all_that_a_replay_asks_for(tmp_path):
 
     web.start(assets=True, strip_param=["utm_*"])
     assert [kind for kind, _, _ in records(web, changed=True)] == ["warcinfo"]
+
+
+def test_a_redirect_is_repeated_for_its_other_spelling(tmp_path):
+    web = ScriptedWeb(tmp_path)
+    web.routes |= {"/": sound("home", to("/old/", "/old/index.html")), "/old/": moved("/")}
+    web.start()
+    statuses = {url: record.http_headers.get_statuscode() for kind, url, record in records(web) if kind == "response"}
+    assert statuses == {"/": "200", "/old/": "302", "/old/index.html": "302"}

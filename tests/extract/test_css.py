@@ -32,6 +32,13 @@ def test_rewriting_changes_only_the_references_and_cannot_end_a_style_element():
     assert [each for each, _ in css.references(new)] == ['")</style>'] * 2 and "/* url(a) */" in new and "</" not in new
 
 
+@pytest.mark.parametrize("rest", ['e{content:"\\d83d"}', "{" * 3000, "/* \u00e9\r\n */\f", "a{b:'}"], ids=len)
+def test_rewriting_keeps_the_rest_as_it_is(rest):
+    text = f"p{{\n\tb: URL( a\\) );c:url( 'a\\'' )}}{rest}"
+    kept = rest.replace("\r", "").replace("\f", "\n")
+    assert css.rewrite(text, lambda each: "new") == f'p{{\n\tb: url("new");c:url( "new" )}}{kept}'
+
+
 def test_the_encoding_comes_from_the_header_or_the_charset_rule():
     assert css.decode(b'@charset "windows-1251";\xe0', "text/css").endswith("\u0430")
     assert css.decode(b"\xe9", "text/css; charset=latin1") == css.decode("é".encode(), "text/css") == "é"

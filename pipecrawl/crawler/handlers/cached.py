@@ -14,6 +14,7 @@ from pipecrawl.crawler.sitemaps import Sitemaps, cause_of
 from pipecrawl.model.exchange import Copy
 from pipecrawl.model.parsed import Scan, SitemapEntries
 from pipecrawl.model.states import Kind, State
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.visit import Verdict
 from pipecrawl.schedule.queues import Entry
 from pipecrawl.store.by_digest import RENDERED, RENDERED_TYPE
@@ -60,4 +61,7 @@ class CachedAssetsHandler(_CachedHandler):
         if isinstance(scan, Scan):
             self.records.rows.versions.update(scan.facts.versions)
             self.graph.admit_links(visit, [link for link in scan.links if link.kind == Kind.ASSET])
-        self.sitemaps.read_from_cache(visit)  # A visit has one task at a time, so that one may have had to wait.
+        # A visit has one task at a time, so these may have had to wait.
+        if exchange.reservation.task is not Task.CACHED_STYLE:
+            self.graph.read_style_sheet(visit)
+        self.sitemaps.read_from_cache(visit)

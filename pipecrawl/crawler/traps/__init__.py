@@ -25,7 +25,7 @@ def by_address(url: str, has_session: bool) -> Cause | None:
 class Traps:
     def __init__(self, plan: Plan, records: Records) -> None:
         self._records, self._has_session = records, plan.has_session
-        self.twins = twins.Twins(records)
+        self.twins, self._imports = twins.Twins(records), imports.Imports(records)
 
     def note_page(self, page: Visit, fingerprint: int) -> None:
         """To be called before the page's links are admitted."""
@@ -35,7 +35,7 @@ class Traps:
 
     def of_asset(self, marks: int, source: Visit) -> str:
         """The trap of a new asset, which has these marks and is embedded in `source`."""
-        return Reason.TRAP_ENDLESS_IMPORTS if marks & STYLE_SHEET and imports.is_last(source, self._records) else ""
+        return Reason.TRAP_ENDLESS_IMPORTS if marks & STYLE_SHEET and self._imports.is_one_too_many(source) else ""
 
     def for_links(self, page: Visit, urls: Sequence[str]) -> "LinkRules":
         return LinkRules(page, urls, self._records, self.twins, self._has_session)

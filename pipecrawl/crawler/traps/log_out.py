@@ -16,6 +16,8 @@ _OTHER_LABELS = "déconnexion|sedéconnecter|cerrarsesión|выйти|ログア�
 _LABEL = re.compile(rf"(?:se|click(?:here)?to)?(?:{_NAME.pattern})(?:now|here)?|{_OTHER_LABELS}")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _SUFFIX = re.compile(r"\.[a-z]{2,6}\Z")
+_STATIC = (".png", ".svg", ".gif", ".jpg", ".webp", ".css", ".js")
+"""Such a file is the icon or the code of the button, and not its target."""
 _TOKEN = re.compile(r"(?=\D*+\d)[\w-]++")
 _QUALIFIERS = frozenset(
     {"do", "user", "users", "customer", "member", "account", "auth", "action", "site", "admin", "session", "special"}
@@ -31,6 +33,8 @@ _MANUAL_FOLDERS = frozenset({"doc", "docs", "documentation", "manual", "referenc
 
 def is_address(url: str) -> bool:
     path, _, query = path_of(url).partition("?")
+    if not query and path.endswith(_STATIC):
+        return False
     segments = path.strip("/").split("/")
     if len(segments) > 1 and _TOKEN.fullmatch(segments[-1]):  # As in /logout/3f9a.
         segments.pop()
