@@ -1,0 +1,103 @@
+"""What an export is asked for, and what it reads from the database for that."""
+
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from pipecrawl.analysis import copies, pages
+from pipecrawl.analysis.copies import Asset
+from pipecrawl.analysis.history import CrawlHistory
+from pipecrawl.analysis.pages import Page
+from pipecrawl.errors import InputError
+from pipecrawl.exports import graphml
+from pipecrawl.extract.text import MAIN_CONTENT, Selection
+from pipecrawl.model.advice import OF_MISSING_TEXT
+from pipecrawl.options.plan import stored_settings
+from pipecrawl.reports import broken
+from pipecrawl.reports.commands import command, stored_advice
+from pipecrawl.store import crawls, redirects
+from pipecrawl.store.database import Database
+from pipecrawl.store.pages import Download, download, url_ids
+from pipecrawl.store.redirects import Step
+from pipecrawl.store.urls import texts_of
+
+_WHOLE_ONLY = ("sitemap", "graphml", "mirror")
+FOLDERS = ("markdown", "mirror")
+Item = tuple[Page | Asset | None, Download]
+"""A page, an asset, or without either a redirect."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """Options that do not go together raise InputError."""
+
+    form: str
+    """jsonl, csv, markdown, mirror, sitemap, warc or graphml."""
+    fields: Sequence[str] = ()
+    each: str | None = None
+    selection: Selection = MAIN_CONTENT
+    changed: bool = False
+    crawl: int | None = None
+
+    def __post_init__(self) -> None:
+        has_records = self.form in ("jsonl", "csv")
+        has_text = self.form == "markdown" or (self.form == "jsonl" and self.each is None)
+        compares = has_text or self.changed
+        text_formats = "--format markdown, or with jsonl without --each"
+        for option, given, allowed, partners in (
+            ("field", self.fields, has_records, "--format jsonl or csv"),
+            ("each", self.each is not None, has_records, "--format jsonl or csv"),
+            ("select", self.selection.select, compares, f"--changed, with {text_formats}"),
+            ("drop", self.selection.drop, compares, f"--changed, with {text_formats}"),
+            ("no_links", not self.selection.links, has_text, text_formats),
+            ("changed", self.changed, self.form not in _WHOLE_ONLY, "--format jsonl, csv, markdown or warc"),
+        ):
+            if given and not allowed:
+                raise InputError(f"--{option.replace('_', '-')} goes only with {partners}.", option)
+
+
+class Crawl(NamedTuple):
+    id: int
+    pages: int
+    robot: str
+    strip: Sequence[str]
+    seeds: list[str]
+    warnings: list[str]
+    gone: set[str]
+    """The URLs that used to be pages."""
+    spoiled: set[str]
+    """The pages that rendering has left without most of their text. Only a folder needs these two."""
+    redirects: list[Step]
+    """Only for a mirror."""
+
+
+def read(options: Options, db: Database) -> Generator[Any, None, None]:
+    """Yields a `Crawl`, and then all that the format needs from the database."""
+    found, form = crawls.find(db, options.crawl), options.form
+    settings = stored_settings(found.settings)
+    warnings = [each for topic in OF_MISSING_TEXT for each in stored_advice(db, found.id, topic)]
+    if form == "mirror" and not settings.assets:
+        resume = command(db, found.id, "resume", "--assets")
+        warnings.append(f"The crawl stored no images, styles or scripts, so they stay online. To add them: {resume}")
+    if form == "mirror" and (shortfall := broken.shortfall(db, found.id)):
+        warnings.append(shortfall)
+    gone, spoiled = _gone_and_spoiled(db, found.id) if form in FOLDERS else (set(), set())
+    steps = list(redirects.steps(db, found.id)) if form == "mirror" else []
+    known = settings.user_agent, settings.strip_param, crawls.seeds_of(found), warnings, gone, spoiled, steps
+    yield Crawl(found.id, found.pages, *known)
+    if form == "graphml":
+        yield from graphml.lines(db, found.id)
+        return
+    yield from ((page, download(db, found.id, page.url)) for page in pages.pages(db, found.id))
+    if form in ("mirror", "warc") and not options.changed:
+        yield from ((asset, asset.download) for asset in copies.assets(db, found.id))
+    if form == "warc" and not options.changed:
+        yield from ((None, redirect) for redirect in copies.redirect_responses(db, found.id))
+
+
+def _gone_and_spoiled(db: Database, crawl_id: int) -> tuple[set[str], set[str]]:
+    history = CrawlHistory(db)
+    history.advance_to(crawl_id)
+    unread = {url_id for url_id, last in history.known.urls.items() if last.read_in != crawl_id}
+    gone, spoiled = history.known.ended(), unread.intersection(url_ids(db, crawl_id))
+    return set(texts_of(db, gone).values()), set(texts_of(db, spoiled).values())
