@@ -21,6 +21,8 @@ Result = TypeVar("Result")
 
 ALONE_SECONDS = 0.4
 """Workers are slow to start, so a job gets them only after it has worked for this long by itself."""
+_LARGE_BYTES = 2**25
+"""A list of so many bytes is sure to need them, and gets them at once."""
 _BATCH_ITEMS, _BATCH_BYTES = 32, 2**20
 _MOST_WORKERS = 61  # Windows allows no more.
 _work: Callable[[Any], Any]
@@ -35,9 +37,10 @@ def in_order(
     `size_of` estimates the bytes of an item's result, so that large ones travel in smaller batches.
     """
     cores = 1 if multiprocessing.current_process().daemon else min(os.cpu_count() or 1, _MOST_WORKERS)
+    is_large = isinstance(items, list) and sum(map(size_of, items)) >= _LARGE_BYTES
     items, worked = iter(items), 0.0
     for item in items:
-        if cores > 1 and worked >= ALONE_SECONDS:
+        if cores > 1 and (is_large or worked >= ALONE_SECONDS):
             yield from _in_workers(work, _batches(chain([item], items), size_of), cores)
             return
         began = time.perf_counter()

@@ -1,4 +1,5 @@
 import itertools
+import operator
 import os
 from contextlib import closing
 
@@ -24,6 +25,13 @@ def at_once(monkeypatch):
 
 def test_a_short_job_starts_no_worker():
     assert list(pool.in_order(lambda number: -number, range(3))) == [0, -1, -2]  # A worker could not take a lambda.
+
+
+@pytest.mark.parametrize(("size", "is_in_a_worker"), [(2**20, False), (2**25, True)])
+def test_only_a_large_list_gets_workers_at_once(monkeypatch, size, is_in_a_worker):
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    [process] = pool.in_order(operator.call, [os.getpid], lambda item: size)
+    assert (process != os.getpid()) == is_in_a_worker
 
 
 def test_results_come_in_order_from_an_endless_input(at_once):

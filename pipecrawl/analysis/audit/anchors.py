@@ -20,8 +20,8 @@ _TEXT_DIRECTIVE = ":~:"
 
 
 def check(site: Site) -> Iterator[Finding]:
-    for source, references in site.references():
-        for each in references:
+    for source in site.audited:
+        for each in site.references(source):
             if each.kind == Kind.LINK and each.url and any(each.fragments) and (pages := _pages_at(site, each.url)):
                 for fragment in each.fragments:
                     if fault := _fault(site, pages, fragment[1:].partition(_TEXT_DIRECTIVE)[0]):

@@ -18,7 +18,7 @@ def check(site: Site) -> Iterator[Finding]:
     for seed in filter(faults.__contains__, site.seeds):
         if faults[seed].check is not Check.REDIRECT_CHAIN:
             yield Finding(faults[seed].check, seed, faults[seed].detail)
-    written = _as_written(site, faults) if faults else {}
+    written = _as_written(site, faults)
     sheets = {sheet for sheet, page in links.style_sheets(site.db, site.crawl_id) if site.is_own(page)}
     # The crawl's own links decide, so that one in a header or in a page whose copy is lost is not missed.
     for url, source, text in links.pointing_at(site.db, site.crawl_id, faults):
@@ -39,9 +39,10 @@ def _long_way(site: Site, url: str) -> Fault | None:
 def _as_written(site: Site, faults: dict[str, Fault]) -> dict[tuple[str, str], list[Reference]]:
     """By page and URL, the page's references to the URL. Only those that do not simply name it are kept."""
     found: dict[tuple[str, str], list[Reference]] = {}
-    for page, references in site.references():
+    sources = {source for _, source, _ in links.pointing_at(site.db, site.crawl_id, faults)}
+    for page in (page for page in site.audited if page.url in sources):
         to_faults: dict[str, list[Reference]] = defaultdict(list)
-        for each in references:
+        for each in site.references(page):
             if each.url in faults:
                 to_faults[each.url].append(each)
         for url, written in to_faults.items():

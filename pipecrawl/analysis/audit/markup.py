@@ -12,9 +12,9 @@ _LOADED = (Kind.ASSET, Kind.FRAME)
 
 
 def check(site: Site) -> Iterator[Finding]:
-    for page, references in site.references():
+    for page in site.audited:
         must_be_secure = page.url.startswith("https:") and not page.facts.upgrades_requests
-        for each in references:
+        for each in site.references(page):
             if each.is_malformed:
                 detail = "its http:// or https:// is mistyped" if urls.join(each.address, page.url) else "it is no URL"
                 yield Finding(Check.MALFORMED_LINK, each.address, detail, page.url, fragments=each.fragments)

@@ -99,10 +99,9 @@ class Site:
         """The URL and all that it redirects to. It ends at a URL that failed, such as the one that closes a loop."""
         return redirects.chain_from(url, self._next) if url in self.redirects else [url]
 
-    def references(self) -> Iterator[tuple[HtmlPage, list[Reference]]]:
-        """Each audited page with its references, which are too many to keep in memory."""
-        for page in self.audited:
-            yield page, list(map(Reference._make, self._index.read(page.body.key, "references") or ()))
+    def references(self, page: HtmlPage) -> list[Reference]:
+        """Read anew each time, since those of all pages are too many to keep in memory."""
+        return list(map(Reference._make, self._index.read(page.body.key, "references") or ()))
 
     def content_digests(self, of: Sequence[HtmlPage]) -> list[str | None]:
         """Finding the main content takes longer than all else, so ask only about the pages that need it."""
