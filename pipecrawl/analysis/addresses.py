@@ -32,7 +32,7 @@ class Addresses:
         from pipecrawl.extract import references  # Slow to import.
 
         page, settings = pages.page(self._db, self._crawl_id, source), self._settings
-        if page is None or not media.is_html(page.content_type, b"<html>"):
+        if page is None or not media.may_be_html(page.content_type):
             return {}
         try:
             found = references.of_body(*pages.document_of(page), source, settings.strip_param, settings.renders)

@@ -1,8 +1,6 @@
 """All that a crawl has stored of a site: its pages, its assets and the redirects between them."""
 
-import hashlib
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,11 +27,9 @@ class Asset(NamedTuple):
 
     @property
     def body(self) -> bytes:
-        name = RESOURCES.file(self.sha256)
-        with suppress(OSError):
-            if hashlib.sha256(body := (self.folder / name).read_bytes()).hexdigest() == self.sha256:
-                return body
-        raise NoCopyError(f"The copy of {self.url} is missing or has changed ({name}).")
+        if (body := RESOURCES.read(self.folder, self.sha256)) is not None:
+            return body
+        raise NoCopyError(f"The copy of {self.url} is missing or has changed ({RESOURCES.file(self.sha256)}).")
 
 
 def assets(db: Database, crawl_id: int) -> Iterator[Asset]:

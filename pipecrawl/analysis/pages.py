@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -96,12 +95,9 @@ def document_of(page: Page) -> tuple[bytes, str | None]:
     """What the page's text is read from, with its content type: the rendered document, or else the body."""
     if page._rendered is None:
         return page.body, page.content_type
-    name = RENDERED.file(page._rendered)
-    with suppress(OSError):
-        document = (page._folder / name).read_bytes()
-        if hashlib.sha256(document).hexdigest() == page._rendered:
-            return document, RENDERED_TYPE
-    raise NoCopyError(f"The rendered copy of {page.url} is missing or has changed ({name}).")
+    if (document := RENDERED.read(page._folder, page._rendered)) is not None:
+        return document, RENDERED_TYPE
+    raise NoCopyError(f"The rendered copy of {page.url} is missing or has changed ({RENDERED.file(page._rendered)}).")
 
 
 def is_rendered(page: Page) -> bool:

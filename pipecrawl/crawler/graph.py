@@ -22,6 +22,7 @@ from pipecrawl.options.settings import Settings
 from pipecrawl.schedule.hosts import Origin
 from pipecrawl.schedule.queues import visit_entry
 from pipecrawl.schedule.scheduler import Scheduler
+from pipecrawl.web import media
 from pipecrawl.web.urls import origin_of
 
 _FINAL = (State.CRAWLED, State.REDIRECTED, State.FAILED)
@@ -296,4 +297,4 @@ class LinkGraph:
 
 def _asset_marks(url: str, rel: str) -> int:
     """The ending counts too, since a script often turns a preloaded file into a style sheet."""
-    return EMBEDDED | (STYLE_SHEET if "stylesheet" in rel or url.partition("?")[0].endswith(".css") else 0)
+    return EMBEDDED | (STYLE_SHEET if "stylesheet" in rel or media.is_css(None, url) else 0)

@@ -44,6 +44,11 @@ MOVED_TO_ANCHOR = 4096
 """It redirects to an address with a fragment, which a browser puts in the place of the link's own."""
 
 
+def spelling_of(url: str, spellings: str | None, turn: int) -> str:
+    """The spelling whose turn it is, from the fields of a `Visit` that have these names."""
+    return spellings.split(" ")[turn] if spellings else url
+
+
 class Verdict(NamedTuple):
     state: State
     cause: Cause
@@ -103,7 +108,7 @@ class Visit:
 
     @property
     def spelling(self) -> str:
-        return self.spellings.split(" ")[self.turn] if self.spellings else self.url
+        return spelling_of(self.url, self.spellings, self.turn)
 
     @property
     def is_seed(self) -> bool:

@@ -93,7 +93,7 @@ class Client:
     def _download(self, raw: BaseHTTPResponse, reply: Reply, traits: Traits, file: Path) -> Reply:
         content_type = header(reply.headers, "content-type")
         html_only = self._settings.html_only and traits.is_page
-        if html_only and not media.is_html(content_type, b"<html>"):
+        if html_only and not media.may_be_html(content_type):
             raise Failure(Fault.UNWANTED, because_of_type(content_type))
         digest, size, html = hashlib.sha256(), 0, False
         with _Writer(file) as writer:

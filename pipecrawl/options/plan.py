@@ -57,7 +57,7 @@ class Plan:
     def from_json(cls, text: str) -> "Plan":
         stored = _loaded(text)
         return cls(
-            stored_settings(text),
+            _settings(stored),
             stored["seeds"],
             stored["limits"],
             stored["_limits_file"],
@@ -91,7 +91,10 @@ class Plan:
 
 def stored_settings(text: str) -> Settings:
     """Those of a plan in its stored form. An option that is newer than the plan has its default."""
-    stored = _loaded(text)
+    return _settings(_loaded(text))
+
+
+def _settings(stored: dict[str, Any]) -> Settings:
     return Settings(**{name: stored[name] for name, option in OPTIONS.items() if option.stored and name in stored})
 
 

@@ -10,6 +10,7 @@ from pipecrawl.model.reasons import TRAPS, Reason
 from pipecrawl.model.states import WORDS, Kind, Role, State
 from pipecrawl.model.tasks import Task
 from pipecrawl.model.text import counted, printable
+from pipecrawl.model.visit import spelling_of
 from pipecrawl.store import crawls, links, pages, resources, visits
 from pipecrawl.store.by_digest import RENDERED, RESOURCES
 from pipecrawl.store.database import Database
@@ -138,7 +139,7 @@ def _outcome(db: Database, crawl_id: int, url_id: int) -> Outcome:
     facts = [detail, "sought as a sitemap, not as a page" if role == Role.SITEMAP else None]
     if visit.reason in TRAPS:
         facts.append("--no-trap-rules lifts this rule")
-    spelling = visit.spellings.split(" ")[visit.turn] if visit.spellings else url
+    spelling = spelling_of(url, visit.spellings, visit.turn)
     if http_status and spelling != url:
         facts.append(f"requested as {spelling}")
     if visit.task == Task.CHECK:

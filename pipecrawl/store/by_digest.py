@@ -1,6 +1,8 @@
 """The folders beside the cache whose files are named by their SHA-256. It imports no SQLAlchemy."""
 
+import hashlib
 from collections.abc import Container, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +14,14 @@ class DigestFolder(NamedTuple):
     def file(self, sha256: str) -> str:
         """Relative to the working folder."""
         return f"{self.name}/{sha256}{self.suffix}"
+
+    def read(self, folder: Path, sha256: str) -> bytes | None:
+        """None if the file is missing, or its bytes do not have this digest."""
+        with suppress(OSError):
+            content = (folder / self.file(sha256)).read_bytes()
+            if hashlib.sha256(content).hexdigest() == sha256:
+                return content
+        return None
 
     def files(self, folder: Path) -> Iterator[Path]:
         """Only those with our kind of name, since a user may have had a folder of this name before."""

@@ -7,6 +7,7 @@ from sqlalchemy import select
 
 from pipecrawl.model.exchange import REDIRECTS
 from pipecrawl.model.states import Role
+from pipecrawl.model.visit import spelling_of
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import visit
 from pipecrawl.store.sql import stream
@@ -46,7 +47,7 @@ def steps(db: Database, crawl_id: int) -> Iterator[Step]:
         .order_by("url")
     )
     for url, spellings, turn, status, marks, gate, to, to_spellings, to_turn in stream(db, query):
-        spelled, spelled_to = (spellings or url).split(" ")[turn], (to_spellings or to).split(" ")[to_turn]
+        spelled, spelled_to = spelling_of(url, spellings, turn), spelling_of(to, to_spellings, to_turn)
         yield Step(url, spelled, status, to, spelled_to, marks, gate)
 
 

@@ -29,6 +29,11 @@ def is_html(content_type: str | None, first_bytes: bytes) -> bool:
     return _HTML_START.match(decode(first_bytes[:1445], "ascii")) is not None
 
 
+def may_be_html(content_type: str | None) -> bool:
+    """False if the declared type alone rules it out."""
+    return essence(content_type) in (*_HTML, *_UNKNOWN)
+
+
 def is_css(content_type: str | None, url: str) -> bool:
     """By its declared type or, where that says little, by its name."""
     declared = essence(content_type)

@@ -136,7 +136,7 @@ class Site:
     def _bodies(self, options: inspection.Options) -> Iterator[Body]:
         for page in pages(self.db, self.crawl_id):
             self.stored.add(page.url)
-            if media.is_html(page.content_type, b"<html>"):
+            if media.may_be_html(page.content_type):
                 download = stored_pages.download(self.db, self.crawl_id, page.url)
                 headers = inspection.relevant(download.headers)
                 context = hashlib.blake2b(

@@ -44,7 +44,7 @@ class AssetHandler(Handler):
             self.files.keep(job, reply, _ANY_TYPE, exchange.now)
         self.graph.reconsider(visit)  # A link to it may make it a page as well.
         content_type = header(reply.headers, "content-type")
-        if self.settings.html_only and visit.state is State.QUEUED and not media.is_html(content_type, b"<html>"):
+        if self.settings.html_only and visit.state is State.QUEUED and not media.may_be_html(content_type):
             visit.http_status = reply.status
             self.graph.settle(visit, Verdict(State.EXCLUDED, because_of_type(content_type)))
         if isinstance(exchange.found, Scan) and visit.marks & STYLE_SHEET:
