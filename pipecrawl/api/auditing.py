@@ -1,4 +1,4 @@
-"""Running an audit. For the command line, the console and `Folder`; not part of the Python API."""
+"""Running an audit. For the command line and `Folder`; not part of the Python API."""
 
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing

@@ -24,7 +24,7 @@ from pipecrawl.store.urls import texts_of
 _WHOLE_ONLY = ("sitemap", "graphml", "mirror")
 FOLDERS = ("markdown", "mirror")
 Item = tuple[Page | Asset | None, Download]
-"""A page, an asset, or without either a redirect."""
+"""A page or an asset, with its download. A redirect has None in the first place."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The requests that only the end of a crawl can show to be needed, since until then a link may make them pages."""
+"""The requests that wait for the end of a crawl, since until then a link may still make their URLs pages."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -27,7 +27,7 @@ class LastRequests:
         return not self.has_begun or bool(self.settings.assets and self.reader.left_over_assets())
 
     def admit(self) -> Iterator[None]:
-        """It yields after each URL, when it holds no visit."""
+        """It yields after each URL, so that the caller can drop visits from memory."""
         left_over = self.reader.left_over_assets() if self.settings.assets else ()
         if not self.has_begun:
             self.has_begun = True

@@ -33,7 +33,7 @@ class Capture(NamedTuple):
     date: str
     digest: str
     bodiless: Download | None
-    """Its status and headers if it has no body, as a redirect has not. pywb cannot replay a revisit of those."""
+    """The status and headers of a response without a body, such as a redirect. pywb cannot replay a revisit of one."""
 
 
 class Archived(NamedTuple):
@@ -55,7 +55,7 @@ class Writer(NamedTuple):
         return bytes(writer.get_contents())
 
     def part(self, stored: Page | Asset | None, download: Download) -> Part:
-        """Without a page or an asset, it is that of a redirect."""
+        """`stored` is None for a redirect."""
         body, writer = stored.body if stored else b"", _writer()
         digest = "sha1:" + base64.b32encode(hashlib.sha1(body, usedforsecurity=False).digest()).decode()
         capture = Capture(

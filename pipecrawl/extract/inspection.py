@@ -52,7 +52,7 @@ class Inspection(NamedTuple):
     description: str | None
     noindex: bool
     canonicals: list[str]
-    """The different addresses that it names so. Like those below, each is absolute unless it is malformed."""
+    """The addresses that it names as canonical. Like those below, each is absolute unless it is malformed."""
     hreflangs: list[tuple[str, str]]
     """Each as its code and its address."""
     moves_to: str | None

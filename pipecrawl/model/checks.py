@@ -55,7 +55,7 @@ class Check(StrEnum):
         "soft-404",
         ERROR,
         "Soft 404s",
-        "The page says that it was not found, but the server reports success, so no other tool notices.",
+        "The page says that it was not found, but the server reports success, so a check of the status misses it.",
         "Correct or remove the link, and have the server answer 404 for missing pages.",
     )
     BAD_CANONICAL = (

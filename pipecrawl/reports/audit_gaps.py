@@ -14,7 +14,7 @@ from pipecrawl.store import crawls, sitemaps
 
 
 def gaps(site: Site) -> Iterator[str]:
-    """For when the checks have run."""
+    """Call it after the checks have run, since they note what they could not read."""
     db, crawl_id, settings = site.db, site.crawl_id, site.settings
     states = count_states(db, crawl_id)
 

@@ -61,9 +61,9 @@ def requeue_lost_pages(db: Database, crawl_id: int) -> int:
 
 
 def drop_lost_resources(db: Database, crawl_id: int) -> bool:
-    """Has the assets and resources whose files did not survive fetched again, once the crawl is judged anew.
+    """Forgets the assets and resources whose files did not survive, and says whether there were any.
 
-    Says whether there are any.
+    An asset is then fetched again when the crawl is judged anew, and a resource when a page asks for it.
     """
     lost: list[str] = []
     stored = select(resource.c.sha256, resource.c.bytes).filter_by(crawl_id=crawl_id).distinct()

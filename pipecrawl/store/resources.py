@@ -20,7 +20,7 @@ class StoredResource(NamedTuple):
     """As it was requested."""
     http_status: int
     sha256: str
-    """Empty if it has no body, as a redirect has not."""
+    """Empty for an answer without a body, such as a redirect."""
     size: int
     fetched_at: str | None
     headers: Headers
@@ -32,7 +32,7 @@ def of_crawl(db: Database, crawl_id: int) -> Iterator[StoredResource]:
 
 
 def find(db: Database, crawl_id: int, spelling: str) -> StoredResource | None:
-    """Only one with a body."""
+    """None unless a body is stored for the URL."""
     row = db.run(_answered(crawl_id).where(resource.c.url == spelling, resource.c.sha256.is_not(None))).first()
     return _resource(row) if row else None
 
