@@ -1,16 +1,29 @@
 """Brings index.db up to date, by reading only the bodies that it does not know."""
 
-from collections.abc import Callable, Generator, Mapping, Sequence
-from contextlib import closing
+import hashlib
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, TypeVar
 
-from pipecrawl.analysis.pages import NoCopyError, Page, document_of
+from pipecrawl.analysis import pages
+from pipecrawl.analysis.pages import NoCopyError, Page, document_digest, document_of
+from pipecrawl.extract import inspection
 from pipecrawl.model.exchange import Headers
-from pipecrawl.store.index import BodyIndex, Key, packed
+from pipecrawl.options.plan import stored_settings
+from pipecrawl.store import pages as stored_pages
+from pipecrawl.store.crawls import Crawl
+from pipecrawl.store.database import Database
+from pipecrawl.store.index import built, values
+from pipecrawl.store.index.built import Unread
+from pipecrawl.store.index.file import Index
+from pipecrawl.store.index.values import Key
 
 _PAGES_IN_A_COMMIT = 200
+_COPIES_TRIED = 20
+
+T = TypeVar("T")
 
 
 class Body(NamedTuple):
@@ -21,26 +34,82 @@ class Body(NamedTuple):
 
 
 Derive = Callable[[bytes, str | None, Body], Mapping[str, object]]
-"""Takes a page's document and its content type, and gives values by their kind. It runs in the workers."""
-Spread = Callable[[Callable[[Body], Any], Sequence[Body]], Generator[Any, None, None]]
-"""Like `map`, on all cores."""
+"""Takes a page's document and its content type, and gives values by their names. It runs in the workers."""
 
 
-def update(index: BodyIndex, bodies: Sequence[Body], kind: str, derive: Derive, spread: Spread) -> list[str]:
-    """Derives what is missing of this kind. Gives a sentence for each page that could not be read."""
-    missing, problems = [body for body in bodies if not index.has(body.key, kind)], []
-    with closing(spread(partial(_derived, derive), missing)) as results:
-        pairs = zip(missing, results, strict=True)
-        while batch := list(islice(pairs, _PAGES_IN_A_COMMIT)):
-            problems += [result for _, result in batch if isinstance(result, str)]
-            index.write((body.key, result) for body, result in batch if not isinstance(result, str))
-    return problems
+class Indexer(Protocol):
+    """An open index, with the means to fill it."""
+
+    index: Index
+
+    def spread(self, work: Callable[[Body], Any], bodies: Sequence[Body]) -> Generator[Any, None, None]:
+        """Like `map`, on all cores, and with progress."""
+
+    def counting(self, items: Sequence[T], doing: str) -> Iterator[T]:
+        """Passes on one item for each page, with progress."""
+
+    def tell(self, line: str) -> None: ...
 
 
-def _derived(derive: Derive, body: Body) -> dict[str, bytes] | str:
+def options_of(crawl: Crawl) -> inspection.Options:
+    settings = stored_settings(crawl.settings)
+    return inspection.Options(settings.user_agent, settings.strip_param, settings.renders)
+
+
+def bodies(db: Database, crawl: Crawl, *depends_on: object) -> Iterator[Body]:
+    """All pages, by URL. `depends_on` is whatever else will decide the derived values."""
+    common = ascii((options_of(crawl), depends_on))
+    for page in pages.pages(db, crawl.id):
+        download = stored_pages.download(db, crawl.id, page.url)
+        headers = inspection.relevant(download.headers)
+        context = hashlib.blake2b(f"{(page.url, page.content_type, headers)!a}{common}".encode(), digest_size=8)
+        yield Body(page, headers, download.size, Key(document_digest(page), context.hexdigest()))
+
+
+def update(indexer: Indexer, of: Iterable[Body], kind: str, derive: Derive) -> list[Unread]:
+    """Derives what is missing of this kind. `derive` gives values by their kind."""
+    missing = [body for body in of if not values.has(indexer.index, body.key, kind)]
+    return fill(indexer, missing, partial(_packed, derive), values.write)
+
+
+def fill(
+    indexer: Indexer, missing: Sequence[Body], derive: Derive, write: Callable[[Index, list[tuple[Key, Any]]], None]
+) -> list[Unread]:
+    unread = []
+    with closing(indexer.spread(partial(_derived, derive), missing)) as results:
+        for batch in batches(zip(missing, results, strict=True), _PAGES_IN_A_COMMIT):
+            unread += [result for _, result in batch if isinstance(result, Unread)]
+            write(indexer.index, [(body.key, result) for body, result in batch if not isinstance(result, Unread)])
+    return unread
+
+
+def current(index: Index, db: Database, subject: str, crawl_id: int, stamp: str) -> built.Built | None:
+    """What was built for the crawl, unless the crawl has changed since, or copies that were missing are back."""
+    done = built.find(index, subject, crawl_id)
+    if done is None or done.stamp != stamp:
+        return None
+    for url in [each.url for each in done.unread if each.has_no_copy][:_COPIES_TRIED]:
+        with suppress(NoCopyError):
+            if page := pages.page(db, crawl_id, url):
+                document_of(page)
+            return None
+    return done
+
+
+def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, size)):
+        yield batch
+
+
+def _packed(derive: Derive, document: bytes, content_type: str | None, body: Body) -> dict[str, bytes]:
+    return {kind: values.packed(value) for kind, value in derive(document, content_type, body).items()}
+
+
+def _derived(derive: Derive, body: Body) -> Mapping[str, object] | Unread:
     try:
-        return {kind: packed(value) for kind, value in derive(*document_of(body.page), body).items()}
+        return derive(*document_of(body.page), body)
     except NoCopyError as error:
-        return str(error)
+        return Unread(body.page.url, str(error), has_no_copy=True)
     except Exception as error:  # One bad page never stops the others.
-        return f"{body.page.url} could not be read ({type(error).__name__}: {error})."
+        return Unread(body.page.url, f"{body.page.url} could not be read ({type(error).__name__}: {error}).")

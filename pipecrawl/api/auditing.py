@@ -1,24 +1,21 @@
 """Running an audit. For the command line and `Folder`; not part of the Python API."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable
 from difflib import get_close_matches
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 from pipecrawl.analysis import audit as checks
 from pipecrawl.analysis.audit.site import Site
-from pipecrawl.analysis.derived import Body
-from pipecrawl.api.progress import ShowLine, counting
+from pipecrawl.analysis.derived import Indexer
+from pipecrawl.api import indexing
+from pipecrawl.api.progress import ShowLine
 from pipecrawl.errors import InputError
 from pipecrawl.model.checks import Check
 from pipecrawl.options.baseline import Baseline
-from pipecrawl.pipeline import pool
 from pipecrawl.reports import broken
 from pipecrawl.reports.audit import Audit, table
 from pipecrawl.reports.audit_gaps import gaps
-from pipecrawl.store import crawls, index
+from pipecrawl.store import crawls
 from pipecrawl.store.database import open_reader
 
 __all__ = ["Audit", "audit", "html_report", "table"]
@@ -35,8 +32,8 @@ def audit(
     """`tell` gets any notes about index.db."""
     skipped, known = list(dict.fromkeys(map(_check, skip))), Baseline(baseline) if baseline else None
 
-    def run(bodies: index.BodyIndex) -> Audit:
-        site = Site(db, found.id, bodies, partial(_spread, progress))
+    def run(indexer: Indexer) -> Audit:
+        site = Site(db, found.id, indexer)
         groups = [group for group in checks.groups(site) if group.check not in skipped]
         new = groups
         if known:
@@ -47,7 +44,7 @@ def audit(
 
     with open_reader(folder) as db:
         found = crawls.find(db, crawl)
-        return index.use(folder, run, tell)
+        return indexing.run(folder, run, tell, progress)
 
 
 def html_report(audit: Audit) -> str:
@@ -62,10 +59,3 @@ def _check(name: str) -> Check:
     similar = get_close_matches(str(name), list(map(str, Check)), 1)
     advice = f"Did you mean {similar[0]}?" if similar else f"The checks are {', '.join(Check)}."
     raise InputError(f"--skip: there is no check named {name!r}. {advice}", "skip")
-
-
-def _spread(
-    progress: ShowLine | None, work: Callable[[Body], Any], bodies: Sequence[Body]
-) -> Generator[Any, None, None]:
-    with closing(pool.in_order(work, bodies, lambda body: body.size)) as results:
-        yield from counting(results, "Reading", len(bodies), progress)

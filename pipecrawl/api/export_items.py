@@ -75,7 +75,7 @@ def read(options: Options, db: Database) -> Generator[Any, None, None]:
     """Yields a `Crawl`, and then all that the format needs from the database."""
     found, form = crawls.find(db, options.crawl), options.form
     settings = stored_settings(found.settings)
-    warnings = [each for topic in OF_MISSING_TEXT for each in stored_advice(db, found.id, topic)]
+    warnings = stored_advice(db, found.id, *OF_MISSING_TEXT)
     if form == "mirror" and not settings.assets:
         resume = command(db, found.id, "resume", "--assets")
         warnings.append(f"The crawl stored no images, styles or scripts, so they stay online. To add them: {resume}")

@@ -1,5 +1,6 @@
 """Reading a working folder from Python."""
 
+import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
@@ -9,11 +10,14 @@ from typing import Any
 from pipecrawl.analysis import pages
 from pipecrawl.analysis.pages import Link, Page
 from pipecrawl.api import answers, long_answers
+from pipecrawl.model.defaults import DEFAULT_RESULTS, DEFAULT_SIMILARITY
 from pipecrawl.reports import broken, tree
 from pipecrawl.store import crawls
 from pipecrawl.store.database import open_reader
 
 __all__ = ["Folder", "Link", "Page", "open"]
+
+_warn = logging.getLogger("pipecrawl").warning
 
 
 class Folder:
@@ -67,7 +71,28 @@ class Folder:
         from pipecrawl.api import auditing  # Slow to import.
 
         skip, path = [skip] if isinstance(skip, str) else skip, None if baseline is None else Path(baseline)
-        return (row._asdict() for row in auditing.audit(self.path, crawl, skip, path).rows())
+        return (row._asdict() for row in auditing.audit(self.path, crawl, skip, path, _warn).rows())
+
+    def search(self, words: str, limit: int = DEFAULT_RESULTS, *, crawl: int | None = None) -> Iterator[dict[str, Any]]:
+        """The rows of `pipecrawl search`, the best first: url, title, snippet, score and link."""
+        from pipecrawl.api import searching  # Slow to import.
+
+        hits = searching.search(self.path, words, limit, crawl, _warn)
+        return (searching.row_of(hit)._asdict() for hit in hits)
+
+    def rank(self, limit: int | None = None, *, crawl: int | None = None) -> Iterator[dict[str, Any]]:
+        """The rows of `pipecrawl rank`, the highest first: url, pagerank and inlinks."""
+        from pipecrawl.api import searching  # Slow to import.
+
+        return (row._asdict() for row in searching.rank(self.path, limit, crawl, _warn))
+
+    def duplicates(
+        self, similarity: float = DEFAULT_SIMILARITY, *, crawl: int | None = None
+    ) -> Iterator[dict[str, Any]]:
+        """The rows of `pipecrawl duplicates`: group, url and similarity. Each group's first row is the one to keep."""
+        from pipecrawl.api import searching  # Slow to import.
+
+        return (row._asdict() for row in searching.duplicates(self.path, similarity, crawl, _warn).rows)
 
     def diff(
         self,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pipecrawl.analysis.pages import Page, document_of
 from pipecrawl.exports.formats import csv_line, to_json
 from pipecrawl.exports.parts import Part
-from pipecrawl.extract import html, languages, metadata, text
+from pipecrawl.extract import metadata, text
 from pipecrawl.extract.fields import Fields
 from pipecrawl.extract.text import Selection
 from pipecrawl.store.pages import Download
@@ -33,19 +33,9 @@ class Records:
         if self._has_text:
             body, content_type = document_of(page)
             found = text.read(body, content_type, page.url, self._selection)
-            document = html.parse_live(body if found and found.document else b"", content_type)
-            declared = metadata.read(document, page.url, download.headers, robot)
-            plain = found.plain() if found else None
             matched = found is None or found.matched
-            common |= {
-                "markdown": found.markdown if found else None,
-                "text": plain,
-                "language": declared.language or languages.language_of(plain or ""),
-                "description": declared.description,
-                "canonical": declared.canonical,
-                "published": declared.published,
-                "noindex": declared.noindex,
-            }
+            common["markdown"] = found.markdown if found else None
+            common |= metadata.describe(found, body, content_type, page.url, download.headers, robot)
         picked = list(self._fields.records(page.soup, page.url)) if self._fields.names else [{}]
         records = (common | each for each in picked)
         lines = (csv_line(record.values()) if self._is_csv else to_json(record) for record in records)

@@ -9,7 +9,7 @@ from turbohtml import Document, Element, SelectorSyntaxError, Text
 
 from pipecrawl.errors import InputError
 from pipecrawl.extract import css, embedded, xhtml
-from pipecrawl.extract.links import Outline
+from pipecrawl.extract.links import MAX_TEXT, Outline, label
 from pipecrawl.web import charsets, media
 
 _INERT = "template:not([shadowrootmode])"
@@ -61,6 +61,12 @@ def outline(document: Document, tags: Sequence[str]) -> Outline[Element]:
 def title_of(document: Document) -> str | None:
     title = document.select_one("title:not(svg title)")
     return None if title is None else title.text
+
+
+def label_of(link: Element) -> str:
+    """A link's text. Most links hold a word or two, and for those the short way gives the same."""
+    text = link.text
+    return text if text.replace(".", "_").isidentifier() and len(text) <= MAX_TEXT else label(_contents(link))
 
 
 def styled_assets(document: Document) -> Iterator[tuple[str, str]]:

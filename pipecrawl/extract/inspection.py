@@ -97,11 +97,7 @@ def inspect(
     base, title = urls.base_of(url, html.declared_base(document)), html.title_of(document)
     found = references.of_page(document, url, options.strip, options.routes)
     declared = metadata.read(document, url, headers, options.robot)
-    refresh = facts.refresh_of(document, url, base, header(headers, "refresh"))
-    target = urls.normalize(refresh.reference, None, options.strip) if refresh else None
-    moves_to = (
-        refresh.reference if refresh and target and target.url != url and refresh.seconds <= _LONGEST_STUB else None
-    )
+    moves_to = signposted(document, url, base, headers, options.strip)
     named = list(versions.named_by(document, url, base, header(headers, "link")))
     page = visible_text.of(document, title)
     is_login_form = logins.is_login_form(page)
@@ -127,9 +123,16 @@ def inspect(
     return inspection, found
 
 
+def signposted(document: Document, url: str, base: str, headers: Headers, strip: Sequence[str]) -> str | None:
+    """The address of another page, if a refresh soon takes the reader there."""
+    refresh = facts.refresh_of(document, url, base, header(headers, "refresh"))
+    target = urls.normalize(refresh.reference, None, strip) if refresh else None
+    return refresh.reference if refresh and target and target.url != url and refresh.seconds <= _LONGEST_STUB else None
+
+
 def content_digest(body: bytes, content_type: str | None, url: str) -> str | None:
     """Of the words of the main content, without its top heading. None if there are too few to tell."""
-    main = text.main_element(scan.head_of(body), content_type, url)
+    main = text.main_document(scan.head_of(body), content_type, url)[0].select_one("body") or Element("body")
     main.remove("h1")
     words = "".join(main.text.split())
     return _digest(words) if len(words) >= _FEWEST_TO_COMPARE else None

@@ -108,12 +108,12 @@ def collect(
         if known is None and len(links) >= MAX_LINKS:
             note = because(Reason.TOO_MANY_LINKS, limit=MAX_LINKS)
         elif known is None or not known.text or (known.rel and _is_nofollow(known.rel)):
-            label = (known and known.text) or (_tidy(text, MAX_TEXT) if node is None else _label(page.contents(node)))
+            words = (known and known.text) or (_tidy(text, MAX_TEXT) if node is None else label(page.contents(node)))
             rel = rel and _tidy_rel(rel)
             if known and (_is_nofollow(rel) or not _is_nofollow(known.rel)) and rel != css.STYLE_SHEET:
                 rel = known.rel
-            links[key] = FoundLink(target.url, target.spelling, kind, label, rel)
-            if label and kind == _LINK and "nofollow" not in rel:
+            links[key] = FoundLink(target.url, target.spelling, kind, words, rel)
+            if words and kind == _LINK and "nofollow" not in rel:
                 settled.add(reference)
 
     for tag, attribute, node in page.elements:
@@ -164,7 +164,7 @@ def references_of(tag: str, attribute: Attributes) -> Iterator[tuple[str | None,
         yield from ((reference, _ASSET) for reference in embedded.references(tag, attribute))
 
 
-def _label(contents: Iterator[tuple[str, str]]) -> str:
+def label(contents: Iterator[tuple[str, str]]) -> str:
     """An anchor's text or, if it has none, that of its first described image."""
     words = alt = ""
     for tag, text in islice(contents, _NODES_PER_TEXT):

@@ -10,7 +10,9 @@ from turbohtml import Document, Element, Text, escape
 from turbohtml.extract import dates
 
 from pipecrawl.extract import directives, html
+from pipecrawl.extract.languages import language_of
 from pipecrawl.extract.pointers import linked_as, read_refresh
+from pipecrawl.extract.text import Text as PageText
 from pipecrawl.model.exchange import Headers, header, header_values
 from pipecrawl.web import urls
 
@@ -72,6 +74,22 @@ def read(document: Document, url: str, headers: Headers, robot: str) -> Metadata
         ),
         moves_on=any(target and target.url != url for target in targets),
     )
+
+
+def describe(
+    found: PageText | None, body: bytes, content_type: str | None, url: str, headers: Headers, robot: str
+) -> dict[str, object]:
+    """The keys that a JSON Lines record and the view `contents` share. `found` is what `text.read` gave."""
+    declared = read(html.parse_live(body if found and found.document else b"", content_type), url, headers, robot)
+    plain = found.plain() if found else None
+    return {
+        "text": plain,
+        "language": declared.language or language_of(plain or ""),
+        "description": declared.description,
+        "canonical": declared.canonical,
+        "published": declared.published,
+        "noindex": declared.noindex,
+    }
 
 
 def _refreshes(document: Document) -> list[str]:

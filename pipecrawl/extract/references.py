@@ -22,6 +22,7 @@ PREVIEW = "preview"
 _SCRIPTED = "[onclick], [role=button], [role=tab], [data-toggle], [data-bs-toggle], [data-target], [aria-controls]"
 _LONGEST_MISTAKE = 300
 _NEEDS_NO_ESCAPE = re.compile(r"[\w./:=-]+", re.ASCII)
+_folder_of = lru_cache(maxsize=1)(urls.folder_of)
 
 
 class Reference(NamedTuple):
@@ -57,6 +58,24 @@ def of_style_sheet(body: bytes, content_type: str | None, url: str, strip: Seque
     return _resolved(((reference, Kind.ASSET) for reference, _ in found), url, "UTF-8", tuple(strip), routes=False)
 
 
+def link_texts(document: Document, url: str, strip: Sequence[str], routes: bool) -> dict[str, list[str]]:
+    """By normalized URL, the different texts of the links to it. A crawl keeps only the first."""
+    texts: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    for link in document.select("a[href]:not(a[href] a)")[: links.MAX_LINKS]:
+        href = link.attr("href") or ""
+        if not (routes and urls.route_of(href)):
+            href = href[: href.find("#") + 1] or href
+        if href != "#":
+            texts[href][html.label_of(link)] = None
+    base = urls.base_of(url, html.declared_base(document))
+    found: defaultdict[str, list[str]] = defaultdict(list)
+    for href, labels in texts.items():
+        target = _resolve_on(base, href, document.encoding or "UTF-8", tuple(strip))[1]
+        if target and target != url:
+            found[target] += filter(None, labels)
+    return found
+
+
 def _written(document: Document) -> Iterator[tuple[str, str]]:
     buttons, link = set(document.select(f"a[href^='#']:is({_SCRIPTED})")), Kind.LINK.value
     for element in document.iter_elements(links.LINK_TAGS + embedded.TAGS):
@@ -81,10 +100,8 @@ def _resolved(
         else:  # The "#" stays with the address, as it makes spaces before it part of the URL.
             endings[before + mark, kind].append(_fragment(fragment) if fragment else mark)
     found: dict[tuple[str, str], Reference] = {}
-    folder = urls.folder_of(base)
     for (reference, kind), fragments in endings.items():
-        against = folder if links.NEEDS_ONLY_FOLDER.match(reference) else base
-        address, url, is_malformed = _resolve(urls.with_query_in(encoding, reference), against, strip)
+        address, url, is_malformed = _resolve_on(base, reference, encoding, strip)
         if address:
             found.setdefault((address, kind), Reference(address, url, is_malformed, kind, [])).fragments.extend(
                 fragments
@@ -95,6 +112,11 @@ def _resolved(
 def _fragment(text: str) -> str:
     """Escaped as a browser does it."""
     return f"#{text}" if _NEEDS_NO_ESCAPE.fullmatch(text) else (urls.join(f"#{text}", "a:/") or "")[3:]
+
+
+def _resolve_on(base: str, reference: str, encoding: str, strip: tuple[str, ...]) -> tuple[str, str | None, bool]:
+    against = _folder_of(base) if links.NEEDS_ONLY_FOLDER.match(reference) else base
+    return _resolve(urls.with_query_in(encoding, reference), against, strip)
 
 
 @lru_cache(maxsize=16384)

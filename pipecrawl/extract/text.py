@@ -60,19 +60,23 @@ def words(body: bytes, content_type: str | None, url: str) -> set[str]:
     return set(_WORD.findall(found.plain().lower())) if found else set()
 
 
-def main_element(body: bytes, content_type: str | None, url: str) -> Element:
-    """The body element of an HTML page with only its main content. This takes half as long as `read`."""
-    document = _selected(body, content_type, url, MAIN_CONTENT)[0]
-    content.keep_main(document)
-    return document.select_one("body") or Element("body")
+def main_document(
+    body: bytes, content_type: str | None, url: str, selection: Selection = MAIN_CONTENT
+) -> tuple[Document, str, bool]:
+    """An HTML page with only its main content, the base of its links, and whether --select matches anything.
 
-
-def _read_html(body: bytes, content_type: str | None, url: str, selection: Selection) -> Text:
+    This takes half as long as `read`.
+    """
     document, base, matched = _selected(body, content_type, url, selection)
     if not selection.select:
         content.keep_main(document)
         if not document.text.strip():  # No part of the page stands out.
             document, base, _ = _selected(body, content_type, url, selection)
+    return document, base, matched
+
+
+def _read_html(body: bytes, content_type: str | None, url: str, selection: Selection) -> Text:
+    document, base, matched = main_document(body, content_type, url, selection)
     written = markdown.render(document, base, selection.links)
     if selection.select or selection.drop or (written and document.text.strip()):
         return Text(written, document, matched)

@@ -42,6 +42,8 @@ LEFT_OVER = 2048
 """It is embedded, and also linked to, but a limit or a filter has kept it from becoming a page."""
 MOVED_TO_ANCHOR = 4096
 """It redirects to an address with a fragment, which a browser puts in the place of the link's own."""
+NOFOLLOW = 8192
+"""It is a page whose robots meta tag or X-Robots-Tag says nofollow."""
 
 
 def spelling_of(url: str, spellings: str | None, turn: int) -> str:

@@ -21,10 +21,11 @@ def advise(advice: Advice, folder: Path, older_crawl: int | None) -> str:
     return f"{advice.text}: {command_in(folder, older_crawl, *advice.command)}"
 
 
-def stored_advice(db: Database, crawl_id: int, topic: Topic | None = None) -> list[str]:
-    """The warnings of a crawl that still hold."""
-    older = crawl_id if crawl_id != crawls.find(db).id else None
-    return [advise(each, db.folder, older) for each in of_crawl(db, crawl_id) if topic in (None, each.topic)]
+def stored_advice(db: Database, crawl_id: int, *topics: Topic) -> list[str]:
+    """The warnings of a crawl that still hold, on these topics or by default on all."""
+    found = [each for each in of_crawl(db, crawl_id) if not topics or each.topic in topics]
+    older = crawl_id if found and crawl_id != crawls.find(db).id else None
+    return [advise(each, db.folder, older) for each in found]
 
 
 def command_in(folder: Path, older_crawl: int | None, *arguments: str) -> str:

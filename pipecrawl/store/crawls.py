@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import func, insert, select, update
 
 from pipecrawl.errors import InputError
 from pipecrawl.model.states import Status
@@ -13,7 +13,7 @@ from pipecrawl.model.text import timestamp
 from pipecrawl.store import cache
 from pipecrawl.store.database import Database, no_crawl
 from pipecrawl.store.lock import is_busy
-from pipecrawl.store.schema import crawl, response, url
+from pipecrawl.store.schema import crawl, page, response, url
 from pipecrawl.web.urls import normalize
 
 
@@ -61,6 +61,13 @@ def current_status(db: Database, found: Crawl) -> Status:
     """A killed crawl is stored as `running` until the next writer corrects it. This gives `interrupted` for it."""
     killed = found.status == Status.RUNNING and not is_busy(db.folder)
     return Status.INTERRUPTED if killed else Status(found.status)
+
+
+def stamp(db: Database, found: Crawl) -> str:
+    """A value that changes when the crawl's pages do, and that takes no time to read."""
+    # A run that renders pages again may leave the counts as they were.
+    newest = [] if found.stopped_at else [db.run(select(func.max(each.c.id))).scalar() for each in (page, response)]
+    return json.dumps([found.started_at, found.stopped_at, found.pages, found.seen, *newest])
 
 
 def begin(db: Database, settings: str, max_pages: int | None) -> int:

@@ -8,7 +8,7 @@ import os
 import sqlite3
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from importlib import resources
 from pathlib import Path
 from typing import Any, Self
@@ -184,6 +184,19 @@ def check(folder: Path, every_page: bool = False) -> str:
     return revision
 
 
+def shrink(db: Database) -> None:
+    """Later writes reuse freed space, so the file is rewritten only when much of it is empty."""
+    with suppress(sqlite3.OperationalError):  # With no room for a copy, the file keeps its size.
+        free, total = (db.driver.execute(f"PRAGMA {name}_count").fetchone()[0] for name in ("freelist", "page"))
+        if free > total / 3:
+            db.driver.execute("VACUUM")
+
+
+def read_only_uri(path: Path) -> str:
+    """For attaching a file to a reader."""
+    return _uri(path, _reading_mode(path)[0])
+
+
 def _revision(db: Database) -> str:
     ours = db.run("PRAGMA application_id").scalar() == APPLICATION_ID
     if not ours or not db.run("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").first():
@@ -231,16 +244,19 @@ def _migrate(path: Path, tell: Tell) -> None:
 
 def _connect(path: Path, write: bool) -> sqlite3.Connection:
     mode, pragmas = ("mode=rw", ("journal_mode = WAL", *_WRITER_PRAGMAS)) if write else _reading_mode(path)
-    where = path.absolute().as_posix()
-    # Not `as_uri`: SQLite refuses the host name that it gives a Windows share.
-    uri = "file://" + quote(os.fsencode(where if where.startswith("/") else f"/{where}"), safe="/:")
     try:
-        connection = sqlite3.connect(f"{uri}?{mode}", uri=True, isolation_level=None, timeout=10)
+        connection = sqlite3.connect(_uri(path, mode), uri=True, isolation_level=None, timeout=10)
         for pragma in (*pragmas, f"query_only = {not write}"):
             connection.execute(f"PRAGMA {pragma}")
     except sqlite3.Error as error:
         raise PipecrawlError(explain(error, path) or f"Cannot open {path}: {error}.") from None
     return connection
+
+
+def _uri(path: Path, parameters: str) -> str:
+    where = path.absolute().as_posix()
+    # Not `as_uri`: SQLite refuses the host name that it gives a Windows share.
+    return "file://" + quote(os.fsencode(where if where.startswith("/") else f"/{where}"), safe="/:") + f"?{parameters}"
 
 
 def _reading_mode(path: Path) -> tuple[str, tuple[str, ...]]:

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import sqlite3
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -10,10 +9,11 @@ from typing import Any
 
 from sqlalchemy import Delete, Integer, Select, cast, exists, func, insert, select, union
 
-from pipecrawl.store import crawls, database, index, journal
+from pipecrawl.store import crawls, database, journal
 from pipecrawl.store.baselines import FACTS, Baseline, Version
 from pipecrawl.store.by_digest import HISTORY, RENDERED, RESOURCES
 from pipecrawl.store.database import Database
+from pipecrawl.store.index import pruning
 from pipecrawl.store.lock import writer_lock
 from pipecrawl.store.schema import (
     advice,
@@ -54,9 +54,11 @@ def transaction(folder: Path) -> Iterator[Database]:
                 (RESOURCES, select(resource.c.sha256).distinct()),
             ):
                 files.keep_only(folder, set(db.run(needed).scalars()))
-            index.keep_only(folder, db.run(select(func.coalesce(response.c.rendered, response.c.sha256))).scalars())
+            documents = select(func.coalesce(response.c.rendered, response.c.sha256))
+            documents = documents.where(response.c.id.in_(select(page.c.response_id)))
+            pruning.keep_only(folder, db.run(select(crawl.c.id)).scalars().all(), set(db.run(documents).scalars()))
             db.commit()
-            _shrink(db)
+            database.shrink(db)
 
 
 def save(db: Database, known: Baseline) -> None:
@@ -142,11 +144,3 @@ def _delete_unused_origins() -> Delete:
         origin.c.id.not_in(select(robots_file.c.origin_id)),
         ~exists().where(visit.c.crawl_id == crawl.c.id, visit.c.origin_id == origin.c.id),
     )
-
-
-def _shrink(db: Database) -> None:
-    """The next crawl reuses freed space, so the file is rewritten only when much of it is empty."""
-    with contextlib.suppress(sqlite3.OperationalError):  # With no room for a copy, the file keeps its size.
-        free, total = (db.driver.execute(f"PRAGMA {name}_count").fetchone()[0] for name in ("freelist", "page"))
-        if free > total / 3:
-            db.driver.execute("VACUUM")

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sqlalchemy import bindparam, exists, func, select
+from sqlalchemy import Text, bindparam, exists, func, select
 
-from pipecrawl.model.states import Kind
-from pipecrawl.model.visit import STYLE_SHEET
+from pipecrawl.model.states import Kind, Role
+from pipecrawl.model.visit import NOFOLLOW, STYLE_SHEET
 from pipecrawl.store.database import Database
 from pipecrawl.store.redirects import chain_from
 from pipecrawl.store.schema import link, url, visit
@@ -164,6 +164,23 @@ def page_targets(db: Database, crawl_id: int, source_id: int) -> list[int]:
     """The ids of the URLs that a page links to, without its assets and without the entries of a seed's sitemaps."""
     [(targets,)] = db.rows(_PAGE_TARGETS, (crawl_id, source_id))
     return list(json.loads(targets))
+
+
+def followed(db: Database, crawl_id: int) -> Iterator[tuple[int, list[int]]]:
+    """By the id of each page, the ids that it links to. Assets, sitemap entries and nofollow links are left out."""
+    source = (visit.c.crawl_id == link.c.crawl_id) & (visit.c.url_id == link.c.source_id)
+    page_marks = select(visit.c.marks).where(source).scalar_subquery()
+    query = (
+        select(link.c.source_id, func.json_group_array(link.c.target_id))
+        .where(link.c.crawl_id == crawl_id, link.c.kind.not_in([Kind.ASSET, Kind.SITEMAP]))
+        .where(
+            link.c.role != Role.NOFOLLOW,
+            ~(" " + func.replace(link.c.rel, ",", " ", type_=Text) + " ").contains(" nofollow "),
+        )
+        .group_by(link.c.source_id)
+        .having(page_marks.bitwise_and(NOFOLLOW) == 0)
+    )
+    return ((source_id, json.loads(targets)) for source_id, targets in stream(db, query))
 
 
 def sitemap_entries(db: Database, crawl_id: int) -> Iterator[tuple[int, int, int]]:

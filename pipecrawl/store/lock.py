@@ -10,6 +10,7 @@ from pipecrawl.errors import PipecrawlError
 
 _WRITER = ".pipecrawl.lock"
 _URL_LIST = ".pipecrawl-urls.lock"
+_INDEX = ".pipecrawl-index.lock"
 _STOP = ".pipecrawl.stop"
 
 
@@ -32,6 +33,11 @@ def writer_lock(folder: Path) -> Iterator[None]:
 def url_list_lock(folder: Path) -> FileLock:
     """Held while urls.dat is merged, which `report` may do beside a running crawl."""
     return FileLock(folder / _URL_LIST)
+
+
+def index_lock(folder: Path) -> FileLock:
+    """Held while the search index is updated. A crawl never takes it."""
+    return FileLock(folder / _INDEX)
 
 
 def is_busy(folder: Path) -> bool:

@@ -109,6 +109,10 @@ def url_ids(db: Database, crawl_id: int) -> list[int]:
     return _numbers(db, crawl_id, "url_id")
 
 
+def urls_by_id(db: Database, crawl_id: int) -> dict[int, str]:
+    return dict(stream(db, select(page.c.url_id, text_column(page.c.url_id)).where(page.c.crawl_id == crawl_id)))
+
+
 def page_ids(db: Database, crawl_id: int) -> list[int]:
     """In the order in which the pages were stored."""
     return sorted(_numbers(db, crawl_id, "id"))

@@ -1,6 +1,6 @@
 """Reading a crawl's redirects, and following them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import NamedTuple, TypeVar
 
 from sqlalchemy import select
@@ -65,6 +65,22 @@ def of_crawl(db: Database, crawl_id: int) -> dict[int, int]:
         visit.c.crawl_id == crawl_id, visit.c.redirect_id.is_not(None)
     )
     return dict(stream(db, query))
+
+
+def by_url(db: Database, crawl_id: int) -> dict[str, str]:
+    """Like `of_crawl`, with the URLs themselves."""
+    query = select(text_column(visit.c.url_id), text_column(visit.c.redirect_id))
+    return dict(stream(db, query.where(visit.c.crawl_id == crawl_id, visit.c.redirect_id.is_not(None))))
+
+
+def landings(moves: Mapping[Url, Url], pages: Container[Url]) -> dict[Url, Url]:
+    """For each URL that leads on to one of the pages, the first page that it reaches."""
+    found = {}
+    for url in moves:
+        end = chain_from(url, lambda step: None if step in pages else moves.get(step))[-1]
+        if end != url and end in pages:
+            found[url] = end
+    return found
 
 
 def sources_of(db: Database, crawl_id: int, url_id: int, limit: int) -> list[int]:

@@ -1,15 +1,15 @@
 """A crawl as the checks see it. All URLs here are normalized."""
 
-import hashlib
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import Any
 
 from pipecrawl.analysis import derived
-from pipecrawl.analysis.derived import Body, Spread
-from pipecrawl.analysis.pages import document_digest, is_rendered, pages
+from pipecrawl.analysis.derived import Body, Indexer
+from pipecrawl.analysis.pages import is_rendered
 from pipecrawl.extract import inspection
 from pipecrawl.extract.inspection import Inspection
 from pipecrawl.extract.references import Reference
@@ -18,7 +18,7 @@ from pipecrawl.options.plan import Plan
 from pipecrawl.store import crawls, hosts, redirects, visits
 from pipecrawl.store import pages as stored_pages
 from pipecrawl.store.database import Database
-from pipecrawl.store.index import BodyIndex, Key
+from pipecrawl.store.index import values
 from pipecrawl.web import media, urls
 from pipecrawl.web.sites import site_of
 
@@ -61,9 +61,9 @@ class HtmlPage:
 
 
 class Site:
-    def __init__(self, db: Database, crawl_id: int, index: BodyIndex, spread: Spread) -> None:
+    def __init__(self, db: Database, crawl_id: int, indexer: Indexer) -> None:
         crawl = crawls.find(db, crawl_id)
-        self.db, self.crawl_id, self._index, self._spread = db, crawl_id, index, spread
+        self.db, self.crawl_id, self._indexer = db, crawl_id, indexer
         self._plan, self.seeds = Plan.from_json(crawl.settings), crawls.seeds_of(crawl)
         self.settings = self._plan.settings
         self._own_hosts = {*map(urls.host_of, self.seeds), *hosts.joined(db, crawl_id)}
@@ -78,7 +78,7 @@ class Site:
         """A sentence for each page whose body could not be read."""
         self.unread_versions: set[str] = set()
         """The canonical and hreflang URLs that checks have asked about, and that are no pages of the crawl."""
-        self.html = {page.url: page for page in self._read_pages()}
+        self.html = {page.url: page for page in self._read_pages(crawl)}
         self.audited = [page for page in self.html.values() if self.is_own(page.url)]
         """The site's own HTML pages, by URL. Those of other hosts are read only for their anchors."""
         self.published_as = {
@@ -101,12 +101,15 @@ class Site:
 
     def references(self, page: HtmlPage) -> list[Reference]:
         """Read anew each time, since those of all pages are too many to keep in memory."""
-        return list(map(Reference._make, self._index.read(page.body.key, "references") or ()))
+        return list(map(Reference._make, self._value(page.body, "references") or ()))
 
     def content_digests(self, of: Sequence[HtmlPage]) -> list[str | None]:
         """Finding the main content takes longer than all else, so ask only about the pages that need it."""
-        derived.update(self._index, [page.body for page in of], "content", _digest_content, self._spread)
-        return [self._index.read(page.body.key, "content") for page in of]
+        derived.update(self._indexer, [page.body for page in of], "content", _digest_content)
+        return [self._value(page.body, "content") for page in of]
+
+    def _value(self, body: Body, kind: str) -> Any:
+        return values.read(self._indexer.index, body.key, kind)
 
     def _next(self, url: str) -> str | None:
         return self.redirects[url].target if url in self.redirects and url not in self.troubles else None
@@ -115,15 +118,17 @@ class Site:
         is_named = host in self._own_hosts or self._plan.listing(host) is not None
         return is_named or (bool(self._own_sites) and site_of(host) in self._own_sites)
 
-    def _read_pages(self) -> Iterator[HtmlPage]:
-        options = inspection.Options(self.settings.user_agent, self.settings.strip_param, self.settings.renders)
-        bodies = list(self._bodies(options))
-        self.unread = derived.update(self._index, bodies, "inspection", partial(_inspect, options), self._spread)
+    def _read_pages(self, crawl: crawls.Crawl) -> Iterator[HtmlPage]:
+        bodies = list(derived.bodies(self.db, crawl))
+        self.stored.update(body.page.url for body in bodies)
+        bodies = [body for body in bodies if media.may_be_html(body.page.content_type)]
+        inspect = partial(_inspect, derived.options_of(crawl))
+        self.unread = [each.cause for each in derived.update(self._indexer, bodies, "inspection", inspect)]
         outcomes = stored_pages.outcomes(self.db, self.crawl_id)
         for body in bodies:
-            if (values := self._index.read(body.key, "inspection")) is None:
+            if (fields := self._value(body, "inspection")) is None:
                 continue
-            url, facts = body.page.url, Inspection._make(values)
+            url, facts = body.page.url, Inspection._make(fields)
             seconds, reason, detail = outcomes[url]
             unseen = detail if reason in RENDER_TROUBLES else None
             unseen = unseen or ("it looks empty without JavaScript" if facts.is_shell else None)
@@ -132,17 +137,6 @@ class Site:
             yield HtmlPage(
                 url, body, small, Names(facts.anchors), Names(facts.scripted_anchors), canonical, seconds, unseen
             )
-
-    def _bodies(self, options: inspection.Options) -> Iterator[Body]:
-        for page in pages(self.db, self.crawl_id):
-            self.stored.add(page.url)
-            if media.may_be_html(page.content_type):
-                download = stored_pages.download(self.db, self.crawl_id, page.url)
-                headers = inspection.relevant(download.headers)
-                context = hashlib.blake2b(
-                    ascii((page.url, page.content_type, headers, options)).encode(), digest_size=8
-                )
-                yield Body(page, headers, download.size, Key(document_digest(page), context.hexdigest()))
 
 
 def _inspect(options: inspection.Options, document: bytes, content_type: str | None, body: Body) -> dict[str, object]:

@@ -16,7 +16,7 @@ from pipecrawl.model.parsed import Scan
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import State
 from pipecrawl.model.text import timestamp
-from pipecrawl.model.visit import CHANGED, LOGIN_FORM, MOVED_SEED, Verdict, Visit
+from pipecrawl.model.visit import CHANGED, LOGIN_FORM, MOVED_SEED, NOFOLLOW, Verdict, Visit
 from pipecrawl.model.wording import because
 from pipecrawl.schedule.queues import Entry
 from pipecrawl.schedule.scheduler import Scheduler
@@ -85,6 +85,7 @@ class PageHandler(Handler):
     def _follow(self, page: Visit, scan: Scan) -> None:
         facts = scan.facts
         self.records.rows.versions.update(facts.versions)
+        page.marks = page.marks | NOFOLLOW if scan.nofollow else page.marks & ~NOFOLLOW
         self.traps.note_page(page, facts.fingerprint)
         self.advisor.note_page(page, facts, self.graph.admit_links(page, scan.links, scan.nofollow))
         is_seed = page.is_seed or page.marks & MOVED_SEED

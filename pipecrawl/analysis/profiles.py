@@ -1,0 +1,42 @@
+"""Reads a crawl's pages for `search` and `duplicates`, which share the result."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from pipecrawl.analysis import derived
+from pipecrawl.analysis.derived import Body, Indexer
+from pipecrawl.extract import inspection, profile, shingles
+from pipecrawl.extract.profile import Profile
+from pipecrawl.extract.text import MAIN_CONTENT, Selection
+from pipecrawl.store import redirects
+from pipecrawl.store.crawls import Crawl
+from pipecrawl.store.database import Database
+from pipecrawl.store.index import values
+from pipecrawl.store.index.built import Unread
+from pipecrawl.store.index.file import Index
+from pipecrawl.store.index.values import Key
+
+
+class Corpus:
+    """A crawl's pages and redirects. Once it has them, it lets go of the snapshot, as a running crawl needs."""
+
+    def __init__(self, db: Database, crawl: Crawl, selection: Selection = MAIN_CONTENT) -> None:
+        self.bodies = list(derived.bodies(db, crawl, [*selection.select], [*selection.drop], shingles.VERSION))
+        self.redirects = redirects.by_url(db, crawl.id)
+        self._read = partial(_read, derived.options_of(crawl), selection)
+        db.commit()
+
+    def read(self, indexer: Indexer, bodies: Sequence[Body]) -> list[Unread]:
+        return derived.update(indexer, bodies, "profile", self._read)
+
+
+def stored(index: Index, key: Key) -> Profile | None:
+    fields = values.read(index, key, "profile")
+    return None if fields is None else Profile._make(fields)
+
+
+def _read(
+    options: inspection.Options, selection: Selection, document: bytes, content_type: str | None, body: Body
+) -> dict[str, object]:
+    page = body.page
+    return profile.read(document, content_type, page.url, page.title, body.headers, options, selection)._asdict()

@@ -1,0 +1,93 @@
+"""Cuts a page's main content into passages, each with the fragment that leads a browser to it."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from turbohtml import Document, Element, PlainText, Text
+
+from pipecrawl.extract.markdown import inline, marks, references, tree
+
+LONGEST = 1000
+"""In characters. A longer section becomes several passages."""
+
+# Noncharacters, which `marks.clear` removes from the page's own text.
+_OPEN, _CLOSE = marks.BOLD[0], marks.BOLD[1]
+_DEFINED_TERM = "dt[id], dt:has(a[id], a[name])"
+_TERM_LEVEL = 7
+_LONGEST_HEADING = 300
+_LONGEST_FRAGMENT = 200
+_MOST_WRAPPERS = 6
+_PLAIN = PlainText(bullet="", images=True, layout="strict")
+_CUT = re.compile(
+    f".{{{LONGEST // 2},{LONGEST}}}(?:[.!?] |[。\uff01\uff1f]|$)|.{{1,{LONGEST}}}(?: |$)|.{{1,{LONGEST}}}"
+)
+
+
+class Passage(NamedTuple):
+    fragment: str
+    """Without its "#". It is empty if there is nothing nearer than the top of the page."""
+    heading: str
+    """Empty unless the passage begins with a heading, or with a term that the page defines."""
+    text: str
+
+
+def of_document(document: Document) -> list[Passage]:
+    """The document holds only the main content, and is changed."""
+    references.reveal_emails(document)
+    marks.clear(document, document.text)
+    _keep_words_apart(document)
+    fragments: list[str] = []
+    enclosing: dict[int, str] = {}
+    for heading in document.select(f":is({tree.HEADINGS}, {_DEFINED_TERM}):not(:is({tree.HEADINGS}, dt) *)"):
+        level = _TERM_LEVEL if heading.tag == "dt" else int(heading.tag[1])
+        enclosing = {above: each for above, each in enclosing.items() if above < level}
+        enclosing[level] = _fragment_of(heading) or next(reversed(enclosing.values()), "")
+        heading.insert(0, Text(f"{_OPEN}{len(fragments)}{_CLOSE}"))
+        heading.append(Text(_CLOSE))
+        fragments.append(enclosing[level])
+    lead, *sections = document.to_text(_PLAIN).split(_OPEN)
+    passages = of_text(lead)
+    for section in sections:
+        number, title, rest = (*section.split(_CLOSE, 2), "", "")[:3]
+        title = tree.one_line(title).rstrip(" #¶§")
+        if len(title) > _LONGEST_HEADING:  # A tag that is not closed, or a paragraph that is meant to look large.
+            title, rest = "", f"{title} {rest}"
+        passages += _cut(fragments[int(number)] if passages else "", title, rest)
+    return passages
+
+
+def of_text(text: str) -> list[Passage]:
+    return list(_cut("", "", text))
+
+
+def _cut(fragment: str, heading: str, text: str) -> Iterator[Passage]:
+    text = tree.one_line(text)
+    for piece in _CUT.findall(text) if len(text) > LONGEST else [text]:
+        if heading or piece:
+            yield Passage(fragment, heading, piece.strip())
+        heading = ""
+
+
+def _keep_words_apart(document: Document) -> None:
+    document.remove("rt, rp")  # A reading in the middle of a Japanese word would hide the word.
+    inline.separate_words(document, tree.Classes(document))
+    for element in tree.each(document, "sup", "img"):
+        tree.surround(element, " ", " ")
+
+
+def _fragment_of(heading: Element) -> str:
+    """The id of the heading, of a section that begins with it, of an anchor within it, or of one just before it."""
+    if own := heading.attr("id"):
+        return own[:_LONGEST_FRAGMENT]
+    places, before = [heading], None
+    while len(places) <= _MOST_WRAPPERS and isinstance(parent := places[-1].parent, Element) and parent.tag != "body":
+        before = tree.first_element(places[-1].previous_siblings)
+        if before is not None and before.text.strip():
+            break
+        places.append(parent)
+    anchors = [*places[1:], heading.select_one("[id], a[name]"), tree.first_element(heading.previous_siblings)]
+    for anchor in anchors[:-1] if anchors[-1] is None or anchors[-1].text.strip() else anchors:
+        if anchor is not None and (name := anchor.attr("id") or (anchor.tag == "a" and anchor.attr("name"))):
+            return name[:_LONGEST_FRAGMENT]
+    return ""

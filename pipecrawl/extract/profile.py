@@ -1,0 +1,99 @@
+"""All that searching and finding duplicates need to know of one page."""
+
+import hashlib
+from typing import NamedTuple
+
+from turbohtml import Document
+
+from pipecrawl.extract import html, inspection, passages, references, scan, shells, shingles, terms, text, versions
+from pipecrawl.extract import visible as visible_text
+from pipecrawl.extract.inspection import Options
+from pipecrawl.extract.passages import Passage
+from pipecrawl.extract.text import Selection
+from pipecrawl.model.exchange import Headers, header
+from pipecrawl.web import media, urls
+
+_FEW_TERMS = 100
+"""A page with fewer may be only a signpost, a shell or a frame for its pictures."""
+
+
+class Profile(NamedTuple):
+    title: str | None
+    digest: str | None
+    """Pages with the same main content share it. None if the page has no content to compare."""
+    signature: str | None
+    """Of `shingles`, in hexadecimal. None if only the same digest makes a duplicate."""
+    canonical: str | None
+    """The URL that it names as canonical, which may be its own."""
+    moves_to: str | None
+    """The URL to which it refreshes, if that is all that it is for."""
+
+
+class Reading(NamedTuple):
+    """Each field is stored as a derived value of that kind."""
+
+    profile: Profile
+    passages: list[Passage]
+    terms: tuple[str, str, str, str]
+    """Of its title, its headings and its text, and their `parts`. The text has a line for each passage."""
+    link_texts: dict[str, str]
+    """By target, with a line for each text."""
+
+
+def read(
+    body: bytes,
+    content_type: str | None,
+    url: str,
+    title: str | None,
+    headers: Headers,
+    options: Options,
+    selection: Selection,
+) -> Reading:
+    is_html, head = media.is_html(content_type, body), scan.head_of(body)
+    document = html.parse_live(head if is_html else b"", content_type)
+    base = urls.base_of(url, html.declared_base(document))
+    links = references.link_texts(document, url, options.strip, options.routes)
+    named = versions.named_by(document, url, base, header(headers, "link"))
+    canonical = _normalized(next((address for address, code in named if code is None), None), options)
+
+    main = text.main_document(head, content_type, url, selection)[0] if is_html else None
+    plain = None if is_html else text.read(head, content_type, url)
+    found = passages.of_document(main) if main is not None else passages.of_text(plain.markdown if plain else "")
+    lines = terms.folded("\n".join(f"{each.heading}\t{each.text}" for each in found))
+    words = terms.split(lines)
+
+    digest, signature, moves_to = None, None, None
+    if main is None and plain is None:
+        digest = hashlib.sha256(body).hexdigest() if body else None
+    elif main is None or len(words) >= _FEW_TERMS:
+        digest, signature = _fingerprints(words)
+    elif address := inspection.signposted(document, url, base, headers, options.strip):
+        moves_to = _normalized(address, options)
+    elif not shells.is_shell(visible_text.of(document, title)):
+        pictures = _pictures(main, base)
+        digest, signature = (_digest([*words, *pictures]), None) if pictures and words else _fingerprints(words)
+    if digest and len(head) < len(body):  # Its end has not been read.
+        digest, signature = hashlib.sha256(body).hexdigest(), None
+
+    headings = " ".join(terms.label(each.heading) for each in found if each.heading)
+    columns = terms.label(title or ""), headings, lines, terms.parts(lines)
+    profile = Profile(title, digest, signature, canonical, moves_to)
+    return Reading(profile, found, columns, {target: "\n".join(texts) for target, texts in links.items()})
+
+
+def _normalized(address: str | None, options: Options) -> str | None:
+    target = urls.normalize(address, None, options.strip, options.routes) if address else None
+    return target and target.url
+
+
+def _pictures(main: Document, base: str) -> list[str]:
+    sources = (each.attr("data-src") or each.attr("src") for each in main.select("img, video, audio, source, iframe"))
+    return [urls.join(source, base) or source for source in sources if source]
+
+
+def _fingerprints(words: list[str]) -> tuple[str | None, str | None]:
+    return (_digest(words), shingles.signature(words).hex()) if words else (None, None)
+
+
+def _digest(words: list[str]) -> str:
+    return hashlib.blake2b(" ".join(words).encode(errors="replace"), digest_size=16).hexdigest()

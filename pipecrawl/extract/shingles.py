@@ -1,0 +1,35 @@
+"""How alike two texts are: the Jaccard similarity of their shingles, which are their runs of five terms."""
+
+from collections.abc import Iterable, Sequence
+
+from rensa import RMinHash
+
+SIZE = 5
+SLOTS = 256
+"""In a signature. With so many, an estimate near 0.9 has a standard deviation of 0.02."""
+VERSION = RMinHash.ALGORITHM_VERSION
+"""Signatures of different versions cannot be compared."""
+
+
+def of(terms: Sequence[str]) -> Iterable[str]:
+    """A text that is too short for a shingle is one as a whole."""
+    if len(terms) < SIZE:
+        return [" ".join(terms)]
+    return map(" ".join, zip(*(terms[start:] for start in range(SIZE)), strict=False))
+
+
+def jaccard(first: set[str], second: set[str]) -> float:
+    shared = len(first & second)
+    return shared / (len(first) + len(second) - shared)
+
+
+def signature(terms: Sequence[str]) -> bytes:
+    """A MinHash, of which one byte a slot is kept. Two slots then agree by chance once in 256 times."""
+    sketch = RMinHash(SLOTS, 1)
+    sketch.update(list(of(terms)))
+    return bytes(value & 0xFF for value in sketch.digest())
+
+
+def estimate(first: bytes, second: bytes) -> float:
+    """The similarity of two texts, from their signatures."""
+    return (int.from_bytes(first) ^ int.from_bytes(second)).to_bytes(SLOTS).count(0) / SLOTS

@@ -1,0 +1,104 @@
+"""Turns text into the terms that are indexed and sought. Pages and queries go through the same steps.
+
+A term is a run of letters, digits and underscores, in lower case and without accents. In a script that puts no spaces
+between words, each character is a term.
+"""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+# Thai, Lao, Tibetan, Myanmar and Khmer; Chinese and Japanese; and Korean, which joins particles to its words.
+UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af\uf900-\ufaff\uff66-\uff9f\U00020000-\U000323af"
+_IS_UNSPACED = re.compile(f"[{UNSPACED}]")
+_BEYOND_ASCII = re.compile("[^\x00-\x7f]+")
+# These would otherwise turn into letters or digits, and join the word before them.
+_SIGNS = re.compile("[™℠¹²³⁰-ⁿ¼-¾]")
+# Accents, the vowel points of Hebrew and Arabic, and what is invisible within a word.
+_IGNORED = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\xad\u200d\u2060\ufe00-\ufe0f]")
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"})
+
+# The index takes any character beyond ASCII for a letter. These are private-use ones, which no folded text has.
+_PLUS, _SHARP, _OPERATOR, _NAME = "\ue000", "\ue001", "\ue002", "\ue003"
+_PLUS_PLUS = re.compile(r"\+\+(?<=\b[a-z]\+\+)")
+_HASH = re.compile(r"#(?<=\b[a-z]#)(?!\w)")
+OPERATOR = re.compile(r"[-!#%&*+./:<=>?@^|~]{1,4}")
+_SEPARATORS = bytes(each for each in range(128) if not (chr(each).isalnum() or chr(each) == "_"))
+_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
+
+_NUMBERING = re.compile(r"^(?:\w+ )?(?:[A-Z]|\d+)(?:\.\d+)*\.? (?=\D)")
+_BETWEEN_NAMES = re.compile(r" [-\u2013\u2014|·»] |: |, ")
+_LONGEST_NAME = 8
+
+
+def folded(text: str) -> str:
+    """The text with its terms in their final form. ASCII's punctuation and line breaks still stand between them."""
+    text = text.lower() if text.isascii() else _BEYOND_ASCII.sub(lambda run: _folded_run(run[0]), text).lower()
+    if "++" in text:
+        text = _PLUS_PLUS.sub(f"{_PLUS} ", text)
+    return _HASH.sub(_SHARP, text) if "#" in text else text
+
+
+def split(folded_text: str) -> list[str]:
+    return folded_text.encode().translate(_TO_SPACES).decode().split()
+
+
+def of(text: str) -> list[str]:
+    return split(folded(text))
+
+
+def parts(folded_text: str) -> str:
+    """Further terms by which a text is found: the words within max_page_size, and operators such as := and ->>."""
+    words = sorted(set(folded_text.split()))
+    operators = [operator(word) for word in words if not word[0].isalnum() and OPERATOR.fullmatch(word)]
+    joined = sorted({term for term in split(" ".join(word for word in words if "_" in word)) if "_" in term})
+    return " ".join([*joined, *operators]).replace("_", " ")
+
+
+def operator(signs: str) -> str:
+    return f"{_OPERATOR}{signs.encode().hex()}0"
+
+
+def signs_of(term: str) -> str | None:
+    """The reverse of `operator`. None for any other term."""
+    return bytes.fromhex(term[1:-1]).decode() if term.startswith(_OPERATOR) else None
+
+
+def name(terms: list[str]) -> str:
+    """One term that stands for exactly these, unstemmed and with nothing before or after them."""
+    return f"{_NAME}{zlib.crc32(' '.join(terms).encode())}"
+
+
+@lru_cache(maxsize=16384)
+def label(text: str) -> str:
+    """The terms of a title, a heading or a link's text, and then its names, which also keep a phrase within it."""
+    return " ".join([*of(text), *dict.fromkeys(map(name, names(text)))]) if text else ""
+
+
+def names(text: str) -> Iterator[list[str]]:
+    """What a label may be called. "9.4. os.path.join(a, b) - Paths" is also called "path.join", "join" and "Paths"."""
+    yield of(text)
+    for piece in _BETWEEN_NAMES.split(_NUMBERING.sub("", text).partition("(")[0]):
+        if 0 < len(terms := of(piece)) <= _LONGEST_NAME:
+            yield terms
+            if "." in (last := piece.split()[-1]):
+                dotted = of(last)
+                yield from (dotted[start:] for start in range(len(dotted)))
+
+
+@lru_cache(maxsize=4096)
+def _folded_run(run: str) -> str:
+    return "".join(map(_folded_character, unicodedata.normalize("NFKC", _SIGNS.sub(" ", run))))
+
+
+@cache
+def _folded_character(character: str) -> str:
+    if _IGNORED.match(character):
+        return ""
+    if unicodedata.category(character)[0] not in "LMN":
+        return " "
+    if _IS_UNSPACED.match(character):
+        return f" {character} "
+    return _IGNORED.sub("", unicodedata.normalize("NFD", character.casefold())).translate(_PLAIN_LETTERS)

@@ -1,0 +1,159 @@
+"""Opening index.db, and doing without it where it is of no use.
+
+It holds nothing of its own, so one that is damaged or from another version is simply begun again. Each write is a short
+transaction, so that several commands can use it at once, and an interrupted one keeps what it has done.
+"""
+
+import sqlite3
+import unicodedata
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, TypeVar
+
+from filelock import Timeout
+from sqlalchemy import Executable
+from sqlalchemy.exc import DBAPIError
+
+from pipecrawl.errors import PipecrawlError
+from pipecrawl.store.database import Database, Tell
+from pipecrawl.store.index import schema
+from pipecrawl.store.lock import index_lock
+from pipecrawl.version import VERSION
+
+FILE_NAME = "index.db"
+FORMAT = 2
+"""Raise it when a change to the code changes the tables, or what is derived from a body."""
+
+_APPLICATION_ID = int.from_bytes(b"pcix")
+_USER_VERSION = zlib.crc32(f"{VERSION} {FORMAT} {unicodedata.unidata_version}".encode()) >> 1
+
+T = TypeVar("T")
+
+
+class UnusableError(Exception):
+    def __init__(self, cause: str, is_damaged: bool = False) -> None:
+        super().__init__(cause)
+        self.is_damaged = is_damaged
+
+
+class Index:
+    """For one thread. It is opened for writing only when needed, so one that is up to date may be read-only."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self._open = path, ExitStack()
+        self._writer: Database | None = None
+        try:
+            with watched():
+                if not path.exists():
+                    path.touch()
+                self._reader = self._open.enter_context(Database(path, write=False))
+            if self.rows("SELECT 1 FROM sqlite_master") and self.rows("PRAGMA application_id") != [(_APPLICATION_ID,)]:
+                raise UnusableError("it belongs to another program")
+            if self.rows("PRAGMA user_version") != [(_USER_VERSION,)]:
+                with self.writing() as db:
+                    _begin_again(db)
+        except BaseException:
+            self.close()
+            raise
+
+    def rows(self, query: str | Executable, values: Sequence[Any] = ()) -> Sequence[Any]:
+        """Reads from one snapshot, until the next `writing` or `look_again`."""
+        with watched():
+            return self._reader.rows(query, values) if isinstance(query, str) else self._reader.run(query).all()
+
+    def look_again(self) -> None:
+        self._reader.commit()
+
+    @contextmanager
+    def writing(self) -> Iterator[Database]:
+        """One transaction."""
+        self.look_again()
+        with watched():
+            self._writer = self._writer or self._open.enter_context(Database(self.path, write=True))
+            yield self._writer
+            self._writer.commit()
+        self.look_again()
+
+    @contextmanager
+    def alone(self, on_wait: Callable[[], object]) -> Iterator[None]:
+        """For work that takes several transactions, and that two commands must not do at once."""
+        lock = index_lock(self.path.parent)
+        self.look_again()
+        with watched():
+            try:
+                lock.acquire(timeout=1)
+            except Timeout:
+                on_wait()
+                lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def close(self) -> None:
+        self._open.close()
+
+
+def use(folder: Path, work: Callable[[Index], T], tell: Tell) -> T:
+    """Runs `work` with the folder's index. If that turns out to be of no use, `work` is run again with a new one."""
+    try:
+        return _use(folder / FILE_NAME, work, tell)
+    except UnusableError as error:
+        tell(f"{FILE_NAME} cannot be used ({error}), so a temporary index is used instead.")
+    try:
+        return _use(Path(_elsewhere(folder.absolute()).name, FILE_NAME), work, tell)
+    except (UnusableError, OSError) as error:
+        raise PipecrawlError(f"Cannot build a temporary index ({error}). Check the free space.") from None
+
+
+def _use(path: Path, work: Callable[[Index], T], tell: Tell) -> T:
+    try:
+        with closing(Index(path)) as index:
+            return work(index)
+    except UnusableError as error:
+        if not error.is_damaged:
+            raise
+    tell(f"{FILE_NAME} is damaged, so it is built again.")
+    for file in (path, Path(f"{path}-wal"), Path(f"{path}-shm")):
+        with suppress(OSError):
+            file.unlink()
+    with closing(Index(path)) as index:
+        return work(index)
+
+
+@cache
+def _elsewhere(folder: Path) -> "TemporaryDirectory[str]":
+    """It lasts until the program ends, so that a program which asks many questions builds the index once."""
+    return TemporaryDirectory(prefix="pipecrawl-index-", ignore_cleanup_errors=True)
+
+
+def _begin_again(db: Database) -> None:
+    if db.rows("PRAGMA user_version", ()) == [(_USER_VERSION,)]:
+        return  # Another command has just done it.
+    # A virtual table has no root page, so it comes first, and takes its own tables with it.
+    tables = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite%' ORDER BY rootpage"
+    for (name,) in db.rows(tables, ()):
+        db.run(f'DROP TABLE IF EXISTS "{name}"')
+    schema.metadata.create_all(db.connection, checkfirst=False)
+    db.run(schema.WORDS)
+    db.run(f"PRAGMA application_id = {_APPLICATION_ID}")
+    db.run(f"PRAGMA user_version = {_USER_VERSION}")
+
+
+@contextmanager
+def watched() -> Iterator[None]:
+    """Turns each fault of the file into UnusableError."""
+    try:
+        yield
+    except OSError as error:
+        raise UnusableError(error.strerror or str(error)) from None
+    except (zlib.error, ValueError, sqlite3.DatabaseError, DBAPIError) as error:
+        raise UnusableError(str(getattr(error, "orig", error)), is_damaged=True) from None
+    except PipecrawlError as error:
+        cause = error.__cause__ or error.__context__ or error
+        code = getattr(cause, "sqlite_errorcode", 0) & 0xFF
+        raise UnusableError(str(cause), code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)) from None

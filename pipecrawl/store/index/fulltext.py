@@ -1,0 +1,141 @@
+"""The full-text index of one crawl. Whoever changes it must be inside `Index.alone`."""
+
+import hashlib
+import sqlite3
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from sqlalchemy import delete, select
+
+from pipecrawl.store.index import built, values
+from pipecrawl.store.index.file import Index, UnusableError
+from pipecrawl.store.index.schema import TOKENIZER, WORD_COLUMNS, anchor, entry
+from pipecrawl.store.index.values import Key
+from pipecrawl.store.sql import one_of
+
+TERMS = "terms"
+"""The kind of derived value that holds a page's text for each column of `words` but `links`."""
+
+# Text, because they run for each page, or are in FTS5's own syntax.
+_COLUMNS, _MARKS = ", ".join(WORD_COLUMNS), ", ".join("?" * len(WORD_COLUMNS))
+_ADD_WORDS = f"INSERT INTO words (rowid, {_COLUMNS}) VALUES (?, {_MARKS})"
+_DELETE_WORDS = f"INSERT INTO words (words, rowid, {_COLUMNS}) VALUES ('delete', ?, {_MARKS})"
+_BEST = f"SELECT rowid, -bm25(words, {_MARKS}) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?"
+
+
+class Entry(NamedTuple):
+    id: int
+    url: str
+    sha256: str
+    context: str
+    moves_to: str | None
+    """Set for a page that only refreshes to another URL."""
+    links_stamp: str | None
+    inlinks: int | None
+
+    @property
+    def key(self) -> Key:
+        return Key(self.sha256, self.context)
+
+
+class Links(NamedTuple):
+    """What the links to a page add to it."""
+
+    stamp: str
+    sources: int
+    text: str
+
+
+def target_of(url: str) -> int:
+    return int.from_bytes(hashlib.blake2b(url.encode(), digest_size=8).digest(), signed=True)
+
+
+def entries(index: Index, ids: Iterable[int] | None = None) -> list[Entry]:
+    query = select(*entry.c[Entry._fields]).order_by(entry.c.id)
+    return list(map(Entry._make, index.rows(query if ids is None else query.where(one_of(entry.c.id, ids)))))
+
+
+def required(index: Index, key: Key, kind: str) -> list[Any]:
+    """A derived value of an entry. Only damage can have taken it away."""
+    if (value := values.read(index, key, kind)) is None:
+        raise UnusableError("a page's text is missing", is_damaged=True)
+    return list(value)
+
+
+def text_of(index: Index, key: Key) -> str:
+    """A page's folded text."""
+    return str(required(index, key, TERMS)[WORD_COLUMNS.index("text")])
+
+
+def add(index: Index, pages: Iterable[tuple[str, Key, str | None, dict[str, str]]]) -> None:
+    """Each page is its URL, its key, the URL that it moves to, and its link texts by their target."""
+    with index.writing() as db:
+        built.clear(db, built.SEARCH)
+        anchors = []
+        for url, key, moves_to, texts in pages:
+            db.rows("INSERT INTO entry (url, sha256, context, moves_to) VALUES (?, ?, ?, ?)", (url, *key, moves_to))
+            [(source,)] = db.rows("SELECT last_insert_rowid()", ())
+            anchors += [(target_of(target), source, text) for target, text in texts.items()]
+        db.write_many("INSERT INTO anchor VALUES (?, ?, ?)", sorted(anchors))
+
+
+def remove(index: Index, gone: Sequence[Entry]) -> None:
+    """Call `drop_stray_anchors` after the last of several calls."""
+    with index.writing() as db:
+        built.clear(db, built.SEARCH)
+        for each in gone:
+            if (links := _links_text(index, each)) is not None:
+                db.rows(_DELETE_WORDS, (each.id, *required(index, each.key, TERMS), links))
+        db.run(delete(entry).where(one_of(entry.c.id, (each.id for each in gone))))
+
+
+def drop_stray_anchors(index: Index) -> None:
+    with index.writing() as db:
+        db.run(delete(anchor).where(anchor.c.source.not_in(select(entry.c.id))))
+
+
+def anchor_stamp(index: Index, url: str) -> tuple[int, int | None]:
+    """How many entries link to the URL, and the newest of them. Ids only rise, so any change to the links shows."""
+    [(count, newest)] = index.rows("SELECT count(*), max(source) FROM anchor WHERE target = ?", (target_of(url),))
+    return count, newest
+
+
+def anchor_texts(index: Index, url: str) -> Sequence[tuple[str, int]]:
+    """The texts with which entries link to the URL, each with the number of entries that use them."""
+    return index.rows("SELECT texts, count(*) FROM anchor WHERE target = ? GROUP BY texts", (target_of(url),))
+
+
+def write_words(index: Index, pages: Iterable[tuple[Entry, Links]]) -> None:
+    """The entries should come in the order of their ids, in which FTS5 is fastest."""
+    with index.writing() as db:
+        built.clear(db, built.SEARCH)
+        for each, links in pages:
+            if (before := _links_text(index, each)) != links.text:
+                own = required(index, each.key, TERMS)
+                if before is not None:
+                    db.rows(_DELETE_WORDS, (each.id, *own, before))
+                db.rows(_ADD_WORDS, (each.id, *own, links.text))
+            db.rows("UPDATE entry SET links_stamp = ?, inlinks = ?, links = ? WHERE id = ?", (*links, each.id))
+
+
+def best(index: Index, match: str, weights: dict[str, float], limit: int) -> dict[int, float]:
+    """By entry id, the BM25 scores of the best matches of an FTS5 query. `weights` has a number for each column."""
+    return dict(index.rows(_BEST, (*map(weights.__getitem__, WORD_COLUMNS), match, limit)))
+
+
+def stems(terms: Collection[str]) -> dict[str, str]:
+    """What the index makes of each term."""
+    listed = list(terms)
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(f'CREATE VIRTUAL TABLE terms USING fts5(term, tokenize="{TOKENIZER}")')
+        db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(terms, instance)")
+        db.executemany("INSERT INTO terms (rowid, term) VALUES (?, ?)", enumerate(listed))
+        # The stemmer works on bytes, so it may leave half a character.
+        found = db.execute("SELECT doc, CAST(term AS BLOB) FROM stems")
+        return {listed[number]: stem.decode(errors="ignore") for number, stem in found}
+
+
+def _links_text(index: Index, of: Entry) -> str | None:
+    [(text,)] = index.rows("SELECT links FROM entry WHERE id = ?", (of.id,))
+    return None if text is None else str(text)

@@ -1,0 +1,40 @@
+"""The values that were derived from single bodies, kept by the body's digest."""
+
+import json
+import zlib
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from pipecrawl.store.index.file import Index, watched
+
+# Text, because they run for each page.
+_WHERE = " FROM derived WHERE sha256 = ? AND context = ? AND kind = ?"
+
+
+class Key(NamedTuple):
+    sha256: str
+    context: str
+    """A digest of all else that the value depends on, such as the page's URL."""
+
+
+def packed(value: object) -> bytes:
+    """A value as `write` takes it. Workers do this."""
+    return zlib.compress(json.dumps(value, separators=(",", ":")).encode(), 1)
+
+
+def has(index: Index, key: Key, kind: str) -> bool:
+    return bool(index.rows(f"SELECT 1{_WHERE}", (*key, kind)))
+
+
+def read(index: Index, key: Key, kind: str) -> Any:
+    """None if there is no such value."""
+    rows = index.rows(f"SELECT CAST(value AS BLOB){_WHERE}", (*key, kind))
+    with watched():
+        return json.loads(zlib.decompress(rows[0][0] or b"")) if rows else None
+
+
+def write(index: Index, bodies: Iterable[tuple[Key, dict[str, bytes]]]) -> None:
+    """Each body comes with its values by their kind."""
+    rows = [(*key, kind, value) for key, each in bodies for kind, value in each.items()]
+    with index.writing() as db:
+        db.write_many("INSERT OR IGNORE INTO derived VALUES (?, ?, ?, ?)", rows)
