@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pipecrawl.analysis.history import CrawlHistory
+from pipecrawl.api.progress import ShowLine
 from pipecrawl.reports import diff, status, why
 from pipecrawl.reports.commands import command
 from pipecrawl.reports.diff import Change
@@ -15,6 +16,7 @@ from pipecrawl.reports.status import CrawlRow, HostRow, Overview
 from pipecrawl.reports.why import Story
 from pipecrawl.store import crawls, forget, old_bodies, query
 from pipecrawl.store.database import open_reader, upgrade_if_possible
+from pipecrawl.store.index import views as index_views
 from pipecrawl.store.query import Parameters, Rows
 
 __all__ = ["Change", "CrawlRow", "HostRow", "Overview", "Rows", "Story"]
@@ -56,14 +58,37 @@ def write_url_list(folder: Path) -> None:
 
 
 @contextmanager
-def sql(folder: Path, text: str, parameters: Parameters = (), seconds: float | None = None) -> Iterator[Rows]:
-    """The rows can be read inside the `with` block."""
-    with open_reader(folder) as db, query.run(db, text, parameters, seconds) as rows:
-        yield rows
+def sql(
+    folder: Path, text: str, parameters: Parameters = (), seconds: float | None = None, index_file: Path | None = None
+) -> Iterator[Rows]:
+    """The rows can be read inside the `with` block. `index_file` is what `index_for` gave."""
+    with open_reader(folder) as db:
+        index_views.define(db, index_file)
+        with query.run(db, text, parameters, seconds) as rows:
+            yield rows
+
+
+def derived_views_in(folder: Path, text: str, parameters: Parameters = ()) -> frozenset[str]:
+    """Which of `contents` and `ranks` a query reads."""
+    with open_reader(folder) as db:
+        index_views.define(db, None)
+        return frozenset(query.derived_views_in(db, text, parameters))
+
+
+def index_for(
+    folder: Path, derived_views: Collection[str], tell: ShowLine, progress: ShowLine | None = None
+) -> Path | None:
+    """Brings these views up to date, and gives the file that holds them. None if there are none."""
+    if not derived_views:
+        return None
+    from pipecrawl.api import searching  # Slow to import.
+
+    return searching.update_views(folder, derived_views, tell, progress)
 
 
 def views(folder: Path) -> dict[str, list[str]]:
     with open_reader(folder) as db:
+        index_views.define(db, None)
         return query.views(db)
 
 

@@ -38,19 +38,28 @@ class Options:
     selection: Selection = MAIN_CONTENT
     changed: bool = False
     crawl: int | None = None
+    unique: bool = False
+    crawled_only: bool = False
 
     def __post_init__(self) -> None:
         has_records = self.form in ("jsonl", "csv")
         has_text = self.form == "markdown" or (self.form == "jsonl" and self.each is None)
-        compares = has_text or self.changed
+        compares = has_text or self.changed or self.unique
         text_formats = "--format markdown, or with jsonl without --each"
         for option, given, allowed, partners in (
             ("field", self.fields, has_records, "--format jsonl or csv"),
             ("each", self.each is not None, has_records, "--format jsonl or csv"),
-            ("select", self.selection.select, compares, f"--changed, with {text_formats}"),
-            ("drop", self.selection.drop, compares, f"--changed, with {text_formats}"),
+            ("select", self.selection.select, compares, f"--changed or --unique, with {text_formats}"),
+            ("drop", self.selection.drop, compares, f"--changed or --unique, with {text_formats}"),
             ("no_links", not self.selection.links, has_text, text_formats),
             ("changed", self.changed, self.form not in _WHOLE_ONLY, "--format jsonl, csv, markdown or warc"),
+            (
+                "unique",
+                self.unique,
+                self.form not in ("graphml", "mirror"),
+                "--format jsonl, csv, markdown, sitemap or warc",
+            ),
+            ("crawled_only", self.crawled_only, self.form == "graphml", "--format graphml"),
         ):
             if given and not allowed:
                 raise InputError(f"--{option.replace('_', '-')} goes only with {partners}.", option)
@@ -86,7 +95,7 @@ def read(options: Options, db: Database) -> Generator[Any, None, None]:
     known = settings.user_agent, settings.strip_param, crawls.seeds_of(found), warnings, gone, spoiled, steps
     yield Crawl(found.id, found.pages, *known)
     if form == "graphml":
-        yield from graphml.lines(db, found.id)
+        yield from graphml.lines(db, found.id, options.crawled_only)
         return
     yield from ((page, download(db, found.id, page.url)) for page in pages.pages(db, found.id))
     if form in ("mirror", "warc") and not options.changed:

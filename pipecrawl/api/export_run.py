@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from pipecrawl.exports import markdown, mirror
 from pipecrawl.exports.files import NoPlaceError
 from pipecrawl.exports.parts import Part
 from pipecrawl.extract.text import Selection
+from pipecrawl.model.defaults import DEFAULT_SIMILARITY
 from pipecrawl.model.text import counted
 from pipecrawl.pipeline import pool
 from pipecrawl.store.pages import Download
@@ -27,6 +29,8 @@ class Exported:
     pages: int = 0
     assets: int = 0
     left_out: int = 0
+    repeats: int = 0
+    """The duplicates and refresh stubs that --unique has left out."""
     home: str | None = None
     """For a mirror: the path of the page to open first."""
     files: dict[str, int] = field(default_factory=dict)
@@ -56,12 +60,15 @@ class Run:
         self._folder, self._options, self._crawl = folder, options, crawl
         self._on_left_out, self._progress = on_left_out, progress
         self.done = Exported(warnings=crawl.warnings)
+        self._repeats = self._repeated_urls() if options.unique else set()
+        self.done.repeats = len(self._repeats)
 
     def parts(self, convert: Callable[[Any, Download], Part], items: Iterable[Item]) -> Generator[Part, None, None]:
         """Raises at the end if there is nothing to export, so that an earlier export is not replaced."""
-        total = self._crawl.pages
+        total = self._crawl.pages - len(self._repeats)
+        items = (item for item in items if not (isinstance(item[0], Page) and item[0].url in self._repeats))
         if self._options.changed:
-            changed = self._changed_urls()
+            changed = self._changed_urls() - self._repeats
             items, total = (item for item in items if item[0] and item[0].url in changed), len(changed)
         unmatched = []
         with closing(pool.in_order(partial(_converted, convert), items, lambda item: item[1].size)) as results:
@@ -83,12 +90,12 @@ class Run:
             raise PipecrawlError("Nothing was exported, for the causes above. If copies are gone, crawl again.")
         if not self._options.changed:
             wanted = {"markdown": "page with text", "sitemap": "indexable page"}.get(self._options.form, "page")
-            advice = "" if total else " Crawl again with: pipecrawl start"
+            advice = "" if self._crawl.pages else " Crawl again with: pipecrawl start"
             raise PipecrawlError(f"Nothing was exported: crawl {self._crawl.id} has no {wanted}.{advice}")
 
     def update_markdown(self, parts: Iterable[Part], target: Path) -> Exported:
         with output.directory(target, self._folder) as root:
-            folder = markdown.MarkdownFolder(root, self._crawl.gone, output.cache_of(self._folder))
+            folder = markdown.MarkdownFolder(root, self._crawl.gone | self._repeats, output.cache_of(self._folder))
             self._put(parts, folder)
             folder.remove_gone()
         return self._count_files(folder)
@@ -132,6 +139,13 @@ class Run:
         rows, warnings = comparing.content_changes(self._folder, None, self._crawl.id, selection, self._progress)
         self.done.warnings += warnings
         return {url for url, change in rows if change in ("added", "changed")}
+
+    def _repeated_urls(self) -> set[str]:
+        from pipecrawl.api import searching  # Slow to import.
+
+        tell, selection = self.done.warnings.append, self._options.selection
+        found = searching.duplicates(self._folder, DEFAULT_SIMILARITY, self._crawl.id, tell, self._progress, selection)
+        return {*found.stubs, *(row.url for before, row in pairwise(found.rows) if before.group == row.group)}
 
     def _leave_out(self, cause: str) -> None:
         self.done.left_out += 1

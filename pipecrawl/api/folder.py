@@ -45,7 +45,7 @@ class Folder:
 
     def sql(self, query: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> Iterator[dict[str, Any]]:
         """The rows of one read-only statement, by column name. `params` fills its `?` or `:name` marks."""
-        columns, rows = long_answers.sql(self.path, query, params)
+        columns, rows = long_answers.sql(self.path, query, params, _warn)
         return (dict(zip(columns, row, strict=True)) for row in rows)
 
     def report(self, crawl: int | None = None, all_links: bool = False) -> Iterator[str]:

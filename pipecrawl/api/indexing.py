@@ -24,7 +24,7 @@ def run(folder: Path, work: Callable[[Indexer], T], tell: ShowLine, progress: Sh
 
 def warn_of(unread: Sequence[Unread], tell: ShowLine) -> None:
     if unread:
-        tell(f"Warning: {counted(len(unread), 'page')} could not be read, and may be missing here. {unread[0].cause}")
+        tell(f"{counted(len(unread), 'page')} could not be read, and may be missing here. {unread[0].cause}")
 
 
 @dataclass

@@ -4,11 +4,13 @@ from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from pipecrawl.api import spool
+from pipecrawl.api import answers, spool
+from pipecrawl.api.progress import ShowLine
 from pipecrawl.reports import broken
 from pipecrawl.reports.broken import BrokenLink
 from pipecrawl.store import crawls, query
 from pipecrawl.store.database import Database
+from pipecrawl.store.index import views as index_views
 
 __all__ = ["BrokenLink", "BrokenLinks", "broken_links", "of_crawl", "sql"]
 
@@ -34,8 +36,18 @@ def of_crawl(folder: Path, crawl: int | None, answer: Callable[[Database, int], 
     return rows
 
 
-def sql(folder: Path, text: str, parameters: query.Parameters = ()) -> query.Rows:
+def sql(
+    folder: Path,
+    text: str,
+    parameters: query.Parameters = (),
+    tell: ShowLine = lambda line: None,
+    progress: ShowLine | None = None,
+) -> query.Rows:
+    """`tell` and `progress` are about index.db, if the query needs it."""
+    index_file = answers.index_for(folder, answers.derived_views_in(folder, text, parameters), tell, progress)
+
     def items(db: Database) -> Generator[Any, None, None]:
+        index_views.define(db, index_file)
         with query.run(db, text, parameters) as (columns, values):
             yield columns
             yield from values

@@ -1,10 +1,11 @@
-"""Running `search`, `rank` and `duplicates`. For the command line and `Folder`; not part of the Python API."""
+"""Running `search`, `rank` and `duplicates`, and filling SQL's views of index.db. Not part of the Python API."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
 
+from pipecrawl.analysis import contents, pagerank
 from pipecrawl.analysis import duplicates as duplicate_groups
-from pipecrawl.analysis import pagerank
 from pipecrawl.analysis import search as fulltext_search
 from pipecrawl.analysis.derived import Indexer
 from pipecrawl.analysis.duplicates import Duplicate, Duplicates
@@ -20,8 +21,9 @@ from pipecrawl.reports.search import SearchRow, row_of, table
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database, open_reader
 from pipecrawl.store.index import views
+from pipecrawl.store.index.built import CONTENTS, RANKS, Unread
 
-__all__ = ["Duplicate", "RankRow", "SearchRow", "duplicates", "rank", "row_of", "search", "table"]
+__all__ = ["Duplicate", "RankRow", "SearchRow", "duplicates", "rank", "row_of", "search", "table", "update_views"]
 
 
 class RankRow(NamedTuple):
@@ -84,6 +86,26 @@ def duplicates(
     return found
 
 
+def update_views(folder: Path, names: Collection[str], tell: ShowLine, progress: ShowLine | None) -> Path:
+    """Brings SQL's `contents` or `ranks` up to date for every crawl. Gives the file that holds them."""
+
+    def work(indexer: Indexer) -> tuple[Path, list[Unread]]:
+        unread = []
+        for name in names:
+            views.check(indexer.index, name)
+        for crawl in reversed(crawls.all_crawls(db)):
+            if CONTENTS in names:
+                unread += contents.update(indexer, db, crawl.id)
+            if RANKS in names:
+                pagerank.update(indexer.index, db, crawl.id)
+        return indexer.index.path, unread
+
+    with open_reader(folder) as db:
+        path, unread = indexing.run(folder, work, tell, progress)
+    indexing.warn_of(unread, tell)
+    return path
+
+
 def _checked(limit: int) -> int:
     if isinstance(limit, bool) or not isinstance(limit, int) or limit < 1:
         raise InputError(f"--limit must be a whole number from 1 up, not {limit!r}.", "limit")
@@ -92,4 +114,4 @@ def _checked(limit: int) -> int:
 
 def _warn_of_shells(db: Database, crawl_id: int, tell: ShowLine) -> None:
     for warning in stored_advice(db, crawl_id, *OF_MISSING_TEXT):
-        tell(f"Warning: {warning}")
+        tell(warning)

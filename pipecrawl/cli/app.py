@@ -13,10 +13,13 @@ from pipecrawl.cli.commands.audit import audit
 from pipecrawl.cli.commands.broken import broken
 from pipecrawl.cli.commands.demo import demo
 from pipecrawl.cli.commands.diff import diff
+from pipecrawl.cli.commands.duplicates import duplicates
 from pipecrawl.cli.commands.export import export
 from pipecrawl.cli.commands.forget import forget
+from pipecrawl.cli.commands.rank import rank
 from pipecrawl.cli.commands.report import report
 from pipecrawl.cli.commands.resume import resume
+from pipecrawl.cli.commands.search import search
 from pipecrawl.cli.commands.sql import sql
 from pipecrawl.cli.commands.start import start
 from pipecrawl.cli.commands.status import status
@@ -26,7 +29,24 @@ from pipecrawl.errors import PipecrawlError
 from pipecrawl.model.text import printable
 from pipecrawl.version import VERSION
 
-COMMANDS = [start, resume, demo, report, status, why, sql, audit, broken, diff, export, forget, ui]
+COMMANDS = [
+    start,
+    resume,
+    demo,
+    report,
+    status,
+    why,
+    sql,
+    search,
+    rank,
+    duplicates,
+    audit,
+    broken,
+    diff,
+    export,
+    forget,
+    ui,
+]
 
 
 class _Commands(click.Group):
@@ -55,6 +75,7 @@ def pipecrawl() -> None:
       pipecrawl start https://example.org/ --same-host --max-pages 500
       pipecrawl resume
       pipecrawl report > tree.txt
+      pipecrawl search rye bread
       pipecrawl why https://example.org/missing
       pipecrawl sql "SELECT state, count(*) FROM urls GROUP BY state"
 

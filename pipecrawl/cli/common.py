@@ -39,6 +39,11 @@ select_option = click.option(
 drop_option = click.option("--drop", multiple=True, metavar="CSS", help="Take these elements out. Repeatable.")
 
 
+def limit_option(default: int | None) -> Callable[[F], F]:
+    help = f"List at most N pages. Default: {default or 'all'}."
+    return click.option("--limit", type=int, default=default, metavar="N", help=help)
+
+
 def _output(name: str) -> str:
     if not name:  # A shell variable that is not set would otherwise name the current folder.
         raise click.BadParameter("The name is empty.")

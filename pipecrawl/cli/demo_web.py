@@ -19,6 +19,15 @@ _PAGES = {
     "127.0.0.1/": ("The mill", ["/grains", "{bakery}/"]),
     "127.0.0.1/grains": ("Grains", ["/"]),
 }
+_TEXTS = {
+    "The bakery": "We bake every morning, with flour from the mill down the road.",
+    "Bread": "Our loaves rise overnight. Choose between dark rye and light spelt.",
+    "Rye": "Rye needs a sourdough starter and a slow oven. A rye loaf keeps for a week.",
+    "Spelt": "Spelt makes a soft loaf that tastes of nuts.",
+    "About the bakery": "The bakery has one oven, and is closed on Mondays.",
+    "The mill": "The river turns our stones, and the stones grind the flour.",
+    "Grains": "We mill wheat, spelt and rye from the farms of the valley.",
+}
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -32,7 +41,7 @@ class _Handler(BaseHTTPRequestHandler):
         elif host + self.path in _PAGES:
             title, links = _PAGES[host + self.path]
             items = "".join(f'<li><a href="{to}">{to}</a>' for to in (link.format(**places) for link in links))
-            page = f"<!doctype html><title>{title}</title><h1>{title}</h1><ul>{items}</ul>"
+            page = f"<!doctype html><title>{title}</title><h1>{title}</h1><p>{_TEXTS[title]}<ul>{items}</ul>"
             self._answer(200, page, {"Content-Type": "text/html; charset=utf-8"})
         else:
             self._answer(404, "No such page.", {"Content-Type": "text/plain"})

@@ -51,7 +51,7 @@ def _write(text: str) -> None:
 
 
 @contextmanager
-def page_counter() -> Iterator[tuple[ShowLine, ShowLine | None]]:
-    """Gives a function for warnings and one for progress. The second is None unless stderr is a terminal."""
+def page_counter() -> Iterator[tuple[ShowLine, ShowLine]]:
+    """Gives a function for warnings and one for progress."""
     with watcher(quiet=False) as lines:
-        yield lambda text: lines.write(printable(text)), lines.progress if isinstance(lines, _LiveLine) else None
+        yield lambda text: lines.write(printable(text)), lines.progress

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from turbohtml import Document, Element, PlainText, Text
@@ -18,6 +19,7 @@ _TERM_LEVEL = 7
 _LONGEST_HEADING = 300
 _LONGEST_FRAGMENT = 200
 _MOST_WRAPPERS = 6
+_QUALIFIED = re.compile(r"^[^\W\d]\w*(?:\.[^\W\d]\w*)+$")
 _PLAIN = PlainText(bullet="", images=True, layout="strict")
 _CUT = re.compile(
     f".{{{LONGEST // 2},{LONGEST}}}(?:[.!?] |[。\uff01\uff1f]|$)|.{{1,{LONGEST}}}(?: |$)|.{{1,{LONGEST}}}"
@@ -30,6 +32,11 @@ class Passage(NamedTuple):
     heading: str
     """Empty unless the passage begins with a heading, or with a term that the page defines."""
     text: str
+
+    @property
+    def labels(self) -> list[str]:
+        """Its heading, and its id if that is a qualified name. The heading of "Config.verbose" may be "int verbose"."""
+        return [self.heading, *_QUALIFIED.findall(self.fragment)] if self.heading else []
 
 
 def of_document(document: Document) -> list[Passage]:
@@ -55,6 +62,17 @@ def of_document(document: Document) -> list[Passage]:
             title, rest = "", f"{title} {rest}"
         passages += _cut(fragments[int(number)] if passages else "", title, rest)
     return passages
+
+
+def defined_names(document: Document) -> list[str]:
+    """What a page seems to define without a heading: a <dfn>, or the code or bold text that opens a block."""
+    found = [
+        each.text
+        for each in document.select(":is(td, th, p, li, dt) > :is(code, b, strong):first-of-type")
+        if not any(node.text.strip() for node in islice(each.previous_siblings, _MOST_WRAPPERS))
+    ]
+    found += [each.text for each in document.select("dfn")]
+    return [name.partition("(")[0] for name in dict.fromkeys(found) if len(name) <= _LONGEST_HEADING]
 
 
 def of_text(text: str) -> list[Passage]:

@@ -19,6 +19,8 @@ _FEW_TERMS = 100
 
 class Profile(NamedTuple):
     title: str | None
+    size: int
+    """How many terms it gives the index."""
     digest: str | None
     """Pages with the same main content share it. None if the page has no content to compare."""
     signature: str | None
@@ -35,7 +37,7 @@ class Reading(NamedTuple):
     profile: Profile
     passages: list[Passage]
     terms: tuple[str, str, str, str]
-    """Of its title, its headings and its text, and their `parts`. The text has a line for each passage."""
+    """Of its title, its headings and its text, which has a line for each passage; and others that may find it."""
     link_texts: dict[str, str]
     """By target, with a line for each text."""
 
@@ -58,6 +60,7 @@ def read(
 
     main = text.main_document(head, content_type, url, selection)[0] if is_html else None
     plain = None if is_html else text.read(head, content_type, url)
+    defined = passages.defined_names(main) if main is not None else []
     found = passages.of_document(main) if main is not None else passages.of_text(plain.markdown if plain else "")
     lines = terms.folded("\n".join(f"{each.heading}\t{each.text}" for each in found))
     words = terms.split(lines)
@@ -75,9 +78,11 @@ def read(
     if digest and len(head) < len(body):  # Its end has not been read.
         digest, signature = hashlib.sha256(body).hexdigest(), None
 
-    headings = " ".join(terms.label(each.heading) for each in found if each.heading)
-    columns = terms.label(title or ""), headings, lines, terms.parts(lines)
-    profile = Profile(title, digest, signature, canonical, moves_to)
+    headings = " ".join(terms.label(label) for each in found for label in each.labels)
+    parts = " ".join([terms.parts(lines), *(terms.name(terms.of(name)) for name in defined)])
+    columns = terms.label(title or ""), headings, lines, parts
+    size = len(words) + len(f"{columns[0]} {headings} {parts}".split())
+    profile = Profile(title, size, digest, signature, canonical, moves_to)
     return Reading(profile, found, columns, {target: "\n".join(texts) for target, texts in links.items()})
 
 

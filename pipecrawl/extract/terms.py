@@ -7,7 +7,7 @@ between words, each character is a term.
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
 # Thai, Lao, Tibetan, Myanmar and Khmer; Chinese and Japanese; and Korean, which joins particles to its words.
@@ -66,7 +66,7 @@ def signs_of(term: str) -> str | None:
     return bytes.fromhex(term[1:-1]).decode() if term.startswith(_OPERATOR) else None
 
 
-def name(terms: list[str]) -> str:
+def name(terms: Sequence[str]) -> str:
     """One term that stands for exactly these, unstemmed and with nothing before or after them."""
     return f"{_NAME}{zlib.crc32(' '.join(terms).encode())}"
 

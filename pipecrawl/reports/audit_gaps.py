@@ -45,5 +45,4 @@ def gaps(site: Site) -> Iterator[str]:
         yield f"Only the links of {counted(len(site.unread), 'page')} were checked. {site.unread[0]} Crawl again."
     if "assets" not in crawls.settings_of(crawls.find(db, crawl_id)):
         yield "An older pipecrawl made this crawl. It neither timed pages nor read style sheets, so crawl again."
-    for topic in OF_MISSING_TEXT:
-        yield from stored_advice(db, crawl_id, topic)
+    yield from stored_advice(db, crawl_id, *OF_MISSING_TEXT)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.store import schema
 from pipecrawl.store.database import Database, explain
+from pipecrawl.store.index import views as index_views
 
 Parameters = Sequence[Any] | Mapping[str, Any]
 
@@ -18,7 +19,7 @@ _DESCRIBING = {"table_info", "table_xinfo", "table_list", "index_list", "index_i
 _CHECKING = {"integrity_check", "quick_check"}
 # These only read as long as they are given no value.
 _ASKING = {"application_id", "compile_options", "freelist_count", "function_list", "journal_mode", "page_count"}
-_ASKING |= {"page_size", "user_version"}
+_ASKING |= {"data_version", "page_size", "user_version"}  # FTS5 asks for the first.
 _STEPS_BETWEEN_LOOKS = 20_000
 _ADVICE = "Only reading is allowed here. To list the views and their columns, type: pipecrawl sql"
 
@@ -50,6 +51,19 @@ def run(db: Database, query: str, parameters: Parameters = (), seconds: float | 
         db.driver.text_factory = str
 
 
+def derived_views_in(db: Database, query: str, parameters: Parameters = ()) -> set[str]:
+    """Which of the views over index.db the query reads. It is not run. `db` must have their empty stand-ins."""
+    guard = _Guard(db, None)
+    db.driver.set_authorizer(guard.authorize)
+    try:
+        with contextlib.suppress(PipecrawlError), guard.explained():  # `run` will report any mistake.
+            db.driver.execute(f"EXPLAIN {query}", parameters).close()
+            return {view for view in index_views.COLUMNS if index_views.stand_in(view) in guard.tables}
+        return set()
+    finally:
+        db.driver.set_authorizer(None)
+
+
 def views(db: Database) -> dict[str, list[str]]:
     """The columns of each public view, in the order of their definition."""
     names = [
@@ -66,8 +80,12 @@ class _Guard:
         self.path, self.seconds = db.path, seconds
         self.deadline = math.inf if seconds is None else time.monotonic() + seconds
         self.signal: BaseException = KeyboardInterrupt()
+        self.tables: set[str] = set()
+        """The tables that the query reads."""
 
     def authorize(self, action: int, first: str | None, second: str | None, *_: str | None) -> int:
+        if action == sqlite3.SQLITE_READ and first:
+            self.tables.add(first)
         if action == sqlite3.SQLITE_PRAGMA:
             name = (first or "").lower()
             allowed = name in _DESCRIBING or name in _CHECKING or (name in _ASKING and second is None)

@@ -48,6 +48,12 @@ class Source(NamedTuple):
     cut: bool
 
 
+class SqlIndex(NamedTuple):
+    file: Path | None
+    """None if the query needs none."""
+    notes: list[str]
+
+
 class Console:
     """The console's access to one working folder. Its methods may be called from any thread."""
 
@@ -118,6 +124,17 @@ class Console:
 
     def changes(self, old: int | None, new: int) -> list[Change] | None:
         return self._ask(("changes", old, new), lambda: answers.changes(self.folder, old, new))
+
+    def index_for(self, query: str, seconds: float) -> SqlIndex | None:
+        """Brings index.db up to date if the query needs it. Returns None if that takes more than `seconds`."""
+
+        def work() -> SqlIndex:
+            notes: list[str] = []
+            return SqlIndex(answers.index_for(self.folder, views, notes.append), notes)
+
+        views = answers.derived_views_in(self.folder, query)
+        # No result is kept, since index.db may have been deleted since.
+        return self._background.ask(("index", views), object(), work, seconds)
 
     def _ask(self, question: Hashable, work: Callable[[], T]) -> T | None:
         return self._background.ask(question, self._revision(), work, _ANSWER_SECONDS)

@@ -14,6 +14,10 @@ EXAMPLES = {
         "SELECT count(*) AS copies, min(url) AS one, max(url) AS another\nFROM pages\nWHERE crawl_id = {crawl}\n"
         "GROUP BY sha256\nHAVING copies > 1\nORDER BY copies DESC"
     ),
+    "Pages by PageRank": "SELECT url, pagerank\nFROM ranks\nWHERE crawl_id = {crawl}\nORDER BY pagerank DESC\nLIMIT 20",
+    "Pages by language": (
+        "SELECT language, count(*) AS pages\nFROM contents\nWHERE crawl_id = {crawl}\nGROUP BY language"
+    ),
     "Redirects": "SELECT source, http_status, target\nFROM redirects\nWHERE crawl_id = {crawl}",
     "Hosts with errors": (
         "SELECT host, pages, errors\nFROM hosts\nWHERE crawl_id = {crawl} AND errors > 0\nORDER BY errors DESC"

@@ -47,7 +47,7 @@ class Query(NamedTuple):
 
     def _match(self, *ways: str) -> str:
         # A page with the whole query as a phrase or a name matches anyway. Saying so only adds to its score.
-        bonuses = [(terms.name(list(self.whole)),), *([self.whole] if len(self.wanted) > 1 else [])]
+        bonuses = [(terms.name(self.whole),), *([self.whole] if len(self.wanted) > 1 else [])]
         match = " OR ".join(f"({way})" for way in (*ways, *map(_phrase, bonuses)))
         return f"({match}) NOT ({' OR '.join(map(_phrase, self.excluded))})" if self.excluded else match
 

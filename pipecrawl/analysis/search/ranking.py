@@ -7,9 +7,15 @@ from pipecrawl.extract import shingles
 from pipecrawl.extract.profile import Profile
 from pipecrawl.store.index import fulltext
 from pipecrawl.store.index.file import Index
-from pipecrawl.store.index.fulltext import Entry
+from pipecrawl.store.index.fulltext import Entry, Weight
 
-WEIGHTS = {"title": 10.0, "headings": 5.0, "text": 1.0, "parts": 1.0, "links": 10.0}
+WEIGHTS = {
+    "title": Weight(4),
+    "headings": Weight(2.5),
+    "text": Weight(0.4, b=0.3),
+    "parts": Weight(0.5),
+    "links": Weight(1.5),
+}
 _SAME = 0.9
 _SPARE = 30
 
@@ -23,12 +29,12 @@ class Match(NamedTuple):
 def best(index: Index, match: str, limit: int) -> list[Match]:
     asked = limit + _SPARE
     while True:
-        scores = fulltext.best(index, match, WEIGHTS, asked)
-        entries = fulltext.entries(index, scores)
-        entries.sort(key=lambda each: (-scores[each.id], -(each.inlinks or 0), each.url))
+        scores = {each: (score, inlinks) for each, score, inlinks in fulltext.best(index, match, WEIGHTS, asked)}
+        entries = sorted(fulltext.entries(index, scores), key=lambda each: each.url)
+        entries.sort(key=lambda each: scores[each.id], reverse=True)
         groups: list[list[Match]] = []
         for entry in entries:
-            found = Match(entry, scores[entry.id], Profile._make(fulltext.required(index, entry.key, "profile")))
+            found = Match(entry, scores[entry.id][0], Profile._make(fulltext.required(index, entry.key, "profile")))
             if group := next((each for each in groups if _are_alike(each[0].profile, found.profile)), None):
                 group.append(found)
             elif len(groups) < limit:

@@ -74,10 +74,11 @@ class Highlighter:
             for place, count in counts.items():
                 heading = lines[place].partition("\t")[0]
                 scores[place] += weight * (1 + min(count, 5) / 10 + bool(heading and pattern.search(heading)))
-        name = terms.name(list(self._query.whole))
-        for place in scores:
-            if (heading := page.passages[place].heading) and name in terms.label(heading).split():
-                scores[place] *= 2
+        name, last = terms.name(self._query.whole), self._query.whole[-1]
+        for place, passage in enumerate(page.passages):
+            may_be_named = place in scores or last in passage.fragment.lower()
+            if may_be_named and any(name in terms.label(label).split() for label in passage.labels):
+                scores[place] = 2 * scores[place] + 1
         return max(scores, key=lambda place: (scores[place], -place), default=None)
 
     def _matches(self, text: str) -> Iterator[tuple[int, int, Phrase]]:

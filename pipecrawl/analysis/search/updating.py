@@ -12,7 +12,7 @@ from pipecrawl.analysis.profiles import Corpus
 from pipecrawl.extract import shingles, terms
 from pipecrawl.store import crawls, redirects
 from pipecrawl.store.database import Database
-from pipecrawl.store.index import built, fulltext, values
+from pipecrawl.store.index import fulltext, values
 from pipecrawl.store.index.built import SEARCH, Built
 from pipecrawl.store.index.file import FILE_NAME, Index
 from pipecrawl.store.index.fulltext import Entry, Links
@@ -35,10 +35,7 @@ def update(indexer: Indexer, db: Database, crawl: crawls.Crawl) -> Built:
             fulltext.add(index, _entries(index, batch))
         del new, corpus.bodies[:]  # They take much memory.
         _write_words(indexer, corpus.redirects)
-        with index.writing() as writer:
-            built.clear(writer, SEARCH)
-            built.record(writer, done := Built(SEARCH, crawl.id, stamp, unread))
-        built.find(index, SEARCH, crawl.id)  # The snapshot begins before the lock ends.
+        fulltext.finish(index, done := Built(SEARCH, crawl.id, stamp, unread))
     return done
 
 
@@ -52,10 +49,10 @@ def _remove_others(indexer: Indexer, bodies: Sequence[Body]) -> list[Body]:
     return new
 
 
-def _entries(index: Index, bodies: Sequence[Body]) -> Iterator[tuple[str, Key, str | None, dict[str, str]]]:
+def _entries(index: Index, bodies: Sequence[Body]) -> Iterator[tuple[str, Key, str | None, int, dict[str, str]]]:
     for body in bodies:
         if found := profiles.stored(index, body.key):
-            yield body.page.url, body.key, found.moves_to, values.read(index, body.key, "link_texts")
+            yield body.page.url, body.key, found.moves_to, found.size, values.read(index, body.key, "link_texts")
 
 
 def _write_words(indexer: Indexer, moves: dict[str, str]) -> None:

@@ -28,8 +28,8 @@ def demo(folder: Path) -> None:
     finish(summary, folder, tree=True)
     note("")
     note(f"The crawl is in {folder}. Try:")
-    for name in ("status", "broken", "ui"):
-        note("  " + how_to(name, folder, summary.crawl).replace("pipecrawl", _program(), 1))
+    for name, *arguments in (["status"], ["broken"], ["ui"], ["search", "rye"], ["audit"]):
+        note("  " + how_to(name, folder, summary.crawl, *arguments).replace("pipecrawl", _program(), 1))
 
 
 def _program() -> str:

@@ -36,6 +36,8 @@ _SUFFIXES = {
 )
 @click.option("--each", metavar="CSS", help="Write a record for each match, and seek its fields within it.")
 @click.option("--changed", is_flag=True, help="Only the pages that diff --content calls added or changed.")
+@click.option("--unique", is_flag=True, help="One page of each group of duplicates, and no refresh stubs.")
+@click.option("--crawled-only", is_flag=True, help="With graphml: leave out the URLs that are not pages.")
 @crawl_option
 @existing_dir_option
 def export(
@@ -47,6 +49,8 @@ def export(
     fields: tuple[str, ...],
     each: str | None,
     changed: bool,
+    unique: bool,
+    crawled_only: bool,
     crawl: int | None,
     folder: Path,
 ) -> None:
@@ -76,7 +80,8 @@ def export(
     form = form or _form_of(output or "")
     if form == "warc" and path is None and sys.stdout.isatty():
         raise click.UsageError("A WARC file is binary, so it is not printed. Name a file, as in: -o site.warc.gz")
-    options = exporting.Options(form, fields, each, exporting.Selection(select, drop, not no_links), changed, crawl)
+    selection = exporting.Selection(select, drop, not no_links)
+    options = exporting.Options(form, fields, each, selection, changed, crawl, unique, crawled_only)
     with page_counter() as (warn, progress):
         done = exporting.export(
             folder,
@@ -91,6 +96,7 @@ def export(
     what += f" and {counted(done.assets, 'asset')}" if done.assets else ""
     files = ", ".join(f"{count:,} {fate}" for fate, count in done.files.items())
     left_out = f"; {done.left_out:,} left out" if done.left_out else ""
+    left_out += f"; {done.repeats:,} skipped as duplicates or refresh stubs" if done.repeats else ""
     note(f"Exported {what}{f' to {path}' if path else ''}{f' ({files})' if files else ''}{left_out}.")
     if path and done.home:
         note(f"To browse it, open {path / done.home}")

@@ -25,11 +25,13 @@ def sql(query: str | None, form: str, folder: Path) -> None:
       pipecrawl sql "SELECT url, title FROM pages" --format csv
     """
     from pipecrawl.api import answers, long_answers
+    from pipecrawl.cli.terminal import page_counter
 
     if click.get_current_context().args:
         raise click.UsageError('Put the query in quotes, as in: pipecrawl sql "SELECT url FROM pages"')
     if query is not None:
-        columns, rows = long_answers.sql(folder, query)
+        with page_counter() as (tell, progress):
+            columns, rows = long_answers.sql(folder, query, (), tell, progress)
         if not print_rows(columns, rows, form) and form == "table":
             note("No rows.")
         return

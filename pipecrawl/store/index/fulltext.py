@@ -2,15 +2,15 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import closing
 from typing import Any, NamedTuple
 
-from sqlalchemy import delete, select
+from sqlalchemy import delete, func, insert, select
 
 from pipecrawl.store.index import built, values
 from pipecrawl.store.index.file import Index, UnusableError
-from pipecrawl.store.index.schema import TOKENIZER, WORD_COLUMNS, anchor, entry
+from pipecrawl.store.index.schema import TOKENIZER, WORD_COLUMNS, anchor, entry, measure, totals
 from pipecrawl.store.index.values import Key
 from pipecrawl.store.sql import one_of
 
@@ -21,7 +21,15 @@ TERMS = "terms"
 _COLUMNS, _MARKS = ", ".join(WORD_COLUMNS), ", ".join("?" * len(WORD_COLUMNS))
 _ADD_WORDS = f"INSERT INTO words (rowid, {_COLUMNS}) VALUES (?, {_MARKS})"
 _DELETE_WORDS = f"INSERT INTO words (words, rowid, {_COLUMNS}) VALUES ('delete', ?, {_MARKS})"
-_BEST = f"SELECT rowid, -bm25(words, {_MARKS}) AS score FROM words WHERE words MATCH ? ORDER BY score DESC LIMIT ?"
+_ADD_ENTRY = "INSERT INTO entry (url, sha256, context, moves_to, own_size) VALUES (?, ?, ?, ?, ?)"
+_MEASURE = "INSERT OR REPLACE INTO measure SELECT id, own_size + ?, ? FROM entry WHERE id = ?"
+# FTS5's BM25 divides all counts by 0.25 + 0.75 * size / mean, which buries long reference pages. So the weight of
+# each column undoes that for the row, and divides by the column's own 1 - b + b * size / mean instead.
+_WEIGHT = "{weight} * ({mean} + 3 * size) / (4 * ({mean} + {b} * (size - {mean})))"
+_BEST = """
+SELECT words.rowid, -bm25(words, {weights}) AS score, inlinks FROM words CROSS JOIN measure ON id = words.rowid
+WHERE words MATCH ? ORDER BY score DESC, inlinks DESC LIMIT ?
+"""
 
 
 class Entry(NamedTuple):
@@ -32,7 +40,6 @@ class Entry(NamedTuple):
     moves_to: str | None
     """Set for a page that only refreshes to another URL."""
     links_stamp: str | None
-    inlinks: int | None
 
     @property
     def key(self) -> Key:
@@ -45,6 +52,12 @@ class Links(NamedTuple):
     stamp: str
     sources: int
     text: str
+
+
+class Weight(NamedTuple):
+    weight: float
+    b: float = 0
+    """As in BM25: from 0 to 1, how much a page's length counts against it."""
 
 
 def target_of(url: str) -> int:
@@ -68,13 +81,13 @@ def text_of(index: Index, key: Key) -> str:
     return str(required(index, key, TERMS)[WORD_COLUMNS.index("text")])
 
 
-def add(index: Index, pages: Iterable[tuple[str, Key, str | None, dict[str, str]]]) -> None:
-    """Each page is its URL, its key, the URL that it moves to, and its link texts by their target."""
+def add(index: Index, pages: Iterable[tuple[str, Key, str | None, int, dict[str, str]]]) -> None:
+    """Each page is its URL, its key, the URL that it moves to, its size, and its link texts by their target."""
     with index.writing() as db:
         built.clear(db, built.SEARCH)
         anchors = []
-        for url, key, moves_to, texts in pages:
-            db.rows("INSERT INTO entry (url, sha256, context, moves_to) VALUES (?, ?, ?, ?)", (url, *key, moves_to))
+        for url, key, moves_to, size, texts in pages:
+            db.rows(_ADD_ENTRY, (url, *key, moves_to, size))
             [(source,)] = db.rows("SELECT last_insert_rowid()", ())
             anchors += [(target_of(target), source, text) for target, text in texts.items()]
         db.write_many("INSERT INTO anchor VALUES (?, ?, ?)", sorted(anchors))
@@ -87,7 +100,8 @@ def remove(index: Index, gone: Sequence[Entry]) -> None:
         for each in gone:
             if (links := _links_text(index, each)) is not None:
                 db.rows(_DELETE_WORDS, (each.id, *required(index, each.key, TERMS), links))
-        db.run(delete(entry).where(one_of(entry.c.id, (each.id for each in gone))))
+        for table in (entry, measure):
+            db.run(delete(table).where(one_of(table.c.id, (each.id for each in gone))))
 
 
 def drop_stray_anchors(index: Index) -> None:
@@ -116,12 +130,25 @@ def write_words(index: Index, pages: Iterable[tuple[Entry, Links]]) -> None:
                 if before is not None:
                     db.rows(_DELETE_WORDS, (each.id, *own, before))
                 db.rows(_ADD_WORDS, (each.id, *own, links.text))
-            db.rows("UPDATE entry SET links_stamp = ?, inlinks = ?, links = ? WHERE id = ?", (*links, each.id))
+            db.rows("UPDATE entry SET links_stamp = ?, links = ? WHERE id = ?", (links.stamp, links.text, each.id))
+            db.rows(_MEASURE, (len(links.text.split()), links.sources, each.id))
 
 
-def best(index: Index, match: str, weights: dict[str, float], limit: int) -> dict[int, float]:
-    """By entry id, the BM25 scores of the best matches of an FTS5 query. `weights` has a number for each column."""
-    return dict(index.rows(_BEST, (*map(weights.__getitem__, WORD_COLUMNS), match, limit)))
+def finish(index: Index, done: built.Built) -> None:
+    """Says that the index is whole, and begins a snapshot of it."""
+    with index.writing() as db:
+        db.run(delete(totals))
+        db.run(insert(totals).from_select(totals.c.keys(), select(func.count(), func.avg(measure.c.size))))
+        built.clear(db, built.SEARCH)
+        built.record(db, done)
+    index.rows(select(totals))
+
+
+def best(index: Index, match: str, weights: Mapping[str, Weight], limit: int) -> Sequence[tuple[int, float, int]]:
+    """The entry id, the score and the in-links of the best matches of an FTS5 query. Each column has a weight."""
+    mean = float(index.rows("SELECT max(mean_size) FROM totals")[0][0] or 1)
+    factors = ", ".join(_WEIGHT.format(mean=mean, **weights[column]._asdict()) for column in WORD_COLUMNS)
+    return index.rows(_BEST.format(weights=factors), (match, limit))
 
 
 def stems(terms: Collection[str]) -> dict[str, str]:

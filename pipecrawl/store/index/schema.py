@@ -39,12 +39,16 @@ entry = Table(
     metadata,
     _key("id"),
     *_columns(Text, "url", "sha256", "context", "moves_to"),
-    # The next three are NULL until the page has its row in `words`.
-    Column("links_stamp", Text),  # It changes whenever the links to the page do.
-    Column("inlinks", Integer),
-    Column("links", Text),  # What its row in `words` has in the column of this name.
+    Column("own_size", Integer),  # In terms, without those of the links to it.
+    Column("links_stamp", Text),  # It changes whenever the links to the page do. NULL until it has its row in `words`.
+    Column("links", Text),  # What that row has in the column of this name.
     sqlite_autoincrement=True,
 )
+
+# What ranking needs of each row of `words`. The table is narrow, since a query reads it for every match.
+measure = Table("measure", metadata, _key("id"), *_columns(Integer, "size", "inlinks"))
+# Its one row sums up `measure`.
+totals = Table("totals", metadata, Column("pages", Integer), Column("mean_size", Float))
 
 # The texts with which one entry links to one URL, a line for each. `target` is a hash of the URL.
 anchor = Table("anchor", metadata, _key("target"), _key("source"), Column("texts", Text), sqlite_with_rowid=False)

@@ -32,9 +32,16 @@ def define(db: Database, index_file: Path | None) -> None:
         db.run("ATTACH ? AS derived", (read_only_uri(index_file),))
     for name, columns in COLUMNS.items():
         rows = f"SELECT {', '.join(columns)} FROM {_SOURCES[name]} WHERE +crawl_id IN (SELECT id FROM main.crawl)"
-        no_rows = f"SELECT {', '.join(['NULL'] * len(columns))} WHERE 0"
-        db.run(f"CREATE TEMP VIEW {name} ({', '.join(columns)}) AS {rows if index_file else no_rows}")
+        if not index_file:
+            db.run(f"CREATE TEMP TABLE {stand_in(name)} ({', '.join(columns)})")
+            rows = f"SELECT * FROM {stand_in(name)}"
+        db.run(f"CREATE TEMP VIEW {name} AS {rows}")
     db.run("PRAGMA query_only = ON")
+
+
+def stand_in(view: str) -> str:
+    """The empty table beneath a view that has no index."""
+    return f"_no_{view}"
 
 
 def check(index: Index, view: str) -> None:

@@ -3,6 +3,7 @@
 import contextlib
 import tempfile
 from itertools import islice
+from pathlib import Path
 
 from flask import render_template, request, send_file
 from flask.typing import ResponseReturnValue
@@ -24,17 +25,24 @@ def sql() -> ResponseReturnValue:
     examples = {title: text.format(crawl=crawl.id) for title, text in EXAMPLES.items()}
     query = request.form.get("example") or request.form.get("query", next(iter(examples.values())))
     table = error = None
+    notes = []
     if request.method == "POST":
         try:
-            if request.form.get("format") == "csv":
-                return _download(query)
-            with answers.sql(console().folder, query, seconds=QUERY_SECONDS) as (columns, rows):
-                table = (columns, [list(map(_cell, row)) for row in islice(rows, ROWS_SHOWN + 1)])
+            if (index := console().index_for(query, QUERY_SECONDS)) is None:
+                notes = ["This query needs index.db, which is being built. Run it again in a moment."]
+            elif request.form.get("format") == "csv":
+                return _download(query, index.file)
+            else:
+                with answers.sql(console().folder, query, (), QUERY_SECONDS, index.file) as (columns, rows):
+                    table = (columns, [list(map(_cell, row)) for row in islice(rows, ROWS_SHOWN + 1)])
+                notes = index.notes
         except PipecrawlError as fault:
             error = str(fault)
     limits = {"seconds": QUERY_SECONDS, "download_seconds": DOWNLOAD_SECONDS, "most": ROWS_SHOWN}
     views = answers.views(console().folder)
-    page = render_template("sql.html", query=query, table=table, error=error, examples=examples, views=views, **limits)
+    page = render_template(
+        "sql.html", query=query, table=table, error=error, notes=notes, examples=examples, views=views, **limits
+    )
     return page, 400 if error else 200
 
 
@@ -43,12 +51,12 @@ def _cell(value: object) -> object:
     return f"{value[:_LONGEST_CELL]}…" if isinstance(value, str) and len(value) > _LONGEST_CELL else value
 
 
-def _download(query: str) -> ResponseReturnValue:
+def _download(query: str, index_file: Path | None) -> ResponseReturnValue:
     """Writes the whole CSV file before sending it, so a query that fails midway gives an error, not half a file."""
     with contextlib.ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile())
         file.write(EXCEL_MARK)
-        with answers.sql(console().folder, query, seconds=DOWNLOAD_SECONDS) as (columns, rows):
+        with answers.sql(console().folder, query, (), DOWNLOAD_SECONDS, index_file) as (columns, rows):
             file.writelines(f"{line}\r\n".encode() for line in csv_lines(columns, rows))
         file.seek(0)
         on_failure.pop_all()
