@@ -9,7 +9,7 @@ from turbohtml import Document, Element, SelectorSyntaxError, Text
 
 from pipecrawl.errors import InputError
 from pipecrawl.extract import css, embedded, xhtml
-from pipecrawl.extract.links import MAX_TEXT, Outline, label
+from pipecrawl.extract.links import BREAKS, MAX_LINKS, Outline, label
 from pipecrawl.web import charsets, media
 
 _INERT = "template:not([shadowrootmode])"
@@ -63,10 +63,12 @@ def title_of(document: Document) -> str | None:
     return None if title is None else title.text
 
 
-def label_of(link: Element) -> str:
-    """A link's text. Most links hold a word or two, and for those the short way gives the same."""
-    text = link.text
-    return text if text.replace(".", "_").isidentifier() and len(text) <= MAX_TEXT else label(_contents(link))
+def labelled_links(document: Document) -> Iterator[tuple[str, str]]:
+    """The reference and the text of each anchor. The white space in a text is not tidied."""
+    # Only a link with more than running text needs a walk through its parts.
+    composite = set(document.select(f"a:has({', '.join(BREAKS)}, img, script, style, a)"))
+    for link in document.select("a[href]")[:MAX_LINKS]:
+        yield link.attr("href") or "", label(_contents(link)) if composite and link in composite else link.text
 
 
 def styled_assets(document: Document) -> Iterator[tuple[str, str]]:

@@ -22,7 +22,7 @@ MAX_TITLE = 500
 LINK_TAGS = ("a", "area", "frame", "iframe", "meta")
 
 _LINK, _FRAME, _REFRESH, _ASSET = Kind.LINK.value, Kind.FRAME.value, Kind.REFRESH.value, Kind.ASSET.value
-_BREAKS = frozenset({"br", "p", "div", "li", "dt", "dd", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6", "figcaption"})
+BREAKS = frozenset({"br", "p", "div", "li", "dt", "dd", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6", "figcaption"})
 # Anchors can nest, so reading each to its end would take quadratic time.
 _NODES_PER_TEXT = 100
 _URL_PADDING = "".join(map(chr, range(0x21)))
@@ -172,7 +172,7 @@ def label(contents: Iterator[tuple[str, str]]) -> str:
             words += text[: 20 * MAX_TEXT]
             if len(words) >= 20 * MAX_TEXT:
                 break
-        elif tag in _BREAKS:
+        elif tag in BREAKS:
             words += " "
         elif tag == "img":
             alt = alt or _tidy(text, MAX_TEXT)

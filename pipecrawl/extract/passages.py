@@ -15,6 +15,9 @@ LONGEST = 1000
 # Noncharacters, which `marks.clear` removes from the page's own text.
 _OPEN, _CLOSE = marks.BOLD[0], marks.BOLD[1]
 _DEFINED_TERM = "dt[id], dt:has(a[id], a[name])"
+_COLOURING = "pre span, code span, dt[id] span, dt[id] em, a > code, p > code + code"
+_LINE_OF_CODE = "pre span:is([class*=line i], .ln, .lnt)"
+"""Or its number. Only a style sheet sets these apart."""
 _TERM_LEVEL = 7
 _LONGEST_HEADING = 300
 _LONGEST_FRAGMENT = 200
@@ -37,6 +40,15 @@ class Passage(NamedTuple):
     def labels(self) -> list[str]:
         """Its heading, and its id if that is a qualified name. The heading of "Config.verbose" may be "int verbose"."""
         return [self.heading, *_QUALIFIED.findall(self.fragment)] if self.heading else []
+
+
+def flatten_code(document: Document) -> None:
+    """Unwraps the elements that only colour code. In a manual they take a third of the time to find the text."""
+    for line in document.select(_LINE_OF_CODE):
+        line.insert_after(Text(" "))
+    document.strip_tags(f":is({_COLOURING}):not([hidden], [aria-hidden], [style], .classifier)")
+    if document.root is not None:
+        document.root.normalize()
 
 
 def of_document(document: Document) -> list[Passage]:
@@ -89,6 +101,9 @@ def _cut(fragment: str, heading: str, text: str) -> Iterator[Passage]:
 
 def _keep_words_apart(document: Document) -> None:
     document.remove("rt, rp")  # A reading in the middle of a Japanese word would hide the word.
+    for caption in document.select("table > caption"):  # turbohtml does not write these.
+        caption.tag = "p"
+        (caption.parent or caption).insert_before(caption)
     inline.separate_words(document, tree.Classes(document))
     for element in tree.each(document, "sup", "img"):
         tree.surround(element, " ", " ")

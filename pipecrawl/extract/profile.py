@@ -39,7 +39,7 @@ class Reading(NamedTuple):
     terms: tuple[str, str, str, str]
     """Of its title, its headings and its text, which has a line for each passage; and others that may find it."""
     link_texts: dict[str, str]
-    """By target, with a line for each text."""
+    """By target, with a line for the label of each text."""
 
 
 def read(
@@ -52,13 +52,14 @@ def read(
     selection: Selection,
 ) -> Reading:
     is_html, head = media.is_html(content_type, body), scan.head_of(body)
-    document = html.parse_live(head if is_html else b"", content_type)
+    document = html.parse(head if is_html else b"", content_type)
     base = urls.base_of(url, html.declared_base(document))
     links = references.link_texts(document, url, options.strip, options.routes)
     named = versions.named_by(document, url, base, header(headers, "link"))
     canonical = _normalized(next((address for address, code in named if code is None), None), options)
 
-    main = text.main_document(head, content_type, url, selection)[0] if is_html else None
+    passages.flatten_code(document)
+    main = text.main_document(head, content_type, url, selection, document)[0] if is_html else None
     plain = None if is_html else text.read(head, content_type, url)
     defined = passages.defined_names(main) if main is not None else []
     found = passages.of_document(main) if main is not None else passages.of_text(plain.markdown if plain else "")
@@ -70,20 +71,27 @@ def read(
         digest = hashlib.sha256(body).hexdigest() if body else None
     elif main is None or len(words) >= _FEW_TERMS:
         digest, signature = _fingerprints(words)
-    elif address := inspection.signposted(document, url, base, headers, options.strip):
+    elif address := inspection.signposted(
+        whole := html.parse_live(head, content_type), url, base, headers, options.strip
+    ):
         moves_to = _normalized(address, options)
-    elif not shells.is_shell(visible_text.of(document, title)):
+    elif not shells.is_shell(visible_text.of(whole, title)):
         pictures = _pictures(main, base)
         digest, signature = (_digest([*words, *pictures]), None) if pictures and words else _fingerprints(words)
     if digest and len(head) < len(body):  # Its end has not been read.
         digest, signature = hashlib.sha256(body).hexdigest(), None
 
     headings = " ".join(terms.label(label) for each in found for label in each.labels)
-    parts = " ".join([terms.parts(lines), *(terms.name(terms.of(name)) for name in defined)])
+    parts = " ".join([terms.parts(lines, words), *(terms.name(terms.of(name)) for name in defined)])
     columns = terms.label(title or ""), headings, lines, parts
     size = len(words) + len(f"{columns[0]} {headings} {parts}".split())
     profile = Profile(title, size, digest, signature, canonical, moves_to)
-    return Reading(profile, found, columns, {target: "\n".join(texts) for target, texts in links.items()})
+    return Reading(
+        profile,
+        found,
+        columns,
+        {target: "\n".join(sorted(set(map(terms.label, texts)))) for target, texts in links.items()},
+    )
 
 
 def _normalized(address: str | None, options: Options) -> str | None:

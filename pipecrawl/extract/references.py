@@ -61,12 +61,11 @@ def of_style_sheet(body: bytes, content_type: str | None, url: str, strip: Seque
 def link_texts(document: Document, url: str, strip: Sequence[str], routes: bool) -> dict[str, list[str]]:
     """By normalized URL, the different texts of the links to it. A crawl keeps only the first."""
     texts: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for link in document.select("a[href]:not(a[href] a)")[: links.MAX_LINKS]:
-        href = link.attr("href") or ""
+    for href, text in html.labelled_links(document):
         if not (routes and urls.route_of(href)):
             href = href[: href.find("#") + 1] or href
         if href != "#":
-            texts[href][html.label_of(link)] = None
+            texts[href][text.strip()[: links.MAX_TEXT]] = None
     base = urls.base_of(url, html.declared_base(document))
     found: defaultdict[str, list[str]] = defaultdict(list)
     for href, labels in texts.items():

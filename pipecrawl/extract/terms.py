@@ -15,20 +15,24 @@ UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u3005-\u9fff\uac00-\ud7af\uf900-\ufaff\uf
 _IS_UNSPACED = re.compile(f"[{UNSPACED}]")
 _BEYOND_ASCII = re.compile("[^\x00-\x7f]+")
 # These would otherwise turn into letters or digits, and join the word before them.
-_SIGNS = re.compile("[™℠¹²³⁰-ⁿ¼-¾]")
-# Accents, the vowel points of Hebrew and Arabic, and what is invisible within a word.
-_IGNORED = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f\xad\u200d\u2060\ufe00-\ufe0f]")
+_RAISED = re.compile("[™℠¹²³⁰-ⁿ¼-¾]")
+INVISIBLE = "\xad\u200b\u200d\u2060\ufe00-\ufe0f\ufeff"
+# Accents, and the vowel points of Hebrew and Arabic.
+_IGNORED = re.compile(f"[\u0300-\u036f\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u065f{INVISIBLE}]")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "\u0131": "i", "æ": "ae", "œ": "oe"})
 
 # The index takes any character beyond ASCII for a letter. These are private-use ones, which no folded text has.
 _PLUS, _SHARP, _OPERATOR, _NAME = "\ue000", "\ue001", "\ue002", "\ue003"
 _PLUS_PLUS = re.compile(r"\+\+(?<=\b[a-z]\+\+)")
 _HASH = re.compile(r"#(?<=\b[a-z]#)(?!\w)")
-OPERATOR = re.compile(r"[-!#%&*+./:<=>?@^|~]{1,4}")
+_SIGN = "[-!#%&*+./:<=>?@^|~]"
+OPERATOR = re.compile(_SIGN + "{1,4}")
+_FREE_OPERATOR = re.compile(rf"{_SIGN}(?<!\S.){_SIGN}{{0,3}}(?!\S)")
 _SEPARATORS = bytes(each for each in range(128) if not (chr(each).isalnum() or chr(each) == "_"))
 _TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 
-_NUMBERING = re.compile(r"^(?:\w+ )?(?:[A-Z]|\d+)(?:\.\d+)*\.? (?=\D)")
+_DIVIDES = re.compile(r"[^\w ]|^\d")
+_NUMBERING = re.compile(r"^(?:(?:\w+ )?(?:[A-Z]|\d+)(?:\.\d+)*\.|\d+(?:\.\d+)*) (?=\D)")
 _BETWEEN_NAMES = re.compile(r" [-\u2013\u2014|·»] |: |, ")
 _LONGEST_NAME = 8
 
@@ -49,11 +53,10 @@ def of(text: str) -> list[str]:
     return split(folded(text))
 
 
-def parts(folded_text: str) -> str:
+def parts(folded_text: str, its_terms: Sequence[str]) -> str:
     """Further terms by which a text is found: the words within max_page_size, and operators such as := and ->>."""
-    words = sorted(set(folded_text.split()))
-    operators = [operator(word) for word in words if not word[0].isalnum() and OPERATOR.fullmatch(word)]
-    joined = sorted({term for term in split(" ".join(word for word in words if "_" in word)) if "_" in term})
+    joined = sorted({term for term in its_terms if "_" in term}) if "_" in folded_text else []
+    operators = map(operator, sorted(set(_FREE_OPERATOR.findall(folded_text))))
     return " ".join([*joined, *operators]).replace("_", " ")
 
 
@@ -74,23 +77,25 @@ def name(terms: Sequence[str]) -> str:
 @lru_cache(maxsize=16384)
 def label(text: str) -> str:
     """The terms of a title, a heading or a link's text, and then its names, which also keep a phrase within it."""
-    return " ".join([*of(text), *dict.fromkeys(map(name, names(text)))]) if text else ""
+    whole = of(text)
+    return " ".join([*whole, *dict.fromkeys(map(name, [whole, *_other_names(text)]))]) if whole else ""
 
 
-def names(text: str) -> Iterator[list[str]]:
-    """What a label may be called. "9.4. os.path.join(a, b) - Paths" is also called "path.join", "join" and "Paths"."""
-    yield of(text)
+def _other_names(text: str) -> Iterator[list[str]]:
+    """What else a label is called. "9.4. os.path.join(a) - Paths" is also "os.path.join", "join" and "Paths"."""
+    if not _DIVIDES.search(text):
+        return
     for piece in _BETWEEN_NAMES.split(_NUMBERING.sub("", text).partition("(")[0]):
         if 0 < len(terms := of(piece)) <= _LONGEST_NAME:
             yield terms
             if "." in (last := piece.split()[-1]):
-                dotted = of(last)
+                dotted = terms if last == piece else of(last)
                 yield from (dotted[start:] for start in range(len(dotted)))
 
 
 @lru_cache(maxsize=4096)
 def _folded_run(run: str) -> str:
-    return "".join(map(_folded_character, unicodedata.normalize("NFKC", _SIGNS.sub(" ", run))))
+    return "".join(map(_folded_character, unicodedata.normalize("NFKC", _RAISED.sub(" ", run))))
 
 
 @cache

@@ -61,17 +61,17 @@ def words(body: bytes, content_type: str | None, url: str) -> set[str]:
 
 
 def main_document(
-    body: bytes, content_type: str | None, url: str, selection: Selection = MAIN_CONTENT
+    body: bytes, content_type: str | None, url: str, selection: Selection = MAIN_CONTENT, parsed: Document | None = None
 ) -> tuple[Document, str, bool]:
     """An HTML page with only its main content, the base of its links, and whether --select matches anything.
 
-    This takes half as long as `read`.
+    This takes half as long as `read`. A caller that has parsed the body already may hand that over, to be changed.
     """
-    document, base, matched = _selected(body, content_type, url, selection)
+    document, base, matched = _selected(parsed or html.parse(body, content_type), url, selection)
     if not selection.select:
         content.keep_main(document)
         if not document.text.strip():  # No part of the page stands out.
-            document, base, _ = _selected(body, content_type, url, selection)
+            document, base, _ = _selected(html.parse(body, content_type), url, selection)
     return document, base, matched
 
 
@@ -88,9 +88,8 @@ def _read_html(body: bytes, content_type: str | None, url: str, selection: Selec
     return Text(written, document)
 
 
-def _selected(body: bytes, content_type: str | None, url: str, selection: Selection) -> tuple[Document, str, bool]:
+def _selected(document: Document, url: str, selection: Selection) -> tuple[Document, str, bool]:
     """The visible part of the selection, the base of its links, and whether --select matches anything."""
-    document = html.parse(body, content_type)
     base = urls.base_of(url, html.declared_base(document))
     content.fill_streamed(document)
     # These are found first, since pruning could change what their selector matches.

@@ -1,5 +1,6 @@
 """Spreads work on many pages over all cores, for the commands that read stored bodies."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -86,6 +87,7 @@ def _begin(work: Callable[[Any], Any]) -> None:
     """A worker leaves Ctrl-C to its parent, and dies with it."""
     global _work
     _work = work
+    gc.set_threshold(20_000)  # By default, the collector would scan the many objects of each page again and again.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(signal, "pthread_sigmask"):
         signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)  # A broken pool ends its other workers with SIGTERM.

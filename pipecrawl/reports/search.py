@@ -29,7 +29,7 @@ def table(hits: Iterable[Hit]) -> Iterator[str]:
     for number, row in enumerate(map(row_of, hits), 1):
         if number > 1:
             yield ""
-        yield from _wrapped(f"{row.title or '(no title)'} ({row.score:.3g})", f"{number:>2}. ")
+        yield from _wrapped(row.title or "(no title)", f"{number:>2}. ")
         yield _INDENT + printable(row.link)
         yield from _wrapped(row.snippet, _INDENT)
 

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from pipecrawl.extract import terms
+from pipecrawl.store.index.matching import Match
 
 MOST_TERMS = 64
 _QUOTES = '"\u201c\u201d\u201e'
@@ -35,21 +36,24 @@ class Query(NamedTuple):
         is_few = not self.quoted and 1 < len(self.words) <= 4
         return [(glue.join(self.whole),) for glue in ("", "_")] if is_few else []
 
-    def with_all_words(self) -> str:
-        return self._match(" AND ".join(map(_phrase, self.wanted)), *map(_phrase, self.joined))
+    def with_all_words(self) -> Match:
+        return self._match(" OR ".join([" AND ".join(map(_phrase, self.wanted)), *map(_phrase, self.joined)]))
 
-    def with_some_words(self) -> str | None:
+    def with_some_words(self) -> Match | None:
         """None if that would be the same query. The quoted phrases are still needed."""
         if not self.words or len(self.wanted) < 2:
             return None
         some = " OR ".join(map(_phrase, self.words + self.quoted[:1]))
         return self._match(" AND ".join([*map(_phrase, self.quoted), f"({some})"]))
 
-    def _match(self, *ways: str) -> str:
-        # A page with the whole query as a phrase or a name matches anyway. Saying so only adds to its score.
-        bonuses = [(terms.name(self.whole),), *([self.whole] if len(self.wanted) > 1 else [])]
-        match = " OR ".join(f"({way})" for way in (*ways, *map(_phrase, bonuses)))
-        return f"({match}) NOT ({' OR '.join(map(_phrase, self.excluded))})" if self.excluded else match
+    def _match(self, needed: str) -> Match:
+        # A page with the whole query as a name or as a phrase matches anyway. Saying so only adds to its score.
+        name, excluded = _phrase((terms.name(self.whole),)), " OR ".join(map(_phrase, self.excluded))
+        phrase = f" OR {_phrase(self.whole)}" if len(self.wanted) > 1 else ""
+        unless = f" NOT ({excluded})" if excluded else ""
+        return Match(
+            f"({needed} OR {name}{phrase}){unless}", f"({needed} OR {name}){unless}", [name, f"title: ({needed})"]
+        )
 
 
 def parse(text: str) -> Query:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from pipecrawl.analysis.search.query import Phrase, Query
 from pipecrawl.extract import terms
 from pipecrawl.extract.passages import Passage
-from pipecrawl.store.index import fulltext
+from pipecrawl.store.index import matching
 
 LENGTH = 200
 _LEAD = 50
@@ -20,7 +20,7 @@ _LEAD = 50
 _MOST_FORMS = 200
 # What lies between these pieces holds no term.
 _PIECE = re.compile(
-    rf"[{terms.UNSPACED}]|\b[A-Za-z](?:\+\+|#(?!\w))|[^\W{terms.UNSPACED}](?:[^\W{terms.UNSPACED}]|[\xad\u0300-\u0dff])*"
+    rf"[{terms.UNSPACED}]|\b[A-Za-z](?:\+\+|#(?!\w))|[^\W{terms.UNSPACED}](?:[^\W{terms.UNSPACED}]|[\u0300-\u0dff{terms.INVISIBLE}])*"
     rf"|(?<!\S){terms.OPERATOR.pattern}(?!\S)"
 )
 
@@ -96,14 +96,14 @@ class Highlighter:
 
 def _forms(wanted: set[str], texts: Sequence[str]) -> dict[str, set[str]]:
     """For each term, the terms in these texts that have the same stem."""
-    stem_of, found = fulltext.stems(wanted), set()
+    stem_of, found = matching.stems(wanted), set()
     for term, stem in stem_of.items():
         # The stemmer may add or change a last letter, as in "baking" and "bake", or in "copy" and "copies".
         start = _shared_start(term, stem[:-1] if stem[2:] and stem[-1] in "eil" else stem)
         if start[1:]:
             pattern = re.compile(f"{start}(?<![0-9a-z]{start})[a-z]{{0,10}}(?![0-9a-z])")
             found.update(sorted({form for text in texts for form in pattern.findall(text)}, key=len)[:_MOST_FORMS])
-    stems = fulltext.stems(found - wanted) | stem_of
+    stems = matching.stems(found - wanted) | stem_of
     return {term: {term} | {form for form in stems if stems[form] == stem_of.get(term)} for term in wanted}
 
 

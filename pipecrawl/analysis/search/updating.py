@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from pipecrawl.analysis import derived, profiles
 from pipecrawl.analysis.derived import Body, Indexer, batches
 from pipecrawl.analysis.profiles import Corpus
-from pipecrawl.extract import shingles, terms
+from pipecrawl.extract import shingles
 from pipecrawl.store import crawls, redirects
 from pipecrawl.store.database import Database
 from pipecrawl.store.index import fulltext, values
@@ -78,9 +78,9 @@ def _with_links(index: Index, entry: Entry, spellings: list[str], stamp: str) ->
     for url in spellings:
         for texts, count in fulltext.anchor_texts(index, url):
             inlinks += count
-            for text in set(texts.split("\n")):
+            for text in texts.splitlines():
                 uses[text] += count
     commonest = sorted(uses, key=lambda text: (-uses[text], text))[:_MOST_LINK_TEXTS]
     # A text counts once more each time that its uses double, so that a menu does not drown the other links.
-    labels = (terms.label(text) for text in commonest for _ in range(uses[text].bit_length()))
+    labels = (text for text in commonest for _ in range(uses[text].bit_length()))
     return entry, Links(stamp, inlinks, " ".join(labels))

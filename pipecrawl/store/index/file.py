@@ -140,6 +140,7 @@ def _begin_again(db: Database) -> None:
         db.run(f'DROP TABLE IF EXISTS "{name}"')
     schema.metadata.create_all(db.connection, checkfirst=False)
     db.run(schema.WORDS)
+    db.run(schema.LARGE_SEGMENTS)
     db.run(f"PRAGMA application_id = {_APPLICATION_ID}")
     db.run(f"PRAGMA user_version = {_USER_VERSION}")
 

@@ -1,16 +1,14 @@
-"""The full-text index of one crawl. Whoever changes it must be inside `Index.alone`."""
+"""Changing the full-text index, which holds one crawl. That is done only inside `Index.alone`."""
 
 import hashlib
-import sqlite3
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import delete, func, insert, select
 
 from pipecrawl.store.index import built, values
 from pipecrawl.store.index.file import Index, UnusableError
-from pipecrawl.store.index.schema import TOKENIZER, WORD_COLUMNS, anchor, entry, measure, totals
+from pipecrawl.store.index.schema import WORD_COLUMNS, anchor, entry, measure, totals
 from pipecrawl.store.index.values import Key
 from pipecrawl.store.sql import one_of
 
@@ -23,13 +21,6 @@ _ADD_WORDS = f"INSERT INTO words (rowid, {_COLUMNS}) VALUES (?, {_MARKS})"
 _DELETE_WORDS = f"INSERT INTO words (words, rowid, {_COLUMNS}) VALUES ('delete', ?, {_MARKS})"
 _ADD_ENTRY = "INSERT INTO entry (url, sha256, context, moves_to, own_size) VALUES (?, ?, ?, ?, ?)"
 _MEASURE = "INSERT OR REPLACE INTO measure SELECT id, own_size + ?, ? FROM entry WHERE id = ?"
-# FTS5's BM25 divides all counts by 0.25 + 0.75 * size / mean, which buries long reference pages. So the weight of
-# each column undoes that for the row, and divides by the column's own 1 - b + b * size / mean instead.
-_WEIGHT = "{weight} * ({mean} + 3 * size) / (4 * ({mean} + {b} * (size - {mean})))"
-_BEST = """
-SELECT words.rowid, -bm25(words, {weights}) AS score, inlinks FROM words CROSS JOIN measure ON id = words.rowid
-WHERE words MATCH ? ORDER BY score DESC, inlinks DESC LIMIT ?
-"""
 
 
 class Entry(NamedTuple):
@@ -52,12 +43,6 @@ class Links(NamedTuple):
     stamp: str
     sources: int
     text: str
-
-
-class Weight(NamedTuple):
-    weight: float
-    b: float = 0
-    """As in BM25: from 0 to 1, how much a page's length counts against it."""
 
 
 def target_of(url: str) -> int:
@@ -138,29 +123,10 @@ def finish(index: Index, done: built.Built) -> None:
     """Says that the index is whole, and begins a snapshot of it."""
     with index.writing() as db:
         db.run(delete(totals))
-        db.run(insert(totals).from_select(totals.c.keys(), select(func.count(), func.avg(measure.c.size))))
+        db.run(insert(totals).from_select(totals.c.keys(), select(func.avg(measure.c.size))))
         built.clear(db, built.SEARCH)
         built.record(db, done)
     index.rows(select(totals))
-
-
-def best(index: Index, match: str, weights: Mapping[str, Weight], limit: int) -> Sequence[tuple[int, float, int]]:
-    """The entry id, the score and the in-links of the best matches of an FTS5 query. Each column has a weight."""
-    mean = float(index.rows("SELECT max(mean_size) FROM totals")[0][0] or 1)
-    factors = ", ".join(_WEIGHT.format(mean=mean, **weights[column]._asdict()) for column in WORD_COLUMNS)
-    return index.rows(_BEST.format(weights=factors), (match, limit))
-
-
-def stems(terms: Collection[str]) -> dict[str, str]:
-    """What the index makes of each term."""
-    listed = list(terms)
-    with closing(sqlite3.connect(":memory:")) as db:
-        db.execute(f'CREATE VIRTUAL TABLE terms USING fts5(term, tokenize="{TOKENIZER}")')
-        db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(terms, instance)")
-        db.executemany("INSERT INTO terms (rowid, term) VALUES (?, ?)", enumerate(listed))
-        # The stemmer works on bytes, so it may leave half a character.
-        found = db.execute("SELECT doc, CAST(term AS BLOB) FROM stems")
-        return {listed[number]: stem.decode(errors="ignore") for number, stem in found}
 
 
 def _links_text(index: Index, of: Entry) -> str | None:

@@ -46,9 +46,11 @@ entry = Table(
 )
 
 # What ranking needs of each row of `words`. The table is narrow, since a query reads it for every match.
-measure = Table("measure", metadata, _key("id"), *_columns(Integer, "size", "inlinks"))
+measure = Table(
+    "measure", metadata, _key("id"), *_columns(Integer, "size", "inlinks"), Index("measure_by_inlinks", "inlinks")
+)
 # Its one row sums up `measure`.
-totals = Table("totals", metadata, Column("pages", Integer), Column("mean_size", Float))
+totals = Table("totals", metadata, Column("mean_size", Float))
 
 # The texts with which one entry links to one URL, a line for each. `target` is a hash of the URL.
 anchor = Table("anchor", metadata, _key("target"), _key("source"), Column("texts", Text), sqlite_with_rowid=False)
@@ -58,6 +60,8 @@ TOKENIZER = "porter ascii tokenchars '_'"
 WORD_COLUMNS = ("title", "headings", "text", "parts", "links")
 # Its rowid is an entry's id. It keeps no copy of the text, so a row can be deleted only by giving its text again.
 WORDS = f"""CREATE VIRTUAL TABLE words USING fts5({", ".join(WORD_COLUMNS)}, content='', tokenize="{TOKENIZER}")"""
+# FTS5 gathers so many bytes before it writes them. With its default of 1 MB, it spends much of its time merging.
+LARGE_SEGMENTS = f"INSERT INTO words (words, rank) VALUES ('hashsize', {2**25})"
 
 # The text is last, so that SQLite can read the other columns without it.
 content = Table(
