@@ -18,6 +18,7 @@ _DEFINED_TERM = "dt[id], dt:has(a[id], a[name])"
 _COLOURING = "pre span, code span, dt[id] span, dt[id] em, a > code, p > code + code"
 _LINE_OF_CODE = "pre span:is([class*=line i], .ln, .lnt)"
 """Or its number. Only a style sheet sets these apart."""
+_ANCHOR = ":is(a[id], a[name]):not([href])"
 _TERM_LEVEL = 7
 _LONGEST_HEADING = 300
 _LONGEST_FRAGMENT = 200
@@ -57,6 +58,7 @@ def of_document(document: Document) -> list[Passage]:
     marks.clear(document, document.text)
     _keep_words_apart(document)
     fragments: list[str] = []
+    anchors = list(filter(_opens_a_block, document.select(f"{_ANCHOR}:not(:is({tree.HEADINGS}, dt) *)")))
     enclosing: dict[int, str] = {}
     for heading in document.select(f":is({tree.HEADINGS}, {_DEFINED_TERM}):not(:is({tree.HEADINGS}, dt) *)"):
         level = _TERM_LEVEL if heading.tag == "dt" else int(heading.tag[1])
@@ -65,6 +67,9 @@ def of_document(document: Document) -> list[Passage]:
         heading.insert(0, Text(f"{_OPEN}{len(fragments)}{_CLOSE}"))
         heading.append(Text(_CLOSE))
         fragments.append(enclosing[level])
+    for anchor in anchors:
+        anchor.insert_before(Text(f"{_OPEN}{len(fragments)}{_CLOSE}{_CLOSE}"))
+        fragments.append(_name_of(anchor))
     lead, *sections = document.to_text(_PLAIN).split(_OPEN)
     passages = of_text(lead)
     for section in sections:
@@ -78,11 +83,8 @@ def of_document(document: Document) -> list[Passage]:
 
 def defined_names(document: Document) -> list[str]:
     """What a page seems to define without a heading: a <dfn>, or the code or bold text that opens a block."""
-    found = [
-        each.text
-        for each in document.select(":is(td, th, p, li, dt) > :is(code, b, strong):first-of-type")
-        if not any(node.text.strip() for node in islice(each.previous_siblings, _MOST_WRAPPERS))
-    ]
+    opening = document.select(":is(td, th, p, li, dt) > :is(code, b, strong):first-of-type")
+    found = [each.text for each in opening if _opens_a_block(each)]
     found += [each.text for each in document.select("dfn")]
     return [name.partition("(")[0] for name in dict.fromkeys(found) if len(name) <= _LONGEST_HEADING]
 
@@ -109,18 +111,31 @@ def _keep_words_apart(document: Document) -> None:
         tree.surround(element, " ", " ")
 
 
+def _opens_a_block(element: Element) -> bool:
+    for node in islice(element.previous_siblings, _MOST_WRAPPERS):
+        if isinstance(node, Element) and node.matches(tree.BLOCKS):
+            break
+        if node.text.strip():
+            return False
+    return True
+
+
 def _fragment_of(heading: Element) -> str:
     """The id of the heading, of a section that begins with it, of an anchor within it, or of one just before it."""
-    if own := heading.attr("id"):
-        return own[:_LONGEST_FRAGMENT]
-    places, before = [heading], None
-    while len(places) <= _MOST_WRAPPERS and isinstance(parent := places[-1].parent, Element) and parent.tag != "body":
-        before = tree.first_element(places[-1].previous_siblings)
-        if before is not None and before.text.strip():
+    places = [heading]
+    while len(places) <= _MOST_WRAPPERS and (parent := places[-1].parent) is not None and _is_first(places[-1]):
+        if not isinstance(parent, Element) or parent.tag == "body":
             break
         places.append(parent)
-    anchors = [*places[1:], heading.select_one("[id], a[name]"), tree.first_element(heading.previous_siblings)]
-    for anchor in anchors[:-1] if anchors[-1] is None or anchors[-1].text.strip() else anchors:
-        if anchor is not None and (name := anchor.attr("id") or (anchor.tag == "a" and anchor.attr("name"))):
-            return name[:_LONGEST_FRAGMENT]
-    return ""
+    before = tree.first_element(heading.previous_siblings)
+    near = [heading.select_one("[id], a[name]"), None if before is None or before.text.strip() else before]
+    return next(filter(None, (_name_of(each) for each in places + near if each is not None)), "")
+
+
+def _is_first(element: Element) -> bool:
+    return not any(node.text.strip() for node in islice(element.previous_siblings, _MOST_WRAPPERS))
+
+
+def _name_of(element: Element) -> str:
+    name = element.attr("id") or (element.attr("name") if element.tag == "a" else None) or ""
+    return name if len(name) <= _LONGEST_FRAGMENT else ""

@@ -10,6 +10,7 @@ from pipecrawl.extract import visible as visible_text
 from pipecrawl.extract.inspection import Options
 from pipecrawl.extract.passages import Passage
 from pipecrawl.extract.text import Selection
+from pipecrawl.extract.visible import size_of
 from pipecrawl.model.exchange import Headers, header
 from pipecrawl.web import media, urls
 
@@ -21,6 +22,8 @@ class Profile(NamedTuple):
     title: str | None
     size: int
     """How many terms it gives the index."""
+    is_list: bool
+    """Most of its main text is in links, as in an index or a table of contents."""
     digest: str | None
     """Pages with the same main content share it. None if the page has no content to compare."""
     signature: str | None
@@ -62,6 +65,7 @@ def read(
     main = text.main_document(head, content_type, url, selection, document)[0] if is_html else None
     plain = None if is_html else text.read(head, content_type, url)
     defined = passages.defined_names(main) if main is not None else []
+    is_list = main is not None and _is_list(main)
     found = passages.of_document(main) if main is not None else passages.of_text(plain.markdown if plain else "")
     lines = terms.folded("\n".join(f"{each.heading}\t{each.text}" for each in found))
     words = terms.split(lines)
@@ -85,7 +89,7 @@ def read(
     parts = " ".join([terms.parts(lines, words), *(terms.name(terms.of(name)) for name in defined)])
     columns = terms.label(title or ""), headings, lines, parts
     size = len(words) + len(f"{columns[0]} {headings} {parts}".split())
-    profile = Profile(title, size, digest, signature, canonical, moves_to)
+    profile = Profile(title, size, is_list, digest, signature, canonical, moves_to)
     return Reading(
         profile,
         found,
@@ -97,6 +101,10 @@ def read(
 def _normalized(address: str | None, options: Options) -> str | None:
     target = urls.normalize(address, None, options.strip, options.routes) if address else None
     return target and target.url
+
+
+def _is_list(main: Document) -> bool:
+    return 2 * size_of("".join(link.text for link in main.select("a[href]:not(a a)"))) > size_of(main.text)
 
 
 def _pictures(main: Document, base: str) -> list[str]:

@@ -7,6 +7,7 @@ between words, each character is a term.
 import re
 import unicodedata
 import zlib
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 
@@ -56,7 +57,11 @@ def of(text: str) -> list[str]:
 def parts(folded_text: str, its_terms: Sequence[str]) -> str:
     """Further terms by which a text is found: the words within max_page_size, and operators such as := and ->>."""
     joined = sorted({term for term in its_terms if "_" in term}) if "_" in folded_text else []
-    operators = map(operator, sorted(set(_FREE_OPERATOR.findall(folded_text))))
+    operators = [
+        operator(signs)
+        for signs, count in Counter(_FREE_OPERATOR.findall(folded_text)).items()
+        for _ in range(count.bit_length())
+    ]
     return " ".join([*joined, *operators]).replace("_", " ")
 
 

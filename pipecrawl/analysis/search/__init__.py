@@ -6,13 +6,11 @@ from pipecrawl.analysis.derived import Indexer, batches
 from pipecrawl.analysis.search import ranking, snippets, updating
 from pipecrawl.analysis.search.query import Query
 from pipecrawl.analysis.search.snippets import Highlighter, Snippet
-from pipecrawl.extract.passages import Passage
 from pipecrawl.store.crawls import Crawl
 from pipecrawl.store.database import Database
 from pipecrawl.store.index import fulltext
 from pipecrawl.store.index.built import Unread
 from pipecrawl.store.index.file import Index
-from pipecrawl.store.index.values import Key
 from pipecrawl.web import urls
 
 _PAGES_IN_MEMORY = 20
@@ -42,7 +40,7 @@ def search(indexer: Indexer, db: Database, crawl: Crawl, query: Query, limit: in
         is_partial = bool(found)
     hits = []
     for batch in batches(found, _PAGES_IN_MEMORY):
-        texts = [_text(index, each.entry.key) for each in batch]
+        texts = [_text(index, each) for each in batch]
         highlighter = Highlighter(query, texts)
         for match, text in zip(batch, texts, strict=True):
             url, (fragment, snippet) = match.entry.url, highlighter.snippet(text)
@@ -52,6 +50,8 @@ def search(indexer: Indexer, db: Database, crawl: Crawl, query: Query, limit: in
     return Results(hits, is_partial, unread)
 
 
-def _text(index: Index, key: Key) -> snippets.Page:
-    passages = list(map(Passage._make, fulltext.required(index, key, "passages")))
-    return snippets.Page(passages, fulltext.text_of(index, key))
+def _text(index: Index, page: ranking.Ranked) -> snippets.Page:
+    key = page.entry.key
+    return snippets.Page(
+        page.profile.title or "", fulltext.required(index, key, "passages"), fulltext.text_of(index, key)
+    )

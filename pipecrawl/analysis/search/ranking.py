@@ -12,12 +12,13 @@ from pipecrawl.store.index.file import Index
 from pipecrawl.store.index.fulltext import Entry
 from pipecrawl.store.index.matching import Match, Weight
 
+# A site's own index names every subject and explains none, so the text of such a list counts for little.
 _WEIGHTS = {
-    "title": Weight(4),
-    "headings": Weight(2.5),
-    "links": Weight(1.5),
-    "parts": Weight(0.5),
-    "text": Weight(0.4, b=0.3),
+    "title": Weight(4, in_list=4),
+    "headings": Weight(2.5, in_list=0.12),
+    "links": Weight(1.5, in_list=1.5),
+    "parts": Weight(0.5, in_list=0.025),
+    "text": Weight(0.4, in_list=0.02, b=0.3),
 }
 _SPARE = 30
 """So many more matches than are wanted are read at first, since some may be duplicates."""

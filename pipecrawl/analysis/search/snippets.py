@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from heapq import nlargest
 from itertools import accumulate, groupby, takewhile
 from math import log
 from typing import NamedTuple
@@ -18,6 +19,7 @@ LENGTH = 200
 _LEAD = 50
 """The characters that are shown before the first match."""
 _MOST_FORMS = 200
+_LOOKED_AT_CLOSELY = 30
 # What lies between these pieces holds no term.
 _PIECE = re.compile(
     rf"[{terms.UNSPACED}]|\b[A-Za-z](?:\+\+|#(?!\w))|[^\W{terms.UNSPACED}](?:[^\W{terms.UNSPACED}]|[\u0300-\u0dff{terms.INVISIBLE}])*"
@@ -29,7 +31,9 @@ Snippet = list[tuple[str, bool]]
 
 
 class Page(NamedTuple):
-    passages: Sequence[Passage]
+    title: str
+    passages: Sequence[Sequence[str]]
+    """Each has the fields of a `Passage`. A long page has thousands, so only those that are needed become one."""
     folded: str
     """A line for each passage, in which a tab follows the heading."""
 
@@ -39,19 +43,20 @@ class Highlighter:
 
     def __init__(self, query: Query, pages: Sequence[Page]) -> None:
         self._query = query
-        self._phrases = list(dict.fromkeys([*query.wanted, *query.joined, query.whole]))
-        self._forms = _forms({term for phrase in self._phrases for term in phrase}, [page.folded for page in pages])
-        self._patterns = {phrase: self._pattern(phrase) for phrase in self._phrases}
+        self._forms = {term: {term} for phrase in [*query.joined, query.whole] for term in phrase}
+        self._forms |= _forms({term for phrase in query.wanted for term in phrase}, [page.folded for page in pages])
+        self._patterns = {phrase: self._pattern(phrase) for phrase in [*query.wanted, *query.joined]}
+        self._whole = self._pattern(query.whole)
 
     def snippet(self, page: Page) -> tuple[str, Snippet]:
         """With it comes the fragment that leads there. A page that matches only by its links shows its beginning."""
-        place = self._best_passage(page)
-        shown = ""
-        for passage in page.passages[place or 0 :]:
+        place, shown = self._best_passage(page), ""
+        for passage in map(Passage._make, page.passages[place or 0 :]):
             shown = " ".join(filter(None, (shown, passage.heading, passage.text)))
             if len(shown) >= LENGTH:
                 break
-        return "" if place is None else page.passages[place].fragment, _window(shown, list(self._matches(shown)))
+        fragment = "" if place is None else Passage._make(page.passages[place]).fragment
+        return fragment, _window(shown, list(self._matches(shown)))
 
     def _pattern(self, phrase: Phrase) -> re.Pattern[str]:
         if signs := terms.signs_of(phrase[0]):
@@ -63,22 +68,28 @@ class Highlighter:
         return re.compile(rf"{start}(?<![^\W_]{start})(?:{ends}){others}(?![^\W_])")
 
     def _best_passage(self, page: Page) -> int | None:
-        """Rare words count for more than common ones, and a heading for more than its text."""
+        """Rare words count for more than common ones, a heading for more than its text, and the whole query most."""
         lines = page.folded.split("\n")
         ends = list(accumulate(len(line) + 1 for line in lines))
         scores: defaultdict[int, float] = defaultdict(float)
         for phrase, pattern in self._patterns.items():
             counts = Counter(bisect_right(ends, found.start()) for found in pattern.finditer(page.folded))
-            weight = 1 + log(len(lines) / max(len(counts), 1))
-            weight *= 2 if phrase not in self._query.words else 1
+            weight = (1 + log(len(lines) / max(len(counts), 1))) * (1 if phrase in self._query.words else 2)
             for place, count in counts.items():
-                heading = lines[place].partition("\t")[0]
-                scores[place] += weight * (1 + min(count, 5) / 10 + bool(heading and pattern.search(heading)))
-        name, last = terms.name(self._query.whole), self._query.whole[-1]
-        for place, passage in enumerate(page.passages):
-            may_be_named = place in scores or last in passage.fragment.lower()
-            if may_be_named and any(name in terms.label(label).split() for label in passage.labels):
-                scores[place] = 2 * scores[place] + 1
+                in_heading = pattern.search(lines[place], 0, lines[place].find("\t")) is not None
+                scores[place] += weight * (1 + min(count, 5) / 10 + in_heading)
+        name, ending = terms.name(self._query.whole), f".{self._query.whole[-1]}"
+        likely = nlargest(_LOOKED_AT_CLOSELY, scores, key=lambda place: (scores[place], -place))
+        # A qualified name may stand only in an id.
+        likely += [place for place, (fragment, *_) in enumerate(page.passages) if fragment.lower().endswith(ending)]
+        named = {place for place in likely if _has_name(Passage._make(page.passages[place]).labels, name)}
+        if _has_name([page.title], name):  # The whole page is about it.
+            return min(named or scores, default=None)
+        for place in set(likely):
+            if place in named:
+                scores[place] = 3 * scores[place] + 1
+            elif self._whole.search(lines[place]):
+                scores[place] *= 1.5
         return max(scores, key=lambda place: (scores[place], -place), default=None)
 
     def _matches(self, text: str) -> Iterator[tuple[int, int, Phrase]]:
@@ -107,6 +118,10 @@ def _forms(wanted: set[str], texts: Sequence[str]) -> dict[str, set[str]]:
     return {term: {term} | {form for form in stems if stems[form] == stem_of.get(term)} for term in wanted}
 
 
+def _has_name(labels: list[str], name: str) -> bool:
+    return any(name in terms.label(label).split() for label in labels)
+
+
 def _shared_start(*words: str) -> str:
     return "".join(letters[0] for letters in takewhile(lambda each: len(set(each)) == 1, zip(*words, strict=False)))
 
@@ -129,6 +144,7 @@ def _window(text: str, matches: list[tuple[int, int, Phrase]]) -> Snippet:
     if end < len(text) and (space := text.rfind(" ", end - _LEAD, end + 1)) >= 0:
         end = space
     marked = {at for begin, stop, _ in matches for at in range(begin, stop)}
+    marked |= {at + 1 for at in marked if at + 2 in marked and text[at + 1] == " "}
     runs = groupby(range(start, min(end, len(text))), marked.__contains__)
     pieces = [("".join(map(text.__getitem__, run)), is_match) for is_match, run in runs]
     return [("... ", False)] * (start > 0) + pieces + [(" ...", False)] * (end < len(text))

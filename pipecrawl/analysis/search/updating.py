@@ -15,8 +15,7 @@ from pipecrawl.store.database import Database
 from pipecrawl.store.index import fulltext, values
 from pipecrawl.store.index.built import SEARCH, Built
 from pipecrawl.store.index.file import FILE_NAME, Index
-from pipecrawl.store.index.fulltext import Entry, Links
-from pipecrawl.store.index.values import Key
+from pipecrawl.store.index.fulltext import Entry, Links, NewEntry
 
 _PAGES_IN_A_COMMIT = 1000
 _MOST_LINK_TEXTS = 1000
@@ -49,10 +48,11 @@ def _remove_others(indexer: Indexer, bodies: Sequence[Body]) -> list[Body]:
     return new
 
 
-def _entries(index: Index, bodies: Sequence[Body]) -> Iterator[tuple[str, Key, str | None, int, dict[str, str]]]:
+def _entries(index: Index, bodies: Sequence[Body]) -> Iterator[NewEntry]:
     for body in bodies:
         if found := profiles.stored(index, body.key):
-            yield body.page.url, body.key, found.moves_to, found.size, values.read(index, body.key, "link_texts")
+            texts = values.read(index, body.key, "link_texts")
+            yield NewEntry(body.page.url, body.key, found.moves_to, found.size, found.is_list, texts)
 
 
 def _write_words(indexer: Indexer, moves: dict[str, str]) -> None:

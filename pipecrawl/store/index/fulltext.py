@@ -19,8 +19,8 @@ TERMS = "terms"
 _COLUMNS, _MARKS = ", ".join(WORD_COLUMNS), ", ".join("?" * len(WORD_COLUMNS))
 _ADD_WORDS = f"INSERT INTO words (rowid, {_COLUMNS}) VALUES (?, {_MARKS})"
 _DELETE_WORDS = f"INSERT INTO words (words, rowid, {_COLUMNS}) VALUES ('delete', ?, {_MARKS})"
-_ADD_ENTRY = "INSERT INTO entry (url, sha256, context, moves_to, own_size) VALUES (?, ?, ?, ?, ?)"
-_MEASURE = "INSERT OR REPLACE INTO measure SELECT id, own_size + ?, ? FROM entry WHERE id = ?"
+_ADD_ENTRY = "INSERT INTO entry (url, sha256, context, moves_to, own_size, is_list) VALUES (?, ?, ?, ?, ?, ?)"
+_MEASURE = "INSERT OR REPLACE INTO measure SELECT id, own_size + ?, is_list, ? FROM entry WHERE id = ?"
 
 
 class Entry(NamedTuple):
@@ -35,6 +35,16 @@ class Entry(NamedTuple):
     @property
     def key(self) -> Key:
         return Key(self.sha256, self.context)
+
+
+class NewEntry(NamedTuple):
+    url: str
+    key: Key
+    moves_to: str | None
+    size: int
+    is_list: bool
+    link_texts: dict[str, str]
+    """By their target."""
 
 
 class Links(NamedTuple):
@@ -66,13 +76,12 @@ def text_of(index: Index, key: Key) -> str:
     return str(required(index, key, TERMS)[WORD_COLUMNS.index("text")])
 
 
-def add(index: Index, pages: Iterable[tuple[str, Key, str | None, int, dict[str, str]]]) -> None:
-    """Each page is its URL, its key, the URL that it moves to, its size, and its link texts by their target."""
+def add(index: Index, pages: Iterable[NewEntry]) -> None:
     with index.writing() as db:
         built.clear(db, built.SEARCH)
         anchors = []
-        for url, key, moves_to, size, texts in pages:
-            db.rows(_ADD_ENTRY, (url, *key, moves_to, size))
+        for url, key, moves_to, size, is_list, texts in pages:
+            db.rows(_ADD_ENTRY, (url, *key, moves_to, size, is_list))
             [(source,)] = db.rows("SELECT last_insert_rowid()", ())
             anchors += [(target_of(target), source, text) for target, text in texts.items()]
         db.write_many("INSERT INTO anchor VALUES (?, ?, ?)", sorted(anchors))

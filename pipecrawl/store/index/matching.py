@@ -13,7 +13,7 @@ MOST_SCORED = 10_000
 
 # FTS5's BM25 divides all counts by 0.25 + 0.75 * size / mean, which buries long reference pages. So the weight of
 # each column undoes that for the row, and divides by the column's own 1 - b + b * size / mean instead.
-_WEIGHT = "{weight} * ({mean} + 3 * size) / (4 * ({mean} + {b} * (size - {mean})))"
+_WEIGHT = "iif(is_list, {in_list}, {weight}) * ({mean} + 3 * size) / (4 * ({mean} + {b} * (size - {mean})))"
 _BEST = """
 SELECT words.rowid, -bm25(words, {weights}) AS score, inlinks FROM words CROSS JOIN measure ON id = words.rowid
 WHERE words MATCH ? {among} ORDER BY score DESC, inlinks DESC LIMIT ?
@@ -38,6 +38,8 @@ class Match(NamedTuple):
 
 class Weight(NamedTuple):
     weight: float
+    in_list: float
+    """The weight on a page that is a list of links."""
     b: float = 0
     """As in BM25: from 0 to 1, how much a page's length counts against it."""
 

@@ -40,6 +40,7 @@ entry = Table(
     _key("id"),
     *_columns(Text, "url", "sha256", "context", "moves_to"),
     Column("own_size", Integer),  # In terms, without those of the links to it.
+    Column("is_list", Integer),
     Column("links_stamp", Text),  # It changes whenever the links to the page do. NULL until it has its row in `words`.
     Column("links", Text),  # What that row has in the column of this name.
     sqlite_autoincrement=True,
@@ -47,7 +48,11 @@ entry = Table(
 
 # What ranking needs of each row of `words`. The table is narrow, since a query reads it for every match.
 measure = Table(
-    "measure", metadata, _key("id"), *_columns(Integer, "size", "inlinks"), Index("measure_by_inlinks", "inlinks")
+    "measure",
+    metadata,
+    _key("id"),
+    *_columns(Integer, "size", "is_list", "inlinks"),
+    Index("measure_by_inlinks", "inlinks"),
 )
 # Its one row sums up `measure`.
 totals = Table("totals", metadata, Column("mean_size", Float))
