@@ -17,7 +17,8 @@ from pipecrawl.store.database import open_reader
 
 __all__ = ["Folder", "Link", "Page", "open"]
 
-_warn = logging.getLogger("pipecrawl").warning
+_log = logging.getLogger("pipecrawl")
+_log.addHandler(logging.NullHandler())  # Nothing is printed unless the program has set up logging.
 
 
 class Folder:
@@ -45,7 +46,7 @@ class Folder:
 
     def sql(self, query: str, params: Sequence[Any] | Mapping[str, Any] = ()) -> Iterator[dict[str, Any]]:
         """The rows of one read-only statement, by column name. `params` fills its `?` or `:name` marks."""
-        columns, rows = long_answers.sql(self.path, query, params, _warn)
+        columns, rows = long_answers.sql(self.path, query, params, _log.warning)
         return (dict(zip(columns, row, strict=True)) for row in rows)
 
     def report(self, crawl: int | None = None, all_links: bool = False) -> Iterator[str]:
@@ -71,20 +72,20 @@ class Folder:
         from pipecrawl.api import auditing  # Slow to import.
 
         skip, path = [skip] if isinstance(skip, str) else skip, None if baseline is None else Path(baseline)
-        return (row._asdict() for row in auditing.audit(self.path, crawl, skip, path, _warn).rows())
+        return (row._asdict() for row in auditing.audit(self.path, crawl, skip, path, _log.warning).rows())
 
     def search(self, words: str, limit: int = DEFAULT_RESULTS, *, crawl: int | None = None) -> Iterator[dict[str, Any]]:
         """The rows of `pipecrawl search`, the best first: url, title, snippet, score and link."""
         from pipecrawl.api import searching  # Slow to import.
 
-        hits = searching.search(self.path, words, limit, crawl, _warn)
+        hits = searching.search(self.path, words, limit, crawl, _log.warning)
         return (searching.row_of(hit)._asdict() for hit in hits)
 
     def rank(self, limit: int | None = None, *, crawl: int | None = None) -> Iterator[dict[str, Any]]:
         """The rows of `pipecrawl rank`, the highest first: url, pagerank and inlinks."""
         from pipecrawl.api import searching  # Slow to import.
 
-        return (row._asdict() for row in searching.rank(self.path, limit, crawl, _warn))
+        return (row._asdict() for row in searching.rank(self.path, limit, crawl, _log.warning))
 
     def duplicates(
         self, similarity: float = DEFAULT_SIMILARITY, *, crawl: int | None = None
@@ -92,7 +93,7 @@ class Folder:
         """The rows of `pipecrawl duplicates`: group, url and similarity. Each group's first row is the one to keep."""
         from pipecrawl.api import searching  # Slow to import.
 
-        return (row._asdict() for row in searching.duplicates(self.path, similarity, crawl, _warn).rows)
+        return (row._asdict() for row in searching.duplicates(self.path, similarity, crawl, _log.warning).rows)
 
     def diff(
         self,

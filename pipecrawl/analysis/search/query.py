@@ -36,6 +36,11 @@ class Query(NamedTuple):
         is_few = not self.quoted and 1 < len(self.words) <= 4
         return [(glue.join(self.whole),) for glue in ("", "_")] if is_few else []
 
+    @property
+    def names(self) -> set[str]:
+        """A title, heading or link text that has one of these is the query itself, with or without its fillers."""
+        return {terms.name(self.whole), terms.name(sum(self.wanted, ()))}
+
     def with_all_words(self) -> Match:
         return self._match(" OR ".join([" AND ".join(map(_phrase, self.wanted)), *map(_phrase, self.joined)]))
 
@@ -48,7 +53,10 @@ class Query(NamedTuple):
 
     def _match(self, needed: str) -> Match:
         # A page with the whole query as a name or as a phrase matches anyway. Saying so only adds to its score.
-        name, excluded = _phrase((terms.name(self.whole),)), " OR ".join(map(_phrase, self.excluded))
+        name, excluded = (
+            " OR ".join(f'"{each}"' for each in sorted(self.names)),
+            " OR ".join(map(_phrase, self.excluded)),
+        )
         phrase = f" OR {_phrase(self.whole)}" if len(self.wanted) > 1 else ""
         unless = f" NOT ({excluded})" if excluded else ""
         return Match(

@@ -52,7 +52,7 @@ class Highlighter:
         """With it comes the fragment that leads there. A page that matches only by its links shows its beginning."""
         place, shown = self._best_passage(page), ""
         for passage in map(Passage._make, page.passages[place or 0 :]):
-            shown = " ".join(filter(None, (shown, passage.heading, passage.text)))
+            shown = f"{shown} {' - '.join(filter(None, (passage.heading, passage.text)))}".lstrip()
             if len(shown) >= LENGTH:
                 break
         fragment = "" if place is None else Passage._make(page.passages[place]).fragment
@@ -78,12 +78,12 @@ class Highlighter:
             for place, count in counts.items():
                 in_heading = pattern.search(lines[place], 0, lines[place].find("\t")) is not None
                 scores[place] += weight * (1 + min(count, 5) / 10 + in_heading)
-        name, ending = terms.name(self._query.whole), f".{self._query.whole[-1]}"
+        names, ending = self._query.names, f".{self._query.whole[-1]}"
         likely = nlargest(_LOOKED_AT_CLOSELY, scores, key=lambda place: (scores[place], -place))
         # A qualified name may stand only in an id.
         likely += [place for place, (fragment, *_) in enumerate(page.passages) if fragment.lower().endswith(ending)]
-        named = {place for place in likely if _has_name(Passage._make(page.passages[place]).labels, name)}
-        if _has_name([page.title], name):  # The whole page is about it.
+        named = {place for place in likely if _has_name(Passage._make(page.passages[place]).labels, names)}
+        if _has_name([page.title], names):  # The whole page is about it.
             return min(named or scores, default=None)
         for place in set(likely):
             if place in named:
@@ -118,8 +118,8 @@ def _forms(wanted: set[str], texts: Sequence[str]) -> dict[str, set[str]]:
     return {term: {term} | {form for form in stems if stems[form] == stem_of.get(term)} for term in wanted}
 
 
-def _has_name(labels: list[str], name: str) -> bool:
-    return any(name in terms.label(label).split() for label in labels)
+def _has_name(labels: list[str], names: set[str]) -> bool:
+    return any(names.intersection(terms.label(label).split()) for label in labels)
 
 
 def _shared_start(*words: str) -> str:
