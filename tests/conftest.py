@@ -9,6 +9,7 @@ from hypothesis import settings
 import pipecrawl
 from pipecrawl.browser.finding import find_browser
 from pipecrawl.pipeline import workers
+from tests.support.corpus import Corpus
 from tests.support.server import Site
 from tests.support.workdir import Workdir
 
@@ -45,6 +46,11 @@ def work(tmp_path):
     workdir = Workdir(tmp_path)
     yield workdir
     workdir.clean_up()
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return Corpus(tmp_path)
 
 
 @pytest.fixture(autouse=True)

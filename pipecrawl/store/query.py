@@ -19,7 +19,7 @@ _DESCRIBING = {"table_info", "table_xinfo", "table_list", "index_list", "index_i
 _CHECKING = {"integrity_check", "quick_check"}
 # These only read as long as they are given no value.
 _ASKING = {"application_id", "compile_options", "freelist_count", "function_list", "journal_mode", "page_count"}
-_ASKING |= {"data_version", "page_size", "user_version"}  # FTS5 asks for the first.
+_ASKING |= {"page_size", "user_version"}
 _STEPS_BETWEEN_LOOKS = 20_000
 _ADVICE = "Only reading is allowed here. To list the views and their columns, type: pipecrawl sql"
 

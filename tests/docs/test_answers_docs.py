@@ -65,9 +65,20 @@ def test_the_reference_commands_run_and_every_query_finds_rows(docs, work):
         work.run("start", docs / "", "--same-host", "--sitemaps")
     for query in blocks("sql.md", "sql", docs):
         assert work.query(query), query
-    commands = [block for name in ("sql.md", "exports.md", "answers.md") for block in blocks(name, "sh", docs)]
+    commands = [
+        block for name in ("sql.md", "exports.md", "search.md", "answers.md") for block in blocks(name, "sh", docs)
+    ]
     done = shell(work, "set -e\n" + "".join(commands))
     assert "Disallow: /admin/" in done.stdout and work.query("SELECT id FROM crawls") == [(2,)]
+
+
+@needs_sh
+def test_from_seeds_to_a_ranked_search(docs, work):
+    script = "".join(blocks("recipes.md", "sh", docs, "From")).replace("example.org 500", f"{docs.host} 500")
+    assert "Guide - **Boil water**." in shell(work, f"set -e\n{script}").stdout
+    (work.path / "ranked.py").write_text(*blocks("recipes.md", "python", docs, "From"))
+    assert work.run(program=["ranked.py"]).stdout.split()[0] == docs / "guide/"
+    assert set(json_lines(work.path / "corpus.jsonl")) == {docs / path for path in ("", "guide/", "twin")}
 
 
 @needs_sh
@@ -138,15 +149,17 @@ def test_every_view_column_state_option_and_public_name_is_documented(tmp_path):
         fields = [each.name for each in dataclasses.fields(kind)] if dataclasses.is_dataclass(kind) else []
         public += [name for name in (*vars(kind), *fields) if not name.startswith("_")]
     readers = [command for command in COMMANDS if command.name not in ("start", "resume", "demo", "ui")]
-    flags = {"answers.md": [], "exports.md": [], "audit.md": list(Check)}
+    flags = {"answers.md": [], "exports.md": [], "audit.md": list(Check), "search.md": []}
+    pages = {"export": "exports.md", "audit": "audit.md"} | dict.fromkeys(("search", "rank", "duplicates"), "search.md")
     for command in readers:
         named = [each.opts[0] for each in command.params if each.opts[0][0] == "-" and each.name != "folder"]
-        flags[{"export": "exports.md", "audit": "audit.md"}.get(command.name, "answers.md")] += named
+        flags[pages.get(command.name, "answers.md")] += named
     for page, names in {
         "sql.md": [name for view, columns in answers.views(tmp_path).items() for name in (view, *columns)],
         "answers.md": [*State, *MARKS.values(), *flags["answers.md"]],
         "exports.md": flags["exports.md"],
         "audit.md": flags["audit.md"],
+        "search.md": flags["search.md"],
         "python.md": public,
     }.items():
         assert [name for name in names if not re.search(rf"(`|### ){name}\b", text_of(page))] == [], page

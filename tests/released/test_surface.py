@@ -3,6 +3,7 @@
 import inspect
 
 import pipecrawl
+from pipecrawl.api import answers, searching
 from pipecrawl.cli.app import COMMANDS
 from pipecrawl.model.checks import AuditRow, Check
 from pipecrawl.model.reasons import Reason
@@ -36,10 +37,14 @@ def test_commands_and_flags():
         "status": "--dir --crawl --format -o --output --all",
         "why": "--dir --crawl",
         "sql": "--dir --format -o --output",
+        "search": "--dir --crawl --format -o --output --limit",
+        "rank": "--dir --crawl --format -o --output --limit",
+        "duplicates": "--dir --crawl --format -o --output --similarity",
         "audit": "--dir --crawl --format -o --output --fail-on --skip --baseline --save-baseline",
         "broken": "--dir --crawl --format -o --output",
         "diff": "--dir --crawl --format -o --output --content --show --select --drop",
-        "export": "--dir --crawl --format -o --output --field --each --select --drop --no-links --changed",
+        "export": "--dir --crawl --format -o --output --field --each --select --drop --no-links --changed"
+        " --unique --crawled-only",
         "forget": "--dir --keep",
         "ui": "--dir --port",
     }
@@ -65,6 +70,16 @@ def test_views_and_their_columns(tmp_path):
         "frontier": "crawl_id url host priority hops",
         "sitemaps": "crawl_id url http_status detail",
     }
+
+
+def test_the_rows_and_views_that_come_from_the_index(tmp_path):
+    database.prepare(tmp_path)
+    views = answers.views(tmp_path)
+    assert " ".join(views["contents"]) == "crawl_id url text language description canonical published noindex"
+    assert " ".join(views["ranks"]) == "crawl_id url pagerank"
+    assert searching.SearchRow._fields == ("url", "title", "snippet", "score", "link")
+    assert searching.RankRow._fields == ("url", "pagerank", "inlinks")
+    assert searching.Duplicate._fields == ("group", "url", "similarity")
 
 
 def test_states_and_their_marks():
@@ -127,6 +142,9 @@ def test_the_python_api():
         "report": "crawl=None, all_links=False",
         "why": "url, crawl=None",
         "broken": "crawl=None",
+        "search": "words, limit=10, crawl=None",
+        "rank": "limit=None, crawl=None",
+        "duplicates": "similarity=0.9, crawl=None",
         "audit": "crawl=None, skip=(), baseline=None",
         "diff": "old=None, new=None, content=False, select=(), drop=()",
     }

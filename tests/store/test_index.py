@@ -1,13 +1,15 @@
+import random
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
-from pipecrawl.api import answers, auditing
+from pipecrawl.api import answers, auditing, long_answers, searching
 from pipecrawl.extract import inspection
 from pipecrawl.pipeline import pool
-from pipecrawl.store import index
+from pipecrawl.store import database
+from pipecrawl.store.index import file as index
 from tests.support.scripted import ScriptedWeb, short
 from tests.support.sites import sound, to
 
@@ -96,3 +98,43 @@ def test_one_bad_page_does_not_stop_an_audit(web, monkeypatch):
     monkeypatch.setattr(inspection, "inspect", lambda *given: 1 / 0 if given[2].endswith("b") else real(*given))
     done = auditing.audit(web.folder)
     assert len(done.groups) == 1 and any("/b could not be read (ZeroDivisionError" in gap for gap in done.gaps)
+
+
+def all_answers(web):
+    folder, tell = web.folder, (notes := []).append
+    hits, ranks = searching.search(folder, "a1", 10, None, tell), searching.rank(folder, None, None, tell)
+    texts = list(long_answers.sql(folder, "SELECT url, text FROM contents", (), tell).rows)
+    assert hits and ranks and texts
+    return (hits, ranks, texts, searching.duplicates(folder, 0.9, None, tell)), " ".join(notes)
+
+
+def test_no_damaged_page_of_the_index_changes_an_answer(web):
+    wanted, _ = all_answers(web)
+    whole, rng, rebuilt = (web.folder / "index.db").read_bytes(), random.Random(1), 0
+    for start in range(0, len(whole), 4096):
+        (web.folder / "index.db").write_bytes(whole[:start] + rng.randbytes(4096) + whole[start + 4096 :])
+        found, notes = all_answers(web)
+        assert found == wanted and "temporary" not in notes
+        rebuilt += "damaged" in notes
+    assert rebuilt > 10
+
+
+def test_a_read_only_index_is_used_while_it_is_current(web, monkeypatch):
+    wanted, _ = all_answers(web)
+    real = database._connect
+    monkeypatch.setattr(database, "_connect", lambda path, write: real(path, write and path != web.folder / "index.db"))
+    assert all_answers(web) == (wanted, "")
+    web.start()
+    found, notes = all_answers(web)
+    assert found[:2] == wanted[:2] and "temporary" in notes
+
+
+def test_forget_leaves_no_word_of_a_forgotten_page(web):
+    web.routes["/b"] = sound("b", "zanzibar " + " ".join(map(str, range(50_000))))
+    web.start()
+    all_answers(web)
+    web.routes["/b"], size = sound("b"), (web.folder / "index.db").stat().st_size
+    web.start()
+    answers.forget_crawls(web.folder, keep=1)
+    left = (web.folder / "index.db").read_bytes()
+    assert b"zanzibar" not in left and len(left) < size / 2 and all_answers(web)[1] == ""

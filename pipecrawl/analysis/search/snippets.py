@@ -18,6 +18,8 @@ from pipecrawl.store.index import matching
 LENGTH = 200
 _LEAD = 50
 """The characters that are shown before the first match."""
+_MOST_SHOWN = 10
+"""Passages. A snippet runs on into the next ones if its own is short."""
 _MOST_FORMS = 200
 _LOOKED_AT_CLOSELY = 30
 # What lies between these pieces holds no term.
@@ -50,13 +52,11 @@ class Highlighter:
 
     def snippet(self, page: Page) -> tuple[str, Snippet]:
         """With it comes the fragment that leads there. A page that matches only by its links shows its beginning."""
-        place, shown = self._best_passage(page), ""
-        for passage in map(Passage._make, page.passages[place or 0 :]):
-            shown = f"{shown} {' - '.join(filter(None, (passage.heading, passage.text)))}".lstrip()
-            if len(shown) >= LENGTH:
-                break
-        fragment = "" if place is None else Passage._make(page.passages[place]).fragment
-        return fragment, _window(shown, list(self._matches(shown)))
+        place = self._best_passage(page)
+        passages = list(map(Passage._make, page.passages[place or 0 :][:_MOST_SHOWN]))
+        first, *following = [" - ".join(filter(None, (each.heading, each.text))) for each in passages] or [""]
+        shown = " ".join([first, *following])[: len(first) + 2 * LENGTH]
+        return "" if place is None else passages[0].fragment, _window(shown, list(self._matches(shown)), len(first))
 
     def _pattern(self, phrase: Phrase) -> re.Pattern[str]:
         if signs := terms.signs_of(phrase[0]):
@@ -131,13 +131,13 @@ def _terms_of(piece: str) -> list[str]:
     return [terms.operator(piece)] if terms.OPERATOR.fullmatch(piece) else terms.of(piece)
 
 
-def _window(text: str, matches: list[tuple[int, int, Phrase]]) -> Snippet:
-    """The stretch with the most different matches, and the first of several such."""
+def _window(text: str, matches: list[tuple[int, int, Phrase]], before: int) -> Snippet:
+    """The stretch with the most different matches that begins before a place, and the first of several such."""
 
     def variety(start: int) -> int:
         return len({phrase for begin, end, phrase in matches if start <= begin and end <= start + LENGTH})
 
-    start = max(sorted({0, *(max(begin - _LEAD, 0) for begin, _, _ in matches)}), key=variety)
+    start = max(sorted({0, *(max(begin - _LEAD, 0) for begin, _, _ in matches if begin < before)}), key=variety)
     if start and (space := text.find(" ", start - 1, start + _LEAD)) >= 0:
         start = space + 1
     end = start + LENGTH

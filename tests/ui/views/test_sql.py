@@ -1,3 +1,6 @@
+import threading
+
+from pipecrawl.api import answers
 from pipecrawl.ui.views import sql
 from tests.support.sketch import Doc, To
 from tests.ui.visitor import texts
@@ -31,3 +34,14 @@ def test_the_download_is_the_commands_csv(visitor, sketch, work):
         work.run("sql", query, "-o", "rows.csv")
         assert response.data.splitlines() == (work.path / "rows.csv").read_bytes().splitlines()
         assert response.text.startswith("\ufefftitle,")
+
+
+def test_a_query_that_waits_for_the_index_says_so(visitor, sketch, monkeypatch):
+    sketch.crawl({"/": []})
+    real, may_build, query = answers.index_for, threading.Event(), "SELECT pagerank FROM ranks"
+    monkeypatch.setattr(answers, "index_for", lambda *given: may_build.wait() and real(*given))
+    with monkeypatch.context() as hurried:
+        hurried.setattr(sql, "QUERY_SECONDS", 0.01)
+        assert "being built" in visitor.post("/sql", 200, query=query).text
+    may_build.set()
+    assert texts(visitor.post("/sql", 200, query=query), "#result td") == ["1.0"]
