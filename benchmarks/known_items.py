@@ -44,7 +44,7 @@ class Index(NamedTuple):
 INDEXES = {
     "python3.11-doc": Index("genindex-all.html", ".genindextable a[href]", _sphinx),
     "postgresql-doc-15": Index("bookindex.html", "a.indexterm[href]", _docbook),
-    "sqlite3-doc": Index("keyword_index.html", ".columns li > a[href]", lambda link: [link]),
+    "sqlite3-doc": Index("keyword_index.html", "li > a[href]:not([class*=menu] *)", lambda link: [link]),
 }
 
 

@@ -54,7 +54,7 @@ def run(bench: Bench) -> None:
     print_table(
         ("--similarity", "True pairs", "Precision", "Recall"),
         rows,
-        f"{len(originals):,} pages and {len(planted):,} changed copies. Any two pages of a group count as a found pair.",
+        f"{len(originals):,} pages and {len(planted):,} changed copies. Any two pages of a group count as a pair.",
     )
 
 

@@ -9,7 +9,7 @@ Signatures propose the few keepers to compare a page with (locality-sensitive ha
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from pipecrawl.analysis import profiles
@@ -19,6 +19,7 @@ from pipecrawl.extract import shingles, terms
 from pipecrawl.store import redirects
 from pipecrawl.store.index import fulltext
 from pipecrawl.store.index.built import Unread
+from pipecrawl.store.index.file import Index
 from pipecrawl.store.index.values import Key
 
 _MISSED = 0.001
@@ -26,7 +27,6 @@ _MISSED = 0.001
 _NEIGHBOURS = 10
 """How far to look back among the pages that share a band. Pages from one template can all share it."""
 _MOST_COMPARED = 5
-_DEVIATIONS = 3.5
 
 
 class Duplicate(NamedTuple):
@@ -65,12 +65,10 @@ def find(indexer: Indexer, corpus: Corpus, similarity: float) -> Duplicates:
     named = {url: canonical and landings.get(canonical, canonical) for url, canonical in canonicals.items()}
     ordered = [pages[url] for url in by_preference(named) if url in pages]
 
-    @lru_cache(maxsize=2 * _MOST_COMPARED)
-    def shingles_of(key: Key) -> set[str]:
-        return set(shingles.of(terms.split(fulltext.text_of(indexer.index, key))))
+    recent = lru_cache(maxsize=2 * _MOST_COMPARED)(partial(shingles_of, indexer.index))
 
     def compare(first: _Page, second: _Page) -> float:
-        return shingles.jaccard(shingles_of(first.key), shingles_of(second.key))
+        return shingles.jaccard(recent(first.key), recent(second.key))
 
     groups: defaultdict[int, list[tuple[str, float]]] = defaultdict(list)
     matches = _keepers(ordered, similarity, compare)
@@ -84,6 +82,10 @@ def find(indexer: Indexer, corpus: Corpus, similarity: float) -> Duplicates:
         for url, how_similar in group
     ]
     return Duplicates(rows, stubs, unread)
+
+
+def shingles_of(index: Index, key: Key) -> set[str]:
+    return set(shingles.of(terms.words(fulltext.text_of(index, key))))
 
 
 def by_preference(canonicals: Mapping[str, str | None]) -> list[str]:
@@ -106,7 +108,7 @@ def _keepers(
         first_of.setdefault(page.digest, place)
     signed = [place for place in first_of.values() if pages[place].signature]
     bands = [_earlier_in_band(pages, signed, band) for band in _bands(similarity)]
-    least_estimate = similarity - _DEVIATIONS * (similarity * (1 - similarity) / shingles.SLOTS) ** 0.5
+    least_estimate = similarity - shingles.error(similarity)
     found: list[tuple[int, float]] = []
     for place, page in enumerate(pages):
         match = found[first] if (first := first_of[page.digest]) != place else (place, 1.0)

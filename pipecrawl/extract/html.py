@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 
 import turbohtml
 from turbohtml import Document, Element, SelectorSyntaxError, Text
 
 from pipecrawl.errors import InputError
 from pipecrawl.extract import css, embedded, xhtml
-from pipecrawl.extract.links import BREAKS, MAX_LINKS, Outline, label
+from pipecrawl.extract.links import BREAKS, MAX_LINKS, NODES_PER_TEXT, Outline
 from pipecrawl.web import charsets, media
 
 _INERT = "template:not([shadowrootmode])"
@@ -64,11 +65,13 @@ def title_of(document: Document) -> str | None:
 
 
 def labelled_links(document: Document) -> Iterator[tuple[str, str]]:
-    """The reference and the text of each anchor. The white space in a text is not tidied."""
+    """The reference and all the words of each anchor, with those of its images. White space is not tidied."""
     # Only a link with more than running text needs a walk through its parts.
-    composite = set(document.select(f"a:has({', '.join(BREAKS)}, img, script, style, a)"))
+    composite = set(document.select(f"a:has({', '.join(BREAKS)}, img, svg, script, style, a, span + span)"))
     for link in document.select("a[href]")[:MAX_LINKS]:
-        yield link.attr("href") or "", label(_contents(link)) if composite and link in composite else link.text
+        parts = islice(_contents(link), NODES_PER_TEXT) if composite and link in composite else None
+        yield link.attr("href") or "", " ".join(text for _, text in parts) if parts else link.text
+    yield from ((area.attr("href") or "", area.attr("alt") or "") for area in document.select("area[href]"))
 
 
 def styled_assets(document: Document) -> Iterator[tuple[str, str]]:

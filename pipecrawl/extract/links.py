@@ -24,7 +24,7 @@ LINK_TAGS = ("a", "area", "frame", "iframe", "meta")
 _LINK, _FRAME, _REFRESH, _ASSET = Kind.LINK.value, Kind.FRAME.value, Kind.REFRESH.value, Kind.ASSET.value
 BREAKS = frozenset({"br", "p", "div", "li", "dt", "dd", "td", "th", "h1", "h2", "h3", "h4", "h5", "h6", "figcaption"})
 # Anchors can nest, so reading each to its end would take quadratic time.
-_NODES_PER_TEXT = 100
+NODES_PER_TEXT = 100
 _URL_PADDING = "".join(map(chr, range(0x21)))
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
 # Cloudflare puts these in pages: a hidden e-mail address, and bait for crawlers.
@@ -108,12 +108,12 @@ def collect(
         if known is None and len(links) >= MAX_LINKS:
             note = because(Reason.TOO_MANY_LINKS, limit=MAX_LINKS)
         elif known is None or not known.text or (known.rel and _is_nofollow(known.rel)):
-            words = (known and known.text) or (_tidy(text, MAX_TEXT) if node is None else label(page.contents(node)))
+            label = (known and known.text) or (_tidy(text, MAX_TEXT) if node is None else _label(page.contents(node)))
             rel = rel and _tidy_rel(rel)
             if known and (_is_nofollow(rel) or not _is_nofollow(known.rel)) and rel != css.STYLE_SHEET:
                 rel = known.rel
-            links[key] = FoundLink(target.url, target.spelling, kind, words, rel)
-            if words and kind == _LINK and "nofollow" not in rel:
+            links[key] = FoundLink(target.url, target.spelling, kind, label, rel)
+            if label and kind == _LINK and "nofollow" not in rel:
                 settled.add(reference)
 
     for tag, attribute, node in page.elements:
@@ -164,10 +164,10 @@ def references_of(tag: str, attribute: Attributes) -> Iterator[tuple[str | None,
         yield from ((reference, _ASSET) for reference in embedded.references(tag, attribute))
 
 
-def label(contents: Iterator[tuple[str, str]]) -> str:
+def _label(contents: Iterator[tuple[str, str]]) -> str:
     """An anchor's text or, if it has none, that of its first described image."""
     words = alt = ""
-    for tag, text in islice(contents, _NODES_PER_TEXT):
+    for tag, text in islice(contents, NODES_PER_TEXT):
         if not tag:
             words += text[: 20 * MAX_TEXT]
             if len(words) >= 20 * MAX_TEXT:

@@ -14,7 +14,7 @@ LONGEST = 1000
 
 # Noncharacters, which `marks.clear` removes from the page's own text.
 _OPEN, _CLOSE = marks.BOLD[0], marks.BOLD[1]
-_DEFINED_TERM = "dt[id], dt:has(a[id], a[name])"
+_DEFINED_TERM = f"dt[id], dt:has(a[id], a[name]), details[id] > summary:not(:has({tree.HEADINGS}))"
 _COLOURING = "pre span, code span, dt[id] span, dt[id] em, a > code, p > code + code"
 _LINE_OF_CODE = "pre span:is([class*=line i], .ln, .lnt)"
 """Or its number. Only a style sheet sets these apart."""
@@ -24,9 +24,12 @@ _LONGEST_HEADING = 300
 _LONGEST_FRAGMENT = 200
 _MOST_WRAPPERS = 6
 _QUALIFIED = re.compile(r"^[^\W\d]\w*(?:\.[^\W\d]\w*)+$")
-_PLAIN = PlainText(bullet="", images=True, layout="strict")
+_PERMALINK = re.compile(r"(?: #| ?[¶§])$")
+_PLAIN = PlainText(bullet="", layout="strict")
+# After a sentence if it can be, or else after a word, or else anywhere.
 _CUT = re.compile(
-    f".{{{LONGEST // 2},{LONGEST}}}(?:[.!?] |[。\uff01\uff1f]|$)|.{{1,{LONGEST}}}(?: |$)|.{{1,{LONGEST}}}"
+    rf".{{{LONGEST // 2},{LONGEST}}}(?:[.!?] |[。\uff01\uff1f]|$)|.{{1,{LONGEST}}}(?: |$)"
+    rf"|.{{1,{LONGEST}}}(?![0-9A-Za-z])|.{{1,{LONGEST}}}"
 )
 
 
@@ -58,10 +61,10 @@ def of_document(document: Document) -> list[Passage]:
     marks.clear(document, document.text)
     _keep_words_apart(document)
     fragments: list[str] = []
-    anchors = list(filter(_opens_a_block, document.select(f"{_ANCHOR}:not(:is({tree.HEADINGS}, dt) *)")))
+    anchors = list(filter(_opens_a_block, document.select(f"{_ANCHOR}:not(:is({tree.HEADINGS}, dt, summary) *)")))
     enclosing: dict[int, str] = {}
     for heading in document.select(f":is({tree.HEADINGS}, {_DEFINED_TERM}):not(:is({tree.HEADINGS}, dt) *)"):
-        level = _TERM_LEVEL if heading.tag == "dt" else int(heading.tag[1])
+        level = int(heading.tag[1]) if heading.tag.startswith("h") else _TERM_LEVEL
         enclosing = {above: each for above, each in enclosing.items() if above < level}
         enclosing[level] = _fragment_of(heading) or next(reversed(enclosing.values()), "")
         heading.insert(0, Text(f"{_OPEN}{len(fragments)}{_CLOSE}"))
@@ -74,7 +77,7 @@ def of_document(document: Document) -> list[Passage]:
     passages = of_text(lead)
     for section in sections:
         number, title, rest = (*section.split(_CLOSE, 2), "", "")[:3]
-        title = tree.one_line(title).rstrip(" #¶§")
+        title = _PERMALINK.sub("", tree.one_line(title))
         if len(title) > _LONGEST_HEADING:  # A tag that is not closed, or a paragraph that is meant to look large.
             title, rest = "", f"{title} {rest}"
         passages += _cut(fragments[int(number)] if passages else "", title, rest)
@@ -107,8 +110,11 @@ def _keep_words_apart(document: Document) -> None:
         caption.tag = "p"
         (caption.parent or caption).insert_before(caption)
     inline.separate_words(document, tree.Classes(document))
-    for element in tree.each(document, "sup", "img"):
-        tree.surround(element, " ", " ")
+    for raised in document.select("sup"):
+        if raised.text not in ("st", "nd", "rd", "th"):
+            tree.surround(raised, " ", " ")
+    for image in document.select("img"):
+        image.insert_before(Text(f" {marks.without_stand_ins(image.attr('alt') or '')} "))
 
 
 def _opens_a_block(element: Element) -> bool:
@@ -121,15 +127,21 @@ def _opens_a_block(element: Element) -> bool:
 
 
 def _fragment_of(heading: Element) -> str:
-    """The id of the heading, of a section that begins with it, of an anchor within it, or of one just before it."""
-    places = [heading]
-    while len(places) <= _MOST_WRAPPERS and (parent := places[-1].parent) is not None and _is_first(places[-1]):
-        if not isinstance(parent, Element) or parent.tag == "body":
-            break
-        places.append(parent)
-    before = tree.first_element(heading.previous_siblings)
-    near = [heading.select_one("[id], a[name]"), None if before is None or before.text.strip() else before]
-    return next(filter(None, (_name_of(each) for each in places + near if each is not None)), "")
+    """The id of the heading, of a box that begins with it, of an anchor in or beside it, or of its own section."""
+    if own := _name_of(heading):
+        return own
+    places: list[Element | None] = []
+    box = heading
+    while (
+        len(places) < _MOST_WRAPPERS and _is_first(box) and isinstance(box.parent, Element) and box.parent.tag != "body"
+    ):
+        places.append(box := box.parent)
+    places.append(heading.select_one("[id], a[name]"))
+    beside = map(tree.first_element, (heading.previous_siblings, heading.next_siblings))
+    places += [each for each in beside if each is not None and each.tag in ("a", "span") and not each.text.strip()]
+    if (section := heading.closest("section[id]")) is not None and section.select_one(tree.HEADINGS) == heading:
+        places.append(section)
+    return next(filter(None, (_name_of(each) for each in places if each is not None)), "")
 
 
 def _is_first(element: Element) -> bool:

@@ -61,41 +61,41 @@ def read(
     named = versions.named_by(document, url, base, header(headers, "link"))
     canonical = _normalized(next((address for address, code in named if code is None), None), options)
 
-    passages.flatten_code(document)
-    main = text.main_document(head, content_type, url, selection, document)[0] if is_html else None
-    plain = None if is_html else text.read(head, content_type, url)
-    defined = passages.defined_names(main) if main is not None else []
-    is_list = main is not None and _is_list(main)
-    found = passages.of_document(main) if main is not None else passages.of_text(plain.markdown if plain else "")
-    lines = terms.folded("\n".join(f"{each.heading}\t{each.text}" for each in found))
-    words = terms.split(lines)
+    main, found, defined, is_list = None, [], [], False
+    if is_html:
+        passages.flatten_code(document)
+        main = text.main_document(head, content_type, url, selection, document)[0]
+        defined, is_list = passages.defined_names(main), _is_list(main)
+        found = passages.of_document(main)
+    elif plain := text.read(head, content_type, url):
+        found = passages.of_text(plain.markdown)
+    lines = _lines(found)
+    words = terms.words(lines)
 
     digest, signature, moves_to = None, None, None
-    if main is None and plain is None:
+    if len(head) < len(body) or not (is_html or plain):  # Not all of it is text that we have read.
         digest = hashlib.sha256(body).hexdigest() if body else None
     elif main is None or len(words) >= _FEW_TERMS:
-        digest, signature = _fingerprints(words)
-    elif address := inspection.signposted(
-        whole := html.parse_live(head, content_type), url, base, headers, options.strip
-    ):
-        moves_to = _normalized(address, options)
-    elif not shells.is_shell(visible_text.of(whole, title)):
-        pictures = _pictures(main, base)
-        digest, signature = (_digest([*words, *pictures]), None) if pictures and words else _fingerprints(words)
-    if digest and len(head) < len(body):  # Its end has not been read.
-        digest, signature = hashlib.sha256(body).hexdigest(), None
+        digest, signature = _fingerprints(words, [])
+    else:
+        whole = html.parse_live(head, content_type)
+        moves_to = _normalized(inspection.signposted(whole, url, base, headers, options.strip), options)
+        if not (moves_to or shells.is_shell(visible_text.of(whole, title))):
+            digest, signature = _fingerprints(words, _pictures(main, base))
 
+    named_as = terms.label(title or "")
     headings = " ".join(terms.label(label) for each in found for label in each.labels)
-    parts = " ".join([terms.parts(lines, words), *(terms.name(terms.of(name)) for name in defined)])
-    columns = terms.label(title or ""), headings, lines, parts
-    size = len(words) + len(f"{columns[0]} {headings} {parts}".split())
+    parts = f" {terms.GAP} ".join([*terms.parts(lines, words), *(terms.name(terms.of(name)) for name in defined)])
+    size = len(words) + lines.count(terms.GAP) + len(f"{named_as} {headings} {parts}".split())
+    labels = {target: "\n".join(sorted(set(map(terms.label, texts)))) for target, texts in links.items()}
     profile = Profile(title, size, is_list, digest, signature, canonical, moves_to)
-    return Reading(
-        profile,
-        found,
-        columns,
-        {target: "\n".join(sorted(set(map(terms.label, texts)))) for target, texts in links.items()},
-    )
+    return Reading(profile, found, (named_as, headings, lines, parts), labels)
+
+
+def _lines(found: list[Passage]) -> str:
+    # A passage has no form feed of its own, since its white space is tidied.
+    lines = (f"\f{each.heading}\f\t{each.text}" if each.heading else f"\t{each.text}" for each in found)
+    return terms.folded("\n".join(lines)).replace("\f", f" {terms.GAP} ")
 
 
 def _normalized(address: str | None, options: Options) -> str | None:
@@ -112,9 +112,9 @@ def _pictures(main: Document, base: str) -> list[str]:
     return [urls.join(source, base) or source for source in sources if source]
 
 
-def _fingerprints(words: list[str]) -> tuple[str | None, str | None]:
-    return (_digest(words), shingles.signature(words).hex()) if words else (None, None)
-
-
-def _digest(words: list[str]) -> str:
-    return hashlib.blake2b(" ".join(words).encode(errors="replace"), digest_size=16).hexdigest()
+def _fingerprints(words: list[str], pictures: list[str]) -> tuple[str | None, str | None]:
+    """The digest and the signature. A few words beside pictures tell too little for a signature."""
+    if not words:
+        return None, None
+    digest = hashlib.blake2b(" ".join(words + pictures).encode(errors="replace"), digest_size=16).hexdigest()
+    return digest, None if pictures else shingles.signature(words).hex()

@@ -65,7 +65,7 @@ def link_texts(document: Document, url: str, strip: Sequence[str], routes: bool)
         if not (routes and urls.route_of(href)):
             href = href[: href.find("#") + 1] or href
         if href != "#":
-            texts[href][text.strip()[: links.MAX_TEXT]] = None
+            texts[href][text if len(text) <= links.MAX_TEXT else " ".join(text.split())[: links.MAX_TEXT]] = None
     base = urls.base_of(url, html.declared_base(document))
     found: defaultdict[str, list[str]] = defaultdict(list)
     for href, labels in texts.items():

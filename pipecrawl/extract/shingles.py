@@ -1,6 +1,7 @@
 """How alike two texts are: the Jaccard similarity of their shingles, which are their runs of five terms."""
 
 from collections.abc import Iterable, Sequence
+from math import sqrt
 
 from rensa import RMinHash
 
@@ -33,3 +34,8 @@ def signature(terms: Sequence[str]) -> bytes:
 def estimate(first: bytes, second: bytes) -> float:
     """The similarity of two texts, from their signatures."""
     return (int.from_bytes(first) ^ int.from_bytes(second)).to_bytes(SLOTS).count(0) / SLOTS
+
+
+def error(similarity: float) -> float:
+    """An estimate of this similarity is hardly ever off by more. It is 3.5 standard deviations."""
+    return 3.5 * sqrt(similarity * (1 - similarity) / SLOTS)

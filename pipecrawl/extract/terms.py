@@ -24,8 +24,12 @@ _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ħ": "h", "\u0
 
 # The index takes any character beyond ASCII for a letter. These are private-use ones, which no folded text has.
 _PLUS, _SHARP, _OPERATOR, _NAME = "\ue000", "\ue001", "\ue002", "\ue003"
+GAP = "\ue004"
+"""A term that keeps a phrase from matching across it."""
+STOPS = "\u3001\u3002\uff01\uff0c\uff1a\uff1b\uff1f"
+"""The punctuation of Chinese and Japanese becomes a gap, or the characters on both sides would pass for a word."""
 _PLUS_PLUS = re.compile(r"\+\+(?<=\b[a-z]\+\+)")
-_HASH = re.compile(r"#(?<=\b[a-z]#)(?!\w)")
+_HASH = re.compile(r"#(?<=\b[a-z]#)(?![a-z_])")
 _SIGN = "[-!#%&*+./:<=>?@^|~]"
 OPERATOR = re.compile(_SIGN + "{1,4}")
 _FREE_OPERATOR = re.compile(rf"{_SIGN}(?<!\S.){_SIGN}{{0,3}}(?!\S)")
@@ -43,7 +47,7 @@ def folded(text: str) -> str:
     text = text.lower() if text.isascii() else _BEYOND_ASCII.sub(lambda run: _folded_run(run[0]), text).lower()
     if "++" in text:
         text = _PLUS_PLUS.sub(f"{_PLUS} ", text)
-    return _HASH.sub(_SHARP, text) if "#" in text else text
+    return _HASH.sub(f"{_SHARP} ", text) if "#" in text else text
 
 
 def split(folded_text: str) -> list[str]:
@@ -54,15 +58,20 @@ def of(text: str) -> list[str]:
     return split(folded(text))
 
 
-def parts(folded_text: str, its_terms: Sequence[str]) -> str:
-    """Further terms by which a text is found: the words within max_page_size, and operators such as := and ->>."""
-    joined = sorted({term for term in its_terms if "_" in term}) if "_" in folded_text else []
-    operators = [
-        operator(signs)
-        for signs, count in Counter(_FREE_OPERATOR.findall(folded_text)).items()
-        for _ in range(count.bit_length())
-    ]
-    return " ".join([*joined, *operators]).replace("_", " ")
+def words(folded_text: str) -> list[str]:
+    """The terms without the gaps."""
+    return split(folded_text.replace(GAP, ""))
+
+
+def parts(folded_text: str, its_terms: Sequence[str]) -> list[str]:
+    """Further terms by which a text is found: the words within max_page_size, and operators such as := and ->>.
+
+    A term that is frequent comes several times.
+    """
+    joined = {term for term in its_terms if "_" in term} if "_" in folded_text else ()
+    counts = Counter(split(" ".join(joined).replace("_", " ")))
+    counts.update({operator(signs): count for signs, count in Counter(_FREE_OPERATOR.findall(folded_text)).items()})
+    return [term for term in sorted(counts) for _ in range(counts[term].bit_length())]
 
 
 def operator(signs: str) -> str:
@@ -76,7 +85,8 @@ def signs_of(term: str) -> str | None:
 
 def name(terms: Sequence[str]) -> str:
     """One term that stands for exactly these, unstemmed and with nothing before or after them."""
-    return f"{_NAME}{zlib.crc32(' '.join(terms).encode())}"
+    joined = " ".join(terms).replace(f" {GAP}", "")
+    return f"{_NAME}{joined[:3].replace(' ', '_')}{zlib.crc32(joined.encode())}"  # With its start, a false match is far less likely.
 
 
 @lru_cache(maxsize=16384)
@@ -100,7 +110,8 @@ def _other_names(text: str) -> Iterator[list[str]]:
 
 @lru_cache(maxsize=4096)
 def _folded_run(run: str) -> str:
-    return "".join(map(_folded_character, unicodedata.normalize("NFKC", _RAISED.sub(" ", run))))
+    clauses = (unicodedata.normalize("NFKC", each) for each in re.split(f"[{STOPS}]", _RAISED.sub(" ", run)))
+    return f" {GAP} ".join("".join(map(_folded_character, clause)) for clause in clauses)
 
 
 @cache

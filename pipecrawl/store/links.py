@@ -110,6 +110,12 @@ def leading_to(db: Database, crawl_id: int, url_id: int, limit: int | None = Non
     return list(map(Referral._make, db.rows(_LEADING_TO, (url_id, crawl_id, crawl_id, -1 if limit is None else limit))))
 
 
+def texts_to(db: Database, crawl_id: int, target: str, limit: int = 200) -> list[str]:
+    """The different texts of some of the links to a URL."""
+    referrals = leading_to(db, crawl_id, id_of(db, target) or 0, limit)
+    return list(dict.fromkeys(each.text for each in referrals if each.text))
+
+
 def pointing_at(db: Database, crawl_id: int, targets: Iterable[str]) -> Iterator[tuple[str, str, str]]:
     """The target, source and text of the links to these URLs, in the order of `targets`, without sitemap entries."""
     for target in targets:

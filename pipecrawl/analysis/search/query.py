@@ -1,6 +1,7 @@
 """Reads what a user has typed, and writes it in the syntax of FTS5. Any text is a query."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pipecrawl.extract import terms
@@ -8,7 +9,7 @@ from pipecrawl.store.index.matching import Match
 
 MOST_TERMS = 64
 _QUOTES = '"\u201c\u201d\u201e'
-_CLAUSE = re.compile(rf"(-(?=[\w{_QUOTES}]))?(?:[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]|([^\s{_QUOTES}]+))")
+_CLAUSE = re.compile(rf"(-(?=[\w{_QUOTES}]))?(?:[{_QUOTES}]([^{_QUOTES}]*)[{_QUOTES}]|([^\s{_QUOTES}{terms.STOPS}]+))")
 _LONGEST = 10_000
 # They make a question of a few words, and tell nothing of what is sought.
 _FILLERS = frozenset("a an the how do does i to of what is are can in for with and on my".split())  # noqa: SIM905
@@ -48,20 +49,16 @@ class Query(NamedTuple):
         """None if that would be the same query. The quoted phrases are still needed."""
         if not self.words or len(self.wanted) < 2:
             return None
-        some = " OR ".join(map(_phrase, self.words + self.quoted[:1]))
+        some = _any(self.words + self.quoted[:1])
         return self._match(" AND ".join([*map(_phrase, self.quoted), f"({some})"]))
 
     def _match(self, needed: str) -> Match:
         # A page with the whole query as a name or as a phrase matches anyway. Saying so only adds to its score.
-        name, excluded = (
-            " OR ".join(f'"{each}"' for each in sorted(self.names)),
-            " OR ".join(map(_phrase, self.excluded)),
-        )
+        name = _any((each,) for each in sorted(self.names))
         phrase = f" OR {_phrase(self.whole)}" if len(self.wanted) > 1 else ""
-        unless = f" NOT ({excluded})" if excluded else ""
-        return Match(
-            f"({needed} OR {name}{phrase}){unless}", f"({needed} OR {name}){unless}", [name, f"title: ({needed})"]
-        )
+        unless = f" NOT ({_any(self.excluded)})" if self.excluded else ""
+        full, quick = f"({needed} OR {name}{phrase}){unless}", f"({needed} OR {name}){unless}"
+        return Match(full, quick, [name, f"title: ({needed})"])
 
 
 def parse(text: str) -> Query:
@@ -69,7 +66,7 @@ def parse(text: str) -> Query:
     whole: Phrase = ()
     room, is_cut = MOST_TERMS, len(text) > _LONGEST
     for minus, in_quotes, word in _CLAUSE.findall(text[:_LONGEST]):
-        found = terms.of(in_quotes or word)
+        found = terms.of((in_quotes or word).strip(f" {terms.STOPS}"))
         if not found and terms.OPERATOR.fullmatch(signs := (in_quotes or word).strip()):
             operators.append((terms.operator(signs),))
         is_cut |= len(found) > room
@@ -82,6 +79,10 @@ def parse(text: str) -> Query:
     if not whole:
         words, whole = operators[:1], next(iter(operators), ())
     return Query(list(dict.fromkeys(words)), quoted, excluded, whole, is_cut)
+
+
+def _any(phrases: Iterable[Phrase]) -> str:
+    return " OR ".join(map(_phrase, phrases))
 
 
 def _phrase(phrase: Phrase) -> str:

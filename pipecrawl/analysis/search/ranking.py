@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipecrawl.analysis.duplicates import by_preference
+from pipecrawl.analysis.duplicates import by_preference, shingles_of
 from pipecrawl.extract import shingles
 from pipecrawl.extract.profile import Profile
 from pipecrawl.model.defaults import DEFAULT_SIMILARITY
@@ -22,8 +22,12 @@ _WEIGHTS = {
 }
 _SPARE = 30
 """So many more matches than are wanted are read at first, since some may be duplicates."""
+_MOST_COPIES = 2000
+"""The page to keep is sought among at most so many matches."""
 _MOST_COMPARED = 200
 """A long list is not searched for near copies beyond so many results above a page."""
+_TERMS_COMPARED = 50_000
+"""For one query. Beyond them, the estimate alone decides which pages are near copies."""
 
 
 class Ranked(NamedTuple):
@@ -36,20 +40,46 @@ class Ranked(NamedTuple):
 def best(index: Index, match: Match, limit: int) -> list[Ranked]:
     asked = limit + _SPARE
     while True:
-        scores = {
-            entry_id: (score, inlinks) for entry_id, score, inlinks in matching.best(index, match, _WEIGHTS, asked)
-        }
-        groups: list[list[Ranked]] = []
-        by_digest: dict[str | None, list[Ranked]] = {}
+        scores = {each: (score, inlinks) for each, score, inlinks in matching.best(index, match, _WEIGHTS, asked)}
+        groups, may_go_on = _Groups(index, limit), False
         for page in _in_order(index, scores):
-            alike = (group for group in groups[-_MOST_COMPARED:] if _are_alike(group[0], page))
-            if group := (page.profile.digest and by_digest.get(page.profile.digest)) or next(alike, None):
-                group.append(page)
-            elif len(groups) < limit:
-                groups.append(by_digest.setdefault(page.profile.digest or page.entry.url, [page]))
-        if len(groups) == limit or len(scores) < asked:
-            return list(map(_keeper, groups))
+            may_go_on = groups.add(page)
+        if len(scores) < asked or (len(groups.found) == limit and not (may_go_on and asked < _MOST_COPIES)):
+            return list(map(_keeper, groups.found))
         asked *= 8
+
+
+class _Groups:
+    """The best pages, each with the worse ones that are its duplicates."""
+
+    def __init__(self, index: Index, limit: int) -> None:
+        self.found: list[list[Ranked]] = []
+        self._index, self._limit, self._terms_left = index, limit, _TERMS_COMPARED
+        self._by_digest: dict[str, list[Ranked]] = {}
+
+    def add(self, page: Ranked) -> bool:
+        """Tells whether it is a duplicate of one of the best."""
+        digest = page.profile.digest or page.entry.url
+        alike = (group for group in self.found[-_MOST_COMPARED:] if self._are_alike(group[0], page))
+        if group := self._by_digest.get(digest) or next(alike, None):
+            group.append(page)
+            self._by_digest[digest] = group
+        elif len(self.found) < self._limit:
+            self.found.append(self._by_digest.setdefault(digest, [page]))
+        return group is not None
+
+    def _are_alike(self, first: Ranked, second: Ranked) -> bool:
+        if not (first.signature and second.signature):
+            return False
+        margin = shingles.estimate(first.signature, second.signature) - DEFAULT_SIMILARITY
+        size = first.profile.size + second.profile.size
+        if abs(margin) > shingles.error(DEFAULT_SIMILARITY) or size > self._terms_left:
+            return margin >= 0
+        self._terms_left -= size
+        return (
+            shingles.jaccard(*(shingles_of(self._index, each.entry.key) for each in (first, second)))
+            >= DEFAULT_SIMILARITY
+        )
 
 
 def _in_order(index: Index, scores: dict[int, tuple[float, int]]) -> Iterator[Ranked]:
@@ -58,11 +88,6 @@ def _in_order(index: Index, scores: dict[int, tuple[float, int]]) -> Iterator[Ra
     for entry in sorted(by_url, key=lambda each: scores[each.id], reverse=True):
         profile = Profile._make(fulltext.required(index, entry.key, "profile"))
         yield Ranked(entry, scores[entry.id][0], profile, bytes.fromhex(profile.signature or ""))
-
-
-def _are_alike(first: Ranked, second: Ranked) -> bool:
-    is_signed = bool(first.signature and second.signature)
-    return is_signed and shingles.estimate(first.signature, second.signature) >= DEFAULT_SIMILARITY
 
 
 def _keeper(group: list[Ranked]) -> Ranked:

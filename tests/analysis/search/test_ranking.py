@@ -45,6 +45,35 @@ def test_the_text_of_every_link_finds_its_target(corpus):
     assert not any(map(corpus.found, ('"first second"', '"second third"', "myself", "secret", "moved")))
 
 
+@pytest.mark.parametrize(
+    "link",
+    [
+        "<a href=/t><svg><title>Icon</title></svg>rye</a>",
+        "<a href=/t><span>rye</span><span>2024</span></a>",
+        "<a href=/t><img alt=rye src=i> Home</a>",
+        "<a href=/t><b>r</b>ye</a>",
+        f"<a href=/t>dark{' ' * 300}rye</a>",
+        "<map><area href=/t alt=rye></map>",
+    ],
+)
+def test_the_words_of_a_link_stay_apart(corpus, link):
+    assert corpus.crawl({"/": doc("Home", around=f"<nav>{link}</nav>"), "/t": "Target"}).found("rye") == ["/t"]
+
+
+def test_search_and_duplicates_agree_at_the_threshold(corpus):
+    pages = {}
+    for number in range(12):
+        text = f"tea{number % 2} {words(f'p{number}x', 203)}"
+        pages |= {f"/{number}": text, f"/{number}-longer": f"{text} {words('more', 24 if number % 2 else 21)}"}
+    assert (len(corpus.crawl(pages).found("tea0", limit=99)), len(corpus.found("tea1", limit=99))) == (6, 12)
+
+
+def test_the_page_to_keep_is_found_below_its_many_copies(corpus):
+    text = f"tea {words('w', 300)}"
+    corpus.crawl({f"/copy{number}": f"{text} {number}" for number in range(50)} | {"/a": f"{text} and some more"})
+    assert corpus.found("tea", limit=1) == ["/a"]
+
+
 def test_more_links_break_a_tie(corpus):
     pages = {"/a": "tea one", "/b": "tea two", "/c": doc("x", around='<nav><a href="/b"></a></nav>')}
     assert corpus.crawl(pages).found("tea") == ["/b", "/a"]

@@ -16,6 +16,9 @@ FILLER = f"<p>{words('w', 400)}</p>"
         ('<h2 id="above">Storing</h2><h3>Dry</h3><p>Keep rye dry.', "/#above"),
         ('<h2 id="beside">Baking</h2><p>Hot.<h2>Storing</h2><p>Keep rye dry.', "/"),
         ('<div id="box"><p>Hot.<h2>Storing</h2><p>Keep rye dry.</div>', "/"),
+        ('<section id="step"><p>Step 1<h2>Storing</h2><p>Keep rye dry.</section>', "/#step"),
+        ('<h2>Storing</h2><a id="after" href="#x"></a><p>Keep rye dry.', "/#after"),
+        ('<details id="faq"><summary>How?</summary><p>Keep rye dry.</details>', "/#faq"),
         ('<dl><dt id="term">rye<dd>A grain.</dl>', "/#term"),
         ('<table><tr><td>oat<tr><td><a id="row"></a>rye</table>', "/#row"),
         ('<h2 id="a b&quot;é">Rye</h2>', "/#a%20b%22%C3%A9"),
@@ -30,6 +33,20 @@ def test_the_link_leads_to_the_section_that_matched(corpus, markup, link):
 def test_a_qualified_name_that_only_an_id_has(corpus):
     corpus.crawl({"/": f'{FILLER}<dl><dt id="c.Config.verbose">int verbose<dd>Says more.</dl>'})
     assert corpus.best("Config.verbose")["link"].endswith("#c.Config.verbose")
+
+
+@pytest.mark.parametrize(
+    ("query", "other"), [("page_size", "page_size_limit"), ("json.dumps", "json.dump"), ("c#", "C")]
+)
+def test_a_similar_name_does_not_take_the_link(corpus, query, other):
+    corpus.crawl({"/": f'{FILLER}<h2 id="a">Use {other}</h2>{FILLER}<h2 id="b">Use {query}</h2>'})
+    assert corpus.best(query)["link"].endswith("#b")
+
+
+def test_a_match_in_the_title_or_a_link_is_shown(corpus):
+    corpus.crawl({"/a": doc("Opening words", "Rye"), "/b": doc("x", around='<nav><a href="/a">An oat</a></nav>')})
+    assert corpus.best("rye")["snippet"] == "**Rye** Opening words"
+    assert corpus.best("oat")["snippet"] == 'Linked as "An **oat**". Opening words'
 
 
 def test_a_page_that_is_named_so_is_shown_from_its_top(corpus):
