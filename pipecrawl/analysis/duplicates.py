@@ -16,6 +16,7 @@ from pipecrawl.analysis import profiles
 from pipecrawl.analysis.derived import Indexer
 from pipecrawl.analysis.profiles import Corpus
 from pipecrawl.extract import shingles, terms
+from pipecrawl.extract.likeness import Likeness
 from pipecrawl.store import redirects
 from pipecrawl.store.index import fulltext
 from pipecrawl.store.index.built import Unread
@@ -46,21 +47,19 @@ class Duplicates(NamedTuple):
 class _Page(NamedTuple):
     url: str
     key: Key
-    digest: str
-    signature: bytes
+    likeness: Likeness
 
 
 def find(indexer: Indexer, corpus: Corpus, similarity: float) -> Duplicates:
     """The largest group comes first."""
-    unread, pages, stubs, canonicals = corpus.read(indexer, corpus.bodies), {}, [], {}
-    for body in corpus.bodies:
-        if found := profiles.stored(indexer.index, body.key):
-            url = body.page.url
-            canonicals[url] = found.canonical
-            if found.moves_to:
-                stubs.append(url)
-            elif found.digest:
-                pages[url] = _Page(url, body.key, found.digest, bytes.fromhex(found.signature or ""))
+    (bodies, unread), pages, stubs, canonicals = corpus.read(indexer, corpus.bodies), {}, [], {}
+    for body in bodies:
+        url, found = body.page.url, profiles.stored(indexer.index, body.key)
+        canonicals[url] = found.canonical
+        if found.moves_to:
+            stubs.append(url)
+        elif found.likeness.digest:
+            pages[url] = _Page(url, body.key, found.likeness)
     landings = redirects.landings(corpus.redirects, canonicals)
     named = {url: canonical and landings.get(canonical, canonical) for url, canonical in canonicals.items()}
     ordered = [pages[url] for url in by_preference(named) if url in pages]
@@ -105,17 +104,17 @@ def _keepers(
     """For each page, the place of its keeper, which may be its own, and how similar the two are."""
     first_of: dict[str, int] = {}
     for place, page in enumerate(pages):
-        first_of.setdefault(page.digest, place)
-    signed = [place for place in first_of.values() if pages[place].signature]
+        first_of.setdefault(page.likeness.digest, place)
+    signed = [place for place in first_of.values() if pages[place].likeness.signature]
     bands = [_earlier_in_band(pages, signed, band) for band in _bands(similarity)]
     least_estimate = similarity - shingles.error(similarity)
     found: list[tuple[int, float]] = []
     for place, page in enumerate(pages):
-        match = found[first] if (first := first_of[page.digest]) != place else (place, 1.0)
+        match = found[first] if (first := first_of[page.likeness.digest]) != place else (place, 1.0)
         keepers = {found[other][0] for band in bands for other in _walk(band, place)}
-        estimates = [(shingles.estimate(page.signature, pages[keeper].signature), -keeper) for keeper in keepers]
+        estimates = [(page.likeness.estimate(pages[keeper].likeness), -keeper) for keeper in keepers]
         for estimate, keeper in sorted(estimates, reverse=True)[:_MOST_COMPARED]:
-            if estimate >= least_estimate and (exact := compare(page, pages[-keeper])) >= similarity:
+            if estimate > max(least_estimate, 0) and (exact := compare(page, pages[-keeper])) >= similarity:
                 match = -keeper, exact
                 break
         found.append(match)
@@ -128,14 +127,14 @@ def _bands(similarity: float) -> list[slice]:
     width = max(
         (each for each in range(1, slots + 1) if (1 - similarity**each) ** (slots // each) <= _MISSED), default=1
     )
-    return [slice(start, start + width) for start in range(0, slots - width + 1, width)]
+    return [slice(2 * start, 2 * (start + width)) for start in range(0, slots - width + 1, width)]
 
 
 def _earlier_in_band(pages: Sequence[_Page], places: Iterable[int], band: slice) -> "array[int]":
     """For each page, the place of the last page before it whose signature has the same band, or -1."""
-    earlier, last = array("i", [-1]) * len(pages), dict[bytes, int]()
+    earlier, last = array("i", [-1]) * len(pages), dict[str, int]()
     for place in places:
-        part = pages[place].signature[band]
+        part = pages[place].likeness.signature[band]
         earlier[place], last[part] = last.get(part, -1), place
     return earlier
 

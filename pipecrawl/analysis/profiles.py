@@ -6,6 +6,7 @@ from functools import partial
 from pipecrawl.analysis import derived
 from pipecrawl.analysis.derived import Body, Indexer
 from pipecrawl.extract import inspection, profile, shingles
+from pipecrawl.extract.likeness import Likeness
 from pipecrawl.extract.profile import Profile
 from pipecrawl.extract.text import MAIN_CONTENT, Selection
 from pipecrawl.store import redirects
@@ -26,13 +27,17 @@ class Corpus:
         self._read = partial(_read, derived.options_of(crawl), selection)
         db.commit()
 
-    def read(self, indexer: Indexer, bodies: Sequence[Body]) -> list[Unread]:
-        return derived.update(indexer, bodies, "profile", self._read)
+    def read(self, indexer: Indexer, bodies: Sequence[Body]) -> tuple[list[Body], list[Unread]]:
+        """Gives the pages that now have a profile, and those that do not."""
+        unread = derived.update(indexer, bodies, "profile", self._read)
+        missing = {each.url for each in unread}
+        return [body for body in bodies if body.page.url not in missing], unread
 
 
-def stored(index: Index, key: Key) -> Profile | None:
-    fields = values.read(index, key, "profile")
-    return None if fields is None else Profile._make(fields)
+def stored(index: Index, key: Key) -> Profile:
+    """Of a page that has been read."""
+    *fields, likeness = values.required(index, key, "profile")
+    return Profile._make([*fields, Likeness._make(likeness)])
 
 
 def _read(

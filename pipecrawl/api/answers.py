@@ -17,9 +17,10 @@ from pipecrawl.reports.why import Story
 from pipecrawl.store import crawls, forget, old_bodies, query
 from pipecrawl.store.database import open_reader, upgrade_if_possible
 from pipecrawl.store.index import views as index_views
+from pipecrawl.store.index.views import Filled
 from pipecrawl.store.query import Parameters, Rows
 
-__all__ = ["Change", "CrawlRow", "HostRow", "Overview", "Rows", "Story"]
+__all__ = ["Change", "CrawlRow", "Filled", "HostRow", "Overview", "Rows", "Story"]
 
 
 def upgrade(folder: Path, tell: Callable[[str], object]) -> None:
@@ -59,11 +60,11 @@ def write_url_list(folder: Path) -> None:
 
 @contextmanager
 def sql(
-    folder: Path, text: str, parameters: Parameters = (), seconds: float | None = None, index_file: Path | None = None
+    folder: Path, text: str, parameters: Parameters = (), seconds: float | None = None, filled: Filled | None = None
 ) -> Iterator[Rows]:
-    """The rows can be read inside the `with` block. `index_file` is what `index_for` gave."""
+    """The rows can be read inside the `with` block. `filled` is what `index_for` gave."""
     with open_reader(folder) as db:
-        index_views.define(db, index_file)
+        index_views.define(db, filled)
         with query.run(db, text, parameters, seconds) as rows:
             yield rows
 
@@ -77,8 +78,8 @@ def derived_views_in(folder: Path, text: str, parameters: Parameters = ()) -> fr
 
 def index_for(
     folder: Path, derived_views: Collection[str], tell: ShowLine, progress: ShowLine | None = None
-) -> Path | None:
-    """Brings these views up to date, and gives the file that holds them. None if there are none."""
+) -> Filled | None:
+    """Brings these views up to date. None if there are none."""
     if not derived_views:
         return None
     from pipecrawl.api import searching  # Slow to import.

@@ -1,27 +1,29 @@
 """Turns an export's items into parts on all cores, and counts what becomes of them."""
 
 from collections.abc import Callable, Generator, Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import pairwise
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
+from pipecrawl.analysis import pages
 from pipecrawl.analysis.copies import Asset
 from pipecrawl.analysis.pages import NoCopyError, Page
 from pipecrawl.api import comparing, output
 from pipecrawl.api.export_items import Crawl, Item, Options
 from pipecrawl.api.progress import ShowLine, counting
 from pipecrawl.errors import PipecrawlError
-from pipecrawl.exports import markdown, mirror
+from pipecrawl.exports import markdown, mirror, sitemap
 from pipecrawl.exports.files import NoPlaceError
 from pipecrawl.exports.parts import Part
 from pipecrawl.extract.text import Selection
 from pipecrawl.model.defaults import DEFAULT_SIMILARITY
 from pipecrawl.model.text import counted
 from pipecrawl.pipeline import pool
-from pipecrawl.store.pages import Download
+from pipecrawl.store.database import Database, open_reader
+from pipecrawl.store.pages import Download, download
 
 
 @dataclass
@@ -145,7 +147,22 @@ class Run:
 
         tell, selection = self.done.warnings.append, self._options.selection
         found = searching.duplicates(self._folder, DEFAULT_SIMILARITY, self._crawl.id, tell, self._progress, selection)
-        return {*found.stubs, *(row.url for before, row in pairwise(found.rows) if before.group == row.group)}
+        repeats = set(found.stubs)
+        with open_reader(self._folder) as db:
+            for _, group in groupby(found.rows, lambda row: row.group):
+                urls = [row.url for row in group]
+                kept = next((url for url in urls if self._can_write(db, url)), urls[0])
+                repeats.update(url for url in urls if url != kept)
+        return repeats
+
+    def _can_write(self, db: Database, url: str) -> bool:
+        """A group must not lose all its pages because its first has no copy, or may not be in a sitemap."""
+        with suppress(NoCopyError):
+            if page := pages.page(db, self._crawl.id, url):
+                if self._options.form == "sitemap":
+                    return bool(sitemap.part(page, download(db, self._crawl.id, url), self._crawl.robot).content)
+                return bool(pages.document_of(page))
+        return False
 
     def _leave_out(self, cause: str) -> None:
         self.done.left_out += 1

@@ -44,10 +44,10 @@ def sql(
     progress: ShowLine | None = None,
 ) -> query.Rows:
     """`tell` and `progress` are about index.db, if the query needs it."""
-    index_file = answers.index_for(folder, answers.derived_views_in(folder, text, parameters), tell, progress)
+    filled = answers.index_for(folder, answers.derived_views_in(folder, text, parameters), tell, progress)
 
     def items(db: Database) -> Generator[Any, None, None]:
-        index_views.define(db, index_file)
+        index_views.define(db, filled)
         with query.run(db, text, parameters) as (columns, values):
             yield columns
             yield from values

@@ -1,6 +1,7 @@
 """Running `search`, `rank` and `duplicates`, and filling SQL's views of index.db. Not part of the Python API."""
 
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,24 +87,25 @@ def duplicates(
     return found
 
 
-def update_views(folder: Path, names: Collection[str], tell: ShowLine, progress: ShowLine | None) -> Path:
-    """Brings SQL's `contents` or `ranks` up to date for every crawl. Gives the file that holds them."""
+def update_views(folder: Path, names: Collection[str], tell: ShowLine, progress: ShowLine | None) -> views.Filled:
+    """Brings SQL's `contents` or `ranks` up to date for every crawl."""
 
     def work(indexer: Indexer) -> tuple[Path, list[Unread]]:
         unread = []
         for name in names:
             views.check(indexer.index, name)
         for crawl in reversed(crawls.all_crawls(db)):
-            if CONTENTS in names:
-                unread += contents.update(indexer, db, crawl.id)
-            if RANKS in names:
-                pagerank.update(indexer.index, db, crawl.id)
+            with suppress(InputError):  # It has been forgotten meanwhile.
+                if CONTENTS in names:
+                    unread += contents.update(indexer, db, crawl.id)
+                if RANKS in names:
+                    pagerank.update(indexer.index, db, crawl.id)
         return indexer.index.path, unread
 
     with open_reader(folder) as db:
         path, unread = indexing.run(folder, work, tell, progress)
     indexing.warn_of(unread, tell)
-    return path
+    return views.Filled(path, names)
 
 
 def _checked(limit: int) -> int:

@@ -1,21 +1,33 @@
 """All that searching and finding duplicates need to know of one page."""
 
-import hashlib
+from collections import Counter
 from typing import NamedTuple
 
 from turbohtml import Document
 
-from pipecrawl.extract import html, inspection, passages, references, scan, shells, shingles, terms, text, versions
+from pipecrawl.extract import (
+    html,
+    inspection,
+    likeness,
+    passages,
+    references,
+    scan,
+    shells,
+    terms,
+    text,
+    versions,
+)
 from pipecrawl.extract import visible as visible_text
 from pipecrawl.extract.inspection import Options
+from pipecrawl.extract.likeness import Likeness
 from pipecrawl.extract.passages import Passage
 from pipecrawl.extract.text import Selection
-from pipecrawl.extract.visible import size_of
+from pipecrawl.extract.visible import LANDMARKS, size_of
 from pipecrawl.model.exchange import Headers, header
 from pipecrawl.web import media, urls
 
 _FEW_TERMS = 100
-"""A page with fewer may be only a signpost, a shell or a frame for its pictures."""
+"""A page with fewer of its own may be only a signpost, a shell or a frame for its pictures."""
 
 
 class Profile(NamedTuple):
@@ -23,15 +35,12 @@ class Profile(NamedTuple):
     size: int
     """How many terms it gives the index."""
     is_list: bool
-    """Most of its main text is in links, as in an index or a table of contents."""
-    digest: str | None
-    """Pages with the same main content share it. None if the page has no content to compare."""
-    signature: str | None
-    """Of `shingles`, in hexadecimal. None if only the same digest makes a duplicate."""
+    """Most of its main text is in links or menus, as in an index or a table of contents."""
     canonical: str | None
     """The URL that it names as canonical, which may be its own."""
     moves_to: str | None
     """The URL to which it refreshes, if that is all that it is for."""
+    likeness: Likeness
 
 
 class Reading(NamedTuple):
@@ -61,34 +70,37 @@ def read(
     named = versions.named_by(document, url, base, header(headers, "link"))
     canonical = _normalized(next((address for address, code in named if code is None), None), options)
 
-    main, found, defined, is_list = None, [], [], False
+    main, found, defined, frame, has_menu = None, [], [], "", False
     if is_html:
         passages.flatten_code(document)
         main = text.main_document(head, content_type, url, selection, document)[0]
-        defined, is_list = passages.defined_names(main), _is_list(main)
+        defined, has_menu = passages.defined_names(main), main.select_one(LANDMARKS) is not None
+        frame = _text_of(main, f"a[href], {LANDMARKS}" if has_menu else "a[href]")
         found = passages.of_document(main)
     elif plain := text.read(head, content_type, url):
         found = passages.of_text(plain.markdown)
     lines = _lines(found)
     words = terms.words(lines)
+    is_list = 2 * size_of(frame) > size_of(lines)
+    own = list((Counter(words) - Counter(terms.of(frame))).elements()) if is_list else None
 
-    digest, signature, moves_to = None, None, None
+    alike, moves_to = Likeness(), None
     if len(head) < len(body) or not (is_html or plain):  # Not all of it is text that we have read.
-        digest = hashlib.sha256(body).hexdigest() if body else None
-    elif main is None or len(words) >= _FEW_TERMS:
-        digest, signature = _fingerprints(words, [])
+        alike = likeness.of_bytes(body)
+    elif main is None or len(words if own is None else own) >= _FEW_TERMS:
+        alike = likeness.of_text(words, own)
     else:
         whole = html.parse_live(head, content_type)
         moves_to = _normalized(inspection.signposted(whole, url, base, headers, options.strip), options)
-        if not (moves_to or shells.is_shell(visible_text.of(whole, title))):
-            digest, signature = _fingerprints(words, _pictures(main, base))
+        if not (moves_to or (has_menu and own == []) or shells.is_shell(visible_text.of(whole, title))):
+            alike = likeness.of_text(words, own, likeness.pictures_in(main, base))
 
     named_as = terms.label(title or "")
     headings = " ".join(terms.label(label) for each in found for label in each.labels)
     parts = f" {terms.GAP} ".join([*terms.parts(lines, words), *(terms.name(terms.of(name)) for name in defined)])
     size = len(words) + lines.count(terms.GAP) + len(f"{named_as} {headings} {parts}".split())
     labels = {target: "\n".join(sorted(set(map(terms.label, texts)))) for target, texts in links.items()}
-    profile = Profile(title, size, is_list, digest, signature, canonical, moves_to)
+    profile = Profile(title, size, is_list, canonical, moves_to, alike)
     return Reading(profile, found, (named_as, headings, lines, parts), labels)
 
 
@@ -103,18 +115,5 @@ def _normalized(address: str | None, options: Options) -> str | None:
     return target and target.url
 
 
-def _is_list(main: Document) -> bool:
-    return 2 * size_of("".join(link.text for link in main.select("a[href]:not(a a)"))) > size_of(main.text)
-
-
-def _pictures(main: Document, base: str) -> list[str]:
-    sources = (each.attr("data-src") or each.attr("src") for each in main.select("img, video, audio, source, iframe"))
-    return [urls.join(source, base) or source for source in sources if source]
-
-
-def _fingerprints(words: list[str], pictures: list[str]) -> tuple[str | None, str | None]:
-    """The digest and the signature. A few words beside pictures tell too little for a signature."""
-    if not words:
-        return None, None
-    digest = hashlib.blake2b(" ".join(words + pictures).encode(errors="replace"), digest_size=16).hexdigest()
-    return digest, None if pictures else shingles.signature(words).hex()
+def _text_of(main: Document, css: str) -> str:
+    return " ".join(each.text for each in main.select(f":is({css}):not(:is({css}) *)"))

@@ -24,16 +24,16 @@ def jaccard(first: set[str], second: set[str]) -> float:
     return shared / (len(first) + len(second) - shared)
 
 
-def signature(terms: Sequence[str]) -> bytes:
-    """A MinHash, of which one byte a slot is kept. Two slots then agree by chance once in 256 times."""
+def signature(items: Iterable[str]) -> str:
+    """A MinHash in hexadecimal. One byte a slot is kept, so two slots agree by chance once in 256 times."""
     sketch = RMinHash(SLOTS, 1)
-    sketch.update(list(of(terms)))
-    return bytes(value & 0xFF for value in sketch.digest())
+    sketch.update(list(items))
+    return bytes(value & 0xFF for value in sketch.digest()).hex()
 
 
-def estimate(first: bytes, second: bytes) -> float:
-    """The similarity of two texts, from their signatures."""
-    return (int.from_bytes(first) ^ int.from_bytes(second)).to_bytes(SLOTS).count(0) / SLOTS
+def estimate(first: str, second: str) -> float:
+    """The similarity of two sets, from their signatures."""
+    return (int(first, 16) ^ int(second, 16)).to_bytes(SLOTS).count(0) / SLOTS
 
 
 def error(similarity: float) -> float:

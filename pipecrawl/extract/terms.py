@@ -86,7 +86,8 @@ def signs_of(term: str) -> str | None:
 def name(terms: Sequence[str]) -> str:
     """One term that stands for exactly these, unstemmed and with nothing before or after them."""
     joined = " ".join(terms).replace(f" {GAP}", "")
-    return f"{_NAME}{joined[:3].replace(' ', '_')}{zlib.crc32(joined.encode())}"  # With its start, a false match is far less likely.
+    start = joined[:3].replace(" ", "_")  # With this, two names hardly ever share a term by chance.
+    return f"{_NAME}{start}{zlib.crc32(joined.encode())}"
 
 
 @lru_cache(maxsize=16384)

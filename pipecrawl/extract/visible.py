@@ -7,7 +7,7 @@ from typing import NamedTuple
 from turbohtml import Document, Element, Node
 
 _SAMPLE = 400
-_LANDMARKS = (
+LANDMARKS = (
     "nav, aside, dialog, search, :is(header, footer):not(article *), [role=navigation], [role=banner],"
     "[role=contentinfo], [role=complementary], [role=search], [role=dialog]"
 )
@@ -79,7 +79,7 @@ def furniture(body: Element) -> list[Element]:
         if (name := _FURNITURE_NAME.search(f"{box.attr('class', '')} {box.attr('id', '')}".lower()))
     )
     # A name is only a hint, since a box such as "has-sidebar" holds the whole page. So may a header that is not closed.
-    allowances = [(box, _SMALL_PRINT) for box in body.select(_LANDMARKS)[:_MOST_BOXES]]
+    allowances = [(box, _SMALL_PRINT) for box in body.select(LANDMARKS)[:_MOST_BOXES]]
     allowances += [(box, _SMALL_PRINT if name["wordy"] else _BOX_PROSE) for box, name in islice(named, _MOST_BOXES)]
     return [box for box, most in allowances if box.select_one(_CONTENT) is None and prose_of(box) <= most]
 

@@ -36,8 +36,8 @@ def url_list_lock(folder: Path) -> FileLock:
 
 
 def index_lock(folder: Path) -> FileLock:
-    """Held while the search index is updated. A crawl never takes it."""
-    return FileLock(folder / _INDEX)
+    """Held while index.db is replaced, or its search index is updated. One thread may take it twice."""
+    return FileLock(folder / _INDEX, is_singleton=True)
 
 
 def is_busy(folder: Path) -> bool:

@@ -52,16 +52,19 @@ def run(db: Database, query: str, parameters: Parameters = (), seconds: float | 
 
 
 def derived_views_in(db: Database, query: str, parameters: Parameters = ()) -> set[str]:
-    """Which of the views over index.db the query reads. It is not run. `db` must have their empty stand-ins."""
+    """Which of the views over index.db the query reads. It is stopped at its first step."""
     guard = _Guard(db, None)
     db.driver.set_authorizer(guard.authorize)
+    db.driver.set_progress_handler(lambda: True, 1)
     try:
-        with contextlib.suppress(PipecrawlError), guard.explained():  # `run` will report any mistake.
-            db.driver.execute(f"EXPLAIN {query}", parameters).close()
-            return {view for view in index_views.COLUMNS if index_views.stand_in(view) in guard.tables}
-        return set()
+        db.driver.execute(query, parameters).close()
+    except (sqlite3.Error, UnicodeEncodeError, OverflowError) as error:
+        if getattr(error, "sqlite_errorcode", None) != sqlite3.SQLITE_INTERRUPT:
+            return set()  # `run` will report the mistake.
     finally:
         db.driver.set_authorizer(None)
+        db.driver.set_progress_handler(None, 0)
+    return {view for view in index_views.COLUMNS if index_views.stand_in(view) in guard.tables}
 
 
 def views(db: Database) -> dict[str, list[str]]:

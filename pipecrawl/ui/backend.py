@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 from pipecrawl.analysis.pages import Page
 from pipecrawl.analysis.walk import Walk
 from pipecrawl.api import answers
-from pipecrawl.api.answers import Change, CrawlRow, Overview
+from pipecrawl.api.answers import Change, CrawlRow, Filled, Overview
 from pipecrawl.options.plan import Plan
 from pipecrawl.reports import branches, broken, explore, status
 from pipecrawl.reports.branches import Branch
@@ -49,7 +49,7 @@ class Source(NamedTuple):
 
 
 class SqlIndex(NamedTuple):
-    file: Path | None
+    filled: Filled | None
     """None if the query needs none."""
     notes: list[str]
 

@@ -9,6 +9,8 @@ from tests.support.scripted import Answer, moved
 from tests.support.sites import file
 
 TEXT = words("w", 204)
+MENU = f"<nav>{words('menu', 150)}</nav>"
+LINKS = " ".join(f'<a href="/a#{number}">{words(f"to{number}x", 2)}</a>' for number in range(150))
 
 
 def canonical(target):
@@ -59,6 +61,14 @@ def test_a_chain_of_small_changes_does_not_join_its_ends(corpus):
         (*[Answer('<div id="root">Loading...</div><script src="/app.js"></script>')] * 2, False),
         (*[doc("Moved", head='<meta http-equiv="refresh" content="0; url=/else">')] * 2, False),
         (*[doc(TEXT, head='<meta http-equiv="refresh" content="0; url=/else">')] * 2, True),
+        ("Photo <img src=/wait.png data-lazy-src=/a.png>", "Photo <img src=/wait.png data-lazy-src=/b.png>", False),
+        ("Photo <img srcset='/a.png 2x'>", "Photo <img srcset='/b.png 2x'>", False),
+        (doc("<img src=/a.png alt=A>", around=MENU), doc("<img src=/b.png alt=B>", around=MENU), False),
+        (*[doc("", around=MENU)] * 2, False),
+        (*[Answer(f'{MENU}<div id="root"></div><script src="/app.js"></script>')] * 2, False),
+        (Answer(f"<div>{LINKS}</div><p>A dark rye loaf"), Answer(f"<div>{LINKS}</div><p>Six oat rolls"), False),
+        (Answer(f"{LINKS}<p>All our bread, page 1"), Answer(f"{LINKS}<p>All our bread, page one"), True),
+        (LINKS, LINKS, True),
         (file("application/pdf", "%PDF 1"), file("application/pdf", "%PDF 1"), True),
         (file("application/pdf", "%PDF 1"), file("application/pdf", "%PDF 2"), False),
         (file("text/plain", TEXT), TEXT, True),

@@ -6,8 +6,9 @@ import pytest
 
 from pipecrawl import InputError
 from pipecrawl.api.exporting import Options, Selection, export
+from pipecrawl.store.cache import cache_file
 from tests.support.corpus import doc, words
-from tests.support.scripted import moved, short
+from tests.support.scripted import full, moved, short
 from tests.support.sites import to
 
 TEXT = words("w", 300)
@@ -30,6 +31,14 @@ def test_unique_keeps_one_of_each_group_and_no_stub(corpus):
 def test_unique_compares_the_selected_text(corpus):
     corpus.crawl({"/a": f"<p>{TEXT}<p class=price>One", "/b": f"<p>{TEXT}<p class=price>Two"})
     assert exported(corpus) == ["/a"] and exported(corpus, selection=Selection([".price"])) == ["/a", "/b"]
+
+
+def test_the_next_page_stands_in_for_one_that_cannot_be_written(corpus):
+    corpus.crawl({"/a": doc(TEXT, head="<meta name=robots content=noindex>"), "/aa": TEXT, "/aaa": TEXT})
+    export(corpus.folder, Options("sitemap", unique=True), out := io.BytesIO(), print)
+    assert [short(each.text) for each in ElementTree.fromstring(out.getvalue()).iterfind(".//{*}loc")] == ["/aa"]
+    (corpus.folder / cache_file(full("/a"))).unlink()
+    assert exported(corpus) == ["/aa"]
 
 
 def test_a_page_that_becomes_a_duplicate_loses_its_file(corpus, tmp_path):

@@ -1,10 +1,12 @@
 import random
 import sqlite3
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
 
+from pipecrawl.analysis import pagerank
 from pipecrawl.api import answers, auditing, long_answers, searching
 from pipecrawl.extract import inspection
 from pipecrawl.pipeline import pool
@@ -112,11 +114,42 @@ def test_no_damaged_page_of_the_index_changes_an_answer(web):
     wanted, _ = all_answers(web)
     whole, rng, rebuilt = (web.folder / "index.db").read_bytes(), random.Random(1), 0
     for start in range(0, len(whole), 4096):
-        (web.folder / "index.db").write_bytes(whole[:start] + rng.randbytes(4096) + whole[start + 4096 :])
+        page = rng.choice([rng.randbytes(4096), bytes(4096)])
+        (web.folder / "index.db").write_bytes(whole[:start] + page + whole[start + 4096 :])
         found, notes = all_answers(web)
         assert found == wanted and "temporary" not in notes
         rebuilt += "damaged" in notes
     assert rebuilt > 10
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "DELETE FROM derived WHERE kind = 'profile'",
+        "UPDATE derived SET value = (SELECT value FROM derived WHERE kind = 'terms') WHERE kind = 'profile'",
+        "UPDATE built SET unread = 7",
+        "UPDATE totals SET mean_size = 'x'",
+    ],
+)
+def test_rows_that_are_missing_or_wrong_count_as_damage(web, statement):
+    wanted, _ = all_answers(web)
+    query(web, statement)
+    assert all_answers(web) == (wanted, "index.db is damaged, so it is built again.")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="an open file cannot be deleted there")
+def test_a_command_begins_again_if_another_replaces_the_file(web, monkeypatch):
+    wanted, real, replaced = searching.rank(web.folder, None, None, print), pagerank.pagerank, []
+    web.start()
+
+    def replacing(sources):
+        if not replaced:
+            replaced.extend(file.unlink() for file in list(web.folder.glob("index.db*")))
+            index.Index(web.folder / "index.db").close()
+        return real(sources)
+
+    monkeypatch.setattr(pagerank, "pagerank", replacing)
+    assert searching.rank(web.folder, None, None, print) == wanted and replaced
 
 
 def test_a_read_only_index_is_used_while_it_is_current(web, monkeypatch):

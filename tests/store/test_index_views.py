@@ -30,7 +30,7 @@ def test_both_views_span_the_crawls_that_are_left(corpus):
     assert rows(corpus, query) == [(1, "one", 1), (2, "two see", 0.35), (2, "three", 0.65)]
     answers.forget_crawls(corpus.folder, keep=1)
     assert rows(corpus, query) == [(2, "two see", 0.35), (2, "three", 0.65)]
-    assert rows(corpus, "SELECT count(*) FROM Contents WHERE text = ?", "three") == [(1,)]
+    assert rows(corpus, "; SELECT count(*) FROM Contents WHERE text = ?", "three") == [(1,)]
     assert [short(url) for (url,) in rows(corpus, "SELECT url FROM ranks WHERE pagerank > 0.5")] == ["/b"]
 
 

@@ -15,7 +15,7 @@ from pipecrawl.extract.passages import Passage
 from pipecrawl.store import links
 from pipecrawl.store.crawls import Crawl
 from pipecrawl.store.database import Database
-from pipecrawl.store.index import fulltext
+from pipecrawl.store.index import fulltext, values
 from pipecrawl.store.index.built import Unread
 from pipecrawl.store.index.file import Index
 from pipecrawl.web import urls
@@ -60,7 +60,7 @@ def search(indexer: Indexer, db: Database, crawl: Crawl, query: Query, limit: in
 
 def _text(index: Index, page: Ranked) -> PageText:
     key = page.entry.key
-    return PageText(page.profile.title or "", fulltext.required(index, key, "passages"), fulltext.text_of(index, key))
+    return PageText(page.profile.title or "", values.required(index, key, "passages"), fulltext.text_of(index, key))
 
 
 def _hit(page: Ranked, text: PageText, finder: Finder, link_texts: Callable[[str], list[str]]) -> Hit:

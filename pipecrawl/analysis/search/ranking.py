@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pipecrawl.analysis import profiles
 from pipecrawl.analysis.duplicates import by_preference, shingles_of
 from pipecrawl.extract import shingles
 from pipecrawl.extract.profile import Profile
@@ -34,7 +35,6 @@ class Ranked(NamedTuple):
     entry: Entry
     score: float
     profile: Profile
-    signature: bytes
 
 
 def best(index: Index, match: Match, limit: int) -> list[Ranked]:
@@ -59,7 +59,7 @@ class _Groups:
 
     def add(self, page: Ranked) -> bool:
         """Tells whether it is a duplicate of one of the best."""
-        digest = page.profile.digest or page.entry.url
+        digest = page.profile.likeness.digest or page.entry.url
         alike = (group for group in self.found[-_MOST_COMPARED:] if self._are_alike(group[0], page))
         if group := self._by_digest.get(digest) or next(alike, None):
             group.append(page)
@@ -69,9 +69,7 @@ class _Groups:
         return group is not None
 
     def _are_alike(self, first: Ranked, second: Ranked) -> bool:
-        if not (first.signature and second.signature):
-            return False
-        margin = shingles.estimate(first.signature, second.signature) - DEFAULT_SIMILARITY
+        margin = first.profile.likeness.estimate(second.profile.likeness) - DEFAULT_SIMILARITY
         size = first.profile.size + second.profile.size
         if abs(margin) > shingles.error(DEFAULT_SIMILARITY) or size > self._terms_left:
             return margin >= 0
@@ -86,8 +84,7 @@ def _in_order(index: Index, scores: dict[int, tuple[float, int]]) -> Iterator[Ra
     """By score, then by in-links, and then by URL."""
     by_url = sorted(fulltext.entries(index, scores), key=lambda each: each.url)
     for entry in sorted(by_url, key=lambda each: scores[each.id], reverse=True):
-        profile = Profile._make(fulltext.required(index, entry.key, "profile"))
-        yield Ranked(entry, scores[entry.id][0], profile, bytes.fromhex(profile.signature or ""))
+        yield Ranked(entry, scores[entry.id][0], profiles.stored(index, entry.key))
 
 
 def _keeper(group: list[Ranked]) -> Ranked:

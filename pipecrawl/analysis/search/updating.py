@@ -14,7 +14,7 @@ from pipecrawl.store import crawls, redirects
 from pipecrawl.store.database import Database
 from pipecrawl.store.index import fulltext, values
 from pipecrawl.store.index.built import SEARCH, Built
-from pipecrawl.store.index.file import FILE_NAME, Index
+from pipecrawl.store.index.file import WAITING, Index, alone
 from pipecrawl.store.index.fulltext import Entry, Links, NewEntry
 
 _PAGES_IN_A_COMMIT = 1000
@@ -27,9 +27,9 @@ def update(indexer: Indexer, db: Database, crawl: crawls.Crawl) -> Built:
     if done := derived.current(index, db, SEARCH, crawl.id, stamp):
         return done
     corpus = Corpus(db, crawl)
-    with index.alone(lambda: indexer.tell(f"Waiting for another command, which is updating {FILE_NAME}.")):
-        new = _remove_others(indexer, corpus.bodies)
-        unread = corpus.read(indexer, new)
+    index.look_again()
+    with alone(index.path, lambda: indexer.tell(WAITING)):
+        new, unread = corpus.read(indexer, _remove_others(indexer, corpus.bodies))
         for batch in batches(indexer.counting(new, "Linking"), _PAGES_IN_A_COMMIT):
             fulltext.add(index, _entries(index, batch))
         del new, corpus.bodies[:]  # They take much memory.
@@ -50,9 +50,8 @@ def _remove_others(indexer: Indexer, bodies: Sequence[Body]) -> list[Body]:
 
 def _entries(index: Index, bodies: Sequence[Body]) -> Iterator[NewEntry]:
     for body in bodies:
-        if found := profiles.stored(index, body.key):
-            texts = values.read(index, body.key, "link_texts")
-            yield NewEntry(body.page.url, body.key, found.moves_to, found.size, found.is_list, texts)
+        found, texts = profiles.stored(index, body.key), values.required(index, body.key, "link_texts")
+        yield NewEntry(body.page.url, body.key, found.moves_to, found.size, found.is_list, texts)
 
 
 def _write_words(indexer: Indexer, moves: dict[str, str]) -> None:

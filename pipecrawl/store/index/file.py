@@ -9,7 +9,7 @@ import unicodedata
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -19,7 +19,7 @@ from sqlalchemy import Executable
 from sqlalchemy.exc import DBAPIError
 
 from pipecrawl.errors import PipecrawlError
-from pipecrawl.store.database import Database, Tell
+from pipecrawl.store.database import LARGEST_CHECKED, Database, Tell
 from pipecrawl.store.index import schema
 from pipecrawl.store.lock import index_lock
 from pipecrawl.version import VERSION
@@ -30,6 +30,12 @@ FORMAT = 2
 
 _APPLICATION_ID = int.from_bytes(b"pcix")
 _USER_VERSION = zlib.crc32(f"{VERSION} {FORMAT} {unicodedata.unidata_version}".encode()) >> 1
+WAITING = f"Waiting for another command, which is updating {FILE_NAME}."
+WRONG_ROWS = (TypeError, ValueError, LookupError)
+"""What a row of the wrong shape raises where it is used."""
+
+_checked: dict[Path, tuple[int, int]] = {}
+"""The size and time of each file when it was last checked, so that a program with many queries checks it once."""
 
 T = TypeVar("T")
 
@@ -50,12 +56,17 @@ class Index:
             with watched():
                 if not path.exists():
                     path.touch()
+                self._found = path.stat()
                 self._reader = self._open.enter_context(Database(path, write=False))
             if self.rows("SELECT 1 FROM sqlite_master") and self.rows("PRAGMA application_id") != [(_APPLICATION_ID,)]:
                 raise UnusableError("it belongs to another program")
             if self.rows("PRAGMA user_version") != [(_USER_VERSION,)]:
                 with self.writing() as db:
                     _begin_again(db)
+            state = self._found.st_size, self._found.st_mtime_ns
+            if self._found.st_size <= LARGEST_CHECKED and _checked.get(path) != state:
+                self.check()
+                _checked[path] = state
         except BaseException:
             self.close()
             raise
@@ -78,21 +89,15 @@ class Index:
             self._writer.commit()
         self.look_again()
 
-    @contextmanager
-    def alone(self, on_wait: Callable[[], object]) -> Iterator[None]:
-        """For work that takes several transactions, and that two commands must not do at once."""
-        lock = index_lock(self.path.parent)
-        self.look_again()
-        with watched():
-            try:
-                lock.acquire(timeout=1)
-            except Timeout:
-                on_wait()
-                lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
+    def check(self, table: str | None = None) -> None:
+        """SQLite's own check, of one table or of all."""
+        if self.rows(f"PRAGMA quick_check({table or 1})") != [("ok",)]:
+            raise UnusableError("it fails SQLite's own check", is_damaged=True)
+
+    def check_not_replaced(self) -> None:
+        """Another command may have found damage and begun a new file, so that we have read and written two."""
+        if not self.path.exists() or self.path.stat().st_ino != self._found.st_ino:
+            raise UnusableError("another command has replaced it", is_damaged=True)
 
     def close(self) -> None:
         self._open.close()
@@ -111,18 +116,50 @@ def use(folder: Path, work: Callable[[Index], T], tell: Tell) -> T:
 
 
 def _use(path: Path, work: Callable[[Index], T], tell: Tell) -> T:
+    with _unless_damaged():
+        return _attempt(path, work)
+    with alone(path, partial(tell, WAITING)):
+        with _unless_damaged():  # Another command may have built it again meanwhile.
+            return _attempt(path, work)
+        tell(f"{FILE_NAME} is damaged, so it is built again.")
+        for file in (Path(f"{path}-wal"), Path(f"{path}-shm"), path):
+            with suppress(OSError):
+                file.unlink()
+        return _attempt(path, work)
+
+
+def _attempt(path: Path, work: Callable[[Index], T]) -> T:
+    with closing(Index(path)) as index:
+        answer = work(index)
+        index.check_not_replaced()
+        return answer
+
+
+@contextmanager
+def _unless_damaged() -> Iterator[None]:
     try:
-        with closing(Index(path)) as index:
-            return work(index)
+        yield
     except UnusableError as error:
         if not error.is_damaged:
             raise
-    tell(f"{FILE_NAME} is damaged, so it is built again.")
-    for file in (path, Path(f"{path}-wal"), Path(f"{path}-shm")):
-        with suppress(OSError):
-            file.unlink()
-    with closing(Index(path)) as index:
-        return work(index)
+    except WRONG_ROWS:
+        pass  # If the fault is in the code instead, the last attempt raises it.
+
+
+@contextmanager
+def alone(path: Path, on_wait: Callable[[], object]) -> Iterator[None]:
+    """For work on an index that takes several transactions, and that two commands must not do at once."""
+    lock = index_lock(path.parent)
+    with watched():
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            on_wait()
+            lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 @cache

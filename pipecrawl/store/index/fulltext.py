@@ -1,13 +1,13 @@
-"""Changing the full-text index, which holds one crawl. That is done only inside `Index.alone`."""
+"""Changing the full-text index, which holds one crawl. That is done only inside `file.alone`."""
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sqlalchemy import delete, func, insert, select
 
 from pipecrawl.store.index import built, values
-from pipecrawl.store.index.file import Index, UnusableError
+from pipecrawl.store.index.file import Index
 from pipecrawl.store.index.schema import WORD_COLUMNS, anchor, entry, measure, totals
 from pipecrawl.store.index.values import Key
 from pipecrawl.store.sql import one_of
@@ -64,16 +64,9 @@ def entries(index: Index, ids: Iterable[int] | None = None) -> list[Entry]:
     return list(map(Entry._make, index.rows(query if ids is None else query.where(one_of(entry.c.id, ids)))))
 
 
-def required(index: Index, key: Key, kind: str) -> list[Any]:
-    """A derived value of an entry. Only damage can have taken it away."""
-    if (value := values.read(index, key, kind)) is None:
-        raise UnusableError("a page's text is missing", is_damaged=True)
-    return list(value)
-
-
 def text_of(index: Index, key: Key) -> str:
     """A page's folded text."""
-    return str(required(index, key, TERMS)[WORD_COLUMNS.index("text")])
+    return str(values.required(index, key, TERMS)[WORD_COLUMNS.index("text")])
 
 
 def add(index: Index, pages: Iterable[NewEntry]) -> None:
@@ -93,7 +86,7 @@ def remove(index: Index, gone: Sequence[Entry]) -> None:
         built.clear(db, built.SEARCH)
         for each in gone:
             if (links := _links_text(index, each)) is not None:
-                db.rows(_DELETE_WORDS, (each.id, *required(index, each.key, TERMS), links))
+                db.rows(_DELETE_WORDS, (each.id, *values.required(index, each.key, TERMS), links))
         for table in (entry, measure):
             db.run(delete(table).where(one_of(table.c.id, (each.id for each in gone))))
 
@@ -120,7 +113,7 @@ def write_words(index: Index, pages: Iterable[tuple[Entry, Links]]) -> None:
         built.clear(db, built.SEARCH)
         for each, links in pages:
             if (before := _links_text(index, each)) != links.text:
-                own = required(index, each.key, TERMS)
+                own = values.required(index, each.key, TERMS)
                 if before is not None:
                     db.rows(_DELETE_WORDS, (each.id, *own, before))
                 db.rows(_ADD_WORDS, (each.id, *own, links.text))

@@ -8,7 +8,7 @@ from sqlalchemy import delete
 
 from pipecrawl.store.database import shrink
 from pipecrawl.store.index import fulltext
-from pipecrawl.store.index.file import FILE_NAME, Index, UnusableError
+from pipecrawl.store.index.file import FILE_NAME, WRONG_ROWS, Index, UnusableError, alone
 from pipecrawl.store.index.schema import built, content, derived, page_content, page_rank
 from pipecrawl.store.sql import one_of
 
@@ -17,7 +17,7 @@ def keep_only(folder: Path, crawl_ids: Collection[int], digests: Collection[str]
     """An index that cannot be used, or that another command is building, is left to the next `forget`."""
     if not (path := folder / FILE_NAME).exists():
         return
-    with suppress(UnusableError), closing(Index(path)) as index, index.alone(_give_up):
+    with suppress(UnusableError, *WRONG_ROWS), alone(path, _give_up), closing(Index(path)) as index:
         if gone := [each for each in fulltext.entries(index) if each.sha256 not in digests]:
             fulltext.remove(index, gone)
             fulltext.drop_stray_anchors(index)

@@ -5,7 +5,7 @@ import zlib
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from pipecrawl.store.index.file import Index, watched
+from pipecrawl.store.index.file import Index, UnusableError, watched
 
 # Text, because they run for each page.
 _WHERE = " FROM derived WHERE sha256 = ? AND context = ? AND kind = ?"
@@ -31,6 +31,13 @@ def read(index: Index, key: Key, kind: str) -> Any:
     rows = index.rows(f"SELECT CAST(value AS BLOB){_WHERE}", (*key, kind))
     with watched():
         return json.loads(zlib.decompress(rows[0][0] or b"")) if rows else None
+
+
+def required(index: Index, key: Key, kind: str) -> Any:
+    """A value that has been written, so that only damage can have taken it away."""
+    if (value := read(index, key, kind)) is None:
+        raise UnusableError("a value is missing", is_damaged=True)
+    return value
 
 
 def write(index: Index, bodies: Iterable[tuple[Key, dict[str, bytes]]]) -> None:

@@ -1,15 +1,18 @@
 """The SQL views `contents` and `ranks`, and the tables of index.db beneath them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import delete, insert, select
+from sqlalchemy.exc import DBAPIError
 
+from pipecrawl.errors import PipecrawlError
 from pipecrawl.store.database import Database, read_only_uri
 from pipecrawl.store.index import built
 from pipecrawl.store.index.built import CONTENTS, RANKS, Built
-from pipecrawl.store.index.file import Index, UnusableError
+from pipecrawl.store.index.file import FILE_NAME, Index
 from pipecrawl.store.index.schema import content, page_content, page_rank
 from pipecrawl.store.index.values import Key
 
@@ -25,18 +28,37 @@ _CONTENT_ID = "SELECT id FROM content WHERE sha256 = ? AND context = ?"
 _ADD_PAGE = "INSERT INTO page_content SELECT ?, ?, id FROM content WHERE sha256 = ? AND context = ?"
 
 
-def define(db: Database, index_file: Path | None) -> None:
-    """Gives a reader of crawl.db both views. Without an index they are empty, and serve only to check a query."""
+class Filled(NamedTuple):
+    """The views that are up to date in a file."""
+
+    file: Path
+    views: Collection[str]
+
+
+def define(db: Database, filled: Filled | None) -> None:
+    """Gives a reader of crawl.db both views. One that is not filled is empty, and serves only to check a query."""
     db.run("PRAGMA query_only = OFF")
-    if index_file:
-        db.run("ATTACH ? AS derived", (read_only_uri(index_file),))
+    if filled:
+        db.run("ATTACH ? AS derived", (read_only_uri(filled.file),))
     for name, columns in COLUMNS.items():
         rows = f"SELECT {', '.join(columns)} FROM {_SOURCES[name]} WHERE +crawl_id IN (SELECT id FROM main.crawl)"
-        if not index_file:
+        if filled and name in filled.views:
+            _check_filled(db, name)
+        else:
             db.run(f"CREATE TEMP TABLE {stand_in(name)} ({', '.join(columns)})")
             rows = f"SELECT * FROM {stand_in(name)}"
         db.run(f"CREATE TEMP VIEW {name} AS {rows}")
     db.run("PRAGMA query_only = ON")
+
+
+def _check_filled(db: Database, view: str) -> None:
+    """The oldest crawl is the last to be filled."""
+    oldest = "SELECT min(id) FROM main.crawl"
+    with suppress(DBAPIError):
+        if db.run(f"SELECT 1 FROM derived.built WHERE subject = ? AND crawl_id = ({oldest})", (view,)).first():
+            return
+    if db.run(oldest).scalar():
+        raise PipecrawlError(f"Another command has just replaced {FILE_NAME}. Run the query again.")
 
 
 def stand_in(view: str) -> str:
@@ -47,8 +69,7 @@ def stand_in(view: str) -> str:
 def check(index: Index, view: str) -> None:
     """Looks for damage now, since it would be too late to build the index again in the middle of a query's rows."""
     for table in _TABLES[view]:
-        if index.rows(f"PRAGMA quick_check({table.name})") != [("ok",)]:
-            raise UnusableError("it fails SQLite's own check", is_damaged=True)
+        index.check(table.name)
 
 
 def has_content(index: Index, key: Key) -> bool:

@@ -3,12 +3,12 @@
 import contextlib
 import tempfile
 from itertools import islice
-from pathlib import Path
 
 from flask import render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from pipecrawl.api import answers
+from pipecrawl.api.answers import Filled
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.exports.formats import EXCEL_MARK, csv_lines
 from pipecrawl.ui.context import chosen_crawl, console
@@ -31,9 +31,9 @@ def sql() -> ResponseReturnValue:
             if (index := console().index_for(query, QUERY_SECONDS)) is None:
                 notes = ["This query needs index.db, which is being built. Run it again in a moment."]
             elif request.form.get("format") == "csv":
-                return _download(query, index.file)
+                return _download(query, index.filled)
             else:
-                with answers.sql(console().folder, query, (), QUERY_SECONDS, index.file) as (columns, rows):
+                with answers.sql(console().folder, query, (), QUERY_SECONDS, index.filled) as (columns, rows):
                     table = (columns, [list(map(_cell, row)) for row in islice(rows, ROWS_SHOWN + 1)])
                 notes = index.notes
         except PipecrawlError as fault:
@@ -51,12 +51,12 @@ def _cell(value: object) -> object:
     return f"{value[:_LONGEST_CELL]}…" if isinstance(value, str) and len(value) > _LONGEST_CELL else value
 
 
-def _download(query: str, index_file: Path | None) -> ResponseReturnValue:
+def _download(query: str, filled: Filled | None) -> ResponseReturnValue:
     """Writes the whole CSV file before sending it, so a query that fails midway gives an error, not half a file."""
     with contextlib.ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile())
         file.write(EXCEL_MARK)
-        with answers.sql(console().folder, query, (), DOWNLOAD_SECONDS, index_file) as (columns, rows):
+        with answers.sql(console().folder, query, (), DOWNLOAD_SECONDS, filled) as (columns, rows):
             file.writelines(f"{line}\r\n".encode() for line in csv_lines(columns, rows))
         file.seek(0)
         on_failure.pop_all()
