@@ -91,7 +91,7 @@ class Index:
 
     def check(self, table: str | None = None) -> None:
         """SQLite's own check, of one table or of all."""
-        if self.rows(f"PRAGMA quick_check({table or 1})") != [("ok",)]:
+        if self.rows(f"PRAGMA integrity_check({table or 1})") != [("ok",)]:
             raise UnusableError("it fails SQLite's own check", is_damaged=True)
 
     def check_not_replaced(self) -> None:
