@@ -34,11 +34,11 @@ def of_bytes(body: bytes) -> Likeness:
     return Likeness(hashlib.sha256(body).hexdigest() if body else "")
 
 
-def of_text(words: Sequence[str], own_words: Sequence[str] | None, pictures: Sequence[str] = ()) -> Likeness:
+def of_text(text: str, words: Sequence[str], own_words: Sequence[str] | None, pictures: Sequence[str] = ()) -> Likeness:
     """Give `pictures` only for a page with few words, which then tell too little for a signature."""
     if not words:
         return Likeness()
-    digest = hashlib.blake2b(" ".join([*words, *pictures]).encode(errors="replace"), digest_size=16).hexdigest()
+    digest = hashlib.blake2b(" ".join([text, *pictures]).encode(errors="replace"), digest_size=16).hexdigest()
     if pictures:
         return Likeness(digest)
     return Likeness(digest, shingles.signature(shingles.of(words)), shingles.signature(own_words) if own_words else "")

@@ -91,11 +91,7 @@ def collect(
         if reference not in targets:
             if note:
                 return
-            encoded = urls.with_query_in(page.encoding, reference)
-            if NEEDS_ONLY_FOLDER.match(encoded):
-                target = _normalize_again(encoded, folder, strip, routes)
-            else:
-                target = urls.normalize(encoded, base, strip, routes)
+            target = target_of(reference, base, folder, page.encoding, strip, routes)
             stays = target and itself and target.url == itself.url and reference.strip(_URL_PADDING) in ("", "#")
             is_planted = target and "/cdn-cgi/" in target.url and _NO_LINKS.match(urls.path_of(target.url))
             targets[reference] = target = None if stays or is_planted else target
@@ -150,6 +146,16 @@ def collect(
     return Scan(_tidy(page.title or "", MAX_TITLE) or None, list(links.values()), nofollow, note), Written(
         base, written
     )
+
+
+def target_of(
+    reference: str, base: str, folder: str, encoding: str, strip: tuple[str, ...], routes: bool
+) -> urls.Target | None:
+    """Normalizes a page's reference. `folder` is that of `base`."""
+    encoded = urls.with_query_in(encoding, reference)
+    if NEEDS_ONLY_FOLDER.match(encoded):
+        return _normalize_again(encoded, folder, strip, routes)
+    return urls.normalize(encoded, base, strip, routes)
 
 
 def references_of(tag: str, attribute: Attributes) -> Iterator[tuple[str | None, str]]:

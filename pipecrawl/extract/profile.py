@@ -88,16 +88,18 @@ def read(
     if len(head) < len(body) or not (is_html or plain):  # Not all of it is text that we have read.
         alike = likeness.of_bytes(body)
     elif main is None or len(words if own is None else own) >= _FEW_TERMS:
-        alike = likeness.of_text(words, own)
+        alike = likeness.of_text(lines, words, own)
     else:
         whole = html.parse_live(head, content_type)
         moves_to = _normalized(inspection.signposted(whole, url, base, headers, options.strip), options)
         if not (moves_to or (has_menu and own == []) or shells.is_shell(visible_text.of(whole, title))):
-            alike = likeness.of_text(words, own, likeness.pictures_in(main, base))
+            alike = likeness.of_text(lines, words, own, likeness.pictures_in(main, base))
 
     named_as = terms.label(title or "")
     headings = " ".join(terms.label(label) for each in found for label in each.labels)
-    parts = f" {terms.GAP} ".join([*terms.parts(lines, words), *(terms.name(terms.of(name)) for name in defined)])
+    parts = f" {terms.GAP} ".join(
+        [*terms.parts(lines, words), *(terms.name(" ".join(terms.of(name))) for name in defined)]
+    )
     size = len(words) + lines.count(terms.GAP) + len(f"{named_as} {headings} {parts}".split())
     labels = {target: "\n".join(sorted(set(map(terms.label, texts)))) for target, texts in links.items()}
     profile = Profile(title, size, is_list, canonical, moves_to, alike)

@@ -22,7 +22,6 @@ PREVIEW = "preview"
 _SCRIPTED = "[onclick], [role=button], [role=tab], [data-toggle], [data-bs-toggle], [data-target], [aria-controls]"
 _LONGEST_MISTAKE = 300
 _NEEDS_NO_ESCAPE = re.compile(r"[\w./:=-]+", re.ASCII)
-_folder_of = lru_cache(maxsize=1)(urls.folder_of)
 
 
 class Reference(NamedTuple):
@@ -67,11 +66,11 @@ def link_texts(document: Document, url: str, strip: Sequence[str], routes: bool)
         if href != "#":
             texts[href][text if len(text) <= links.MAX_TEXT else " ".join(text.split())[: links.MAX_TEXT]] = None
     base = urls.base_of(url, html.declared_base(document))
-    found: defaultdict[str, list[str]] = defaultdict(list)
+    folder, found = urls.folder_of(base), defaultdict[str, list[str]](list)
     for href, labels in texts.items():
-        target = _resolve_on(base, href, document.encoding or "UTF-8", tuple(strip))[1]
-        if target and target != url:
-            found[target] += filter(None, labels)
+        target = links.target_of(href, base, folder, document.encoding or "UTF-8", tuple(strip), routes)
+        if target and target.url != url:
+            found[target.url] += filter(None, labels)
     return found
 
 
@@ -99,8 +98,10 @@ def _resolved(
         else:  # The "#" stays with the address, as it makes spaces before it part of the URL.
             endings[before + mark, kind].append(_fragment(fragment) if fragment else mark)
     found: dict[tuple[str, str], Reference] = {}
+    folder = urls.folder_of(base)
     for (reference, kind), fragments in endings.items():
-        address, url, is_malformed = _resolve_on(base, reference, encoding, strip)
+        against = folder if links.NEEDS_ONLY_FOLDER.match(reference) else base
+        address, url, is_malformed = _resolve(urls.with_query_in(encoding, reference), against, strip)
         if address:
             found.setdefault((address, kind), Reference(address, url, is_malformed, kind, [])).fragments.extend(
                 fragments
@@ -111,11 +112,6 @@ def _resolved(
 def _fragment(text: str) -> str:
     """Escaped as a browser does it."""
     return f"#{text}" if _NEEDS_NO_ESCAPE.fullmatch(text) else (urls.join(f"#{text}", "a:/") or "")[3:]
-
-
-def _resolve_on(base: str, reference: str, encoding: str, strip: tuple[str, ...]) -> tuple[str, str | None, bool]:
-    against = _folder_of(base) if links.NEEDS_ONLY_FOLDER.match(reference) else base
-    return _resolve(urls.with_query_in(encoding, reference), against, strip)
 
 
 @lru_cache(maxsize=16384)

@@ -83,30 +83,29 @@ def signs_of(term: str) -> str | None:
     return bytes.fromhex(term[1:-1]).decode() if term.startswith(_OPERATOR) else None
 
 
-def name(terms: Sequence[str]) -> str:
+def name(spaced_terms: str) -> str:
     """One term that stands for exactly these, unstemmed and with nothing before or after them."""
-    joined = " ".join(terms).replace(f" {GAP}", "")
-    start = joined[:3].replace(" ", "_")  # With this, two names hardly ever share a term by chance.
-    return f"{_NAME}{start}{zlib.crc32(joined.encode())}"
+    start = spaced_terms.partition(" ")[0][:3]  # With this, two names hardly ever share a term by chance.
+    return f"{_NAME}{start}{zlib.crc32(spaced_terms.replace(f' {GAP}', '').encode())}"
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=2**16)
 def label(text: str) -> str:
     """The terms of a title, a heading or a link's text, and then its names, which also keep a phrase within it."""
-    whole = of(text)
-    return " ".join([*whole, *dict.fromkeys(map(name, [whole, *_other_names(text)]))]) if whole else ""
+    whole = " ".join(of(text))
+    names = dict.fromkeys([whole, *_other_names(text, whole)]) if _DIVIDES.search(text) else [whole]
+    return " ".join([whole, *map(name, names)]) if whole else ""
 
 
-def _other_names(text: str) -> Iterator[list[str]]:
+def _other_names(text: str, whole: str) -> Iterator[str]:
     """What else a label is called. "9.4. os.path.join(a) - Paths" is also "os.path.join", "join" and "Paths"."""
-    if not _DIVIDES.search(text):
-        return
     for piece in _BETWEEN_NAMES.split(_NUMBERING.sub("", text).partition("(")[0]):
-        if 0 < len(terms := of(piece)) <= _LONGEST_NAME:
-            yield terms
-            if "." in (last := piece.split()[-1]):
-                dotted = terms if last == piece else of(last)
-                yield from (dotted[start:] for start in range(len(dotted)))
+        spaced = whole if piece == text else " ".join(of(piece))
+        if spaced and spaced.count(" ") < _LONGEST_NAME:
+            yield spaced
+            if "." in (last := piece.rpartition(" ")[2])[:-1]:
+                dotted = of(last)
+                yield from (" ".join(dotted[start:]) for start in range(len(dotted)))
 
 
 @lru_cache(maxsize=4096)

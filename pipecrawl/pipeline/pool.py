@@ -87,7 +87,9 @@ def _begin(work: Callable[[Any], Any]) -> None:
     """A worker leaves Ctrl-C to its parent, and dies with it."""
     global _work
     _work = work
-    gc.set_threshold(20_000)  # By default, the collector would scan the many objects of each page again and again.
+    # By default, the collector would scan the imported modules and the many objects of each page again and again.
+    gc.freeze()
+    gc.set_threshold(20_000)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(signal, "pthread_sigmask"):
         signal.pthread_sigmask(signal.SIG_UNBLOCK, SIGNALS)  # A broken pool ends its other workers with SIGTERM.

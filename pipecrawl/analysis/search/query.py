@@ -40,7 +40,7 @@ class Query(NamedTuple):
     @property
     def names(self) -> set[str]:
         """A title, heading or link text that has one of these is the query itself, with or without its fillers."""
-        return {terms.name(self.whole), terms.name(sum(self.wanted, ()))}
+        return {terms.name(" ".join(each)) for each in (self.whole, sum(self.wanted, ()))}
 
     def with_all_words(self) -> Match:
         return self._match(" OR ".join([" AND ".join(map(_phrase, self.wanted)), *map(_phrase, self.joined)]))
