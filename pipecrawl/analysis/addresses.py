@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from pipecrawl.analysis import pages
+from pipecrawl.analysis.page import NoCopyError, document_of
 from pipecrawl.options.plan import stored_settings
 from pipecrawl.store import crawls, redirects, visits
 from pipecrawl.store.database import Database
@@ -35,8 +36,8 @@ class Addresses:
         if page is None or not media.may_be_html(page.content_type):
             return {}
         try:
-            found = references.of_body(*pages.document_of(page), source, settings.strip_param, settings.renders)
-        except pages.NoCopyError:
+            found = references.of_body(*document_of(page), source, settings.strip_param, settings.renders)
+        except NoCopyError:
             return {}
         first = {each.url: each.addresses[0] for each in reversed(found) if each.url and each.url in self._wanted}
         return {url: address for url, address in first.items() if address != url}

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from pipecrawl.analysis.pages import Page, document_of
+from pipecrawl.analysis.page import Page, document_of
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.extract import text
 from pipecrawl.extract.text import Selection, Text

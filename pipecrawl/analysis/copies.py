@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from pipecrawl.analysis.pages import NoCopyError
+from pipecrawl.analysis.page import NoCopyError
 from pipecrawl.model.exchange import REDIRECTS, Headers, header
 from pipecrawl.store import crawls, redirects, resources
 from pipecrawl.store.by_digest import RESOURCES

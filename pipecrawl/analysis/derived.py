@@ -1,40 +1,28 @@
 """Brings index.db up to date, by reading only the bodies that it does not know."""
 
 import hashlib
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from pipecrawl.analysis import pages
-from pipecrawl.analysis.pages import NoCopyError, Page, document_digest, document_of
+from pipecrawl.analysis.bodies import Body, Derive, derived, packed
+from pipecrawl.analysis.page import NoCopyError, document_digest, document_of
 from pipecrawl.extract import inspection
-from pipecrawl.model.exchange import Headers
 from pipecrawl.options.plan import stored_settings
 from pipecrawl.store import pages as stored_pages
 from pipecrawl.store.crawls import Crawl
 from pipecrawl.store.database import Database
 from pipecrawl.store.index import built, values
-from pipecrawl.store.index.built import Unread
 from pipecrawl.store.index.file import Index
-from pipecrawl.store.index.values import Key
+from pipecrawl.store.index.records import Key, Unread
 
 _PAGES_IN_A_COMMIT = 200
 _COPIES_TRIED = 20
 
 T = TypeVar("T")
-
-
-class Body(NamedTuple):
-    page: Page
-    headers: Headers
-    size: int
-    key: Key
-
-
-Derive = Callable[[bytes, str | None, Body], Mapping[str, object]]
-"""Takes a page's document and its content type, and gives values by their names. It runs in the workers."""
 
 
 class Indexer(Protocol):
@@ -69,14 +57,14 @@ def bodies(db: Database, crawl: Crawl, *depends_on: object) -> Iterator[Body]:
 def update(indexer: Indexer, of: Iterable[Body], kind: str, derive: Derive) -> list[Unread]:
     """Derives what is missing of this kind. `derive` gives values by their kind."""
     missing = [body for body in of if not values.has(indexer.index, body.key, kind)]
-    return fill(indexer, missing, partial(_packed, derive), values.write)
+    return fill(indexer, missing, partial(packed, derive), values.write)
 
 
 def fill(
     indexer: Indexer, missing: Sequence[Body], derive: Derive, write: Callable[[Index, list[tuple[Key, Any]]], None]
 ) -> list[Unread]:
     unread = []
-    with closing(indexer.spread(partial(_derived, derive), missing)) as results:
+    with closing(indexer.spread(partial(derived, derive), missing)) as results:
         for batch in batches(zip(missing, results, strict=True), _PAGES_IN_A_COMMIT):
             unread += [result for _, result in batch if isinstance(result, Unread)]
             write(indexer.index, [(body.key, result) for body, result in batch if not isinstance(result, Unread)])
@@ -100,16 +88,3 @@ def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
     rest = iter(items)
     while batch := list(islice(rest, size)):
         yield batch
-
-
-def _packed(derive: Derive, document: bytes, content_type: str | None, body: Body) -> dict[str, bytes]:
-    return {kind: values.packed(value) for kind, value in derive(document, content_type, body).items()}
-
-
-def _derived(derive: Derive, body: Body) -> Mapping[str, object] | Unread:
-    try:
-        return derive(*document_of(body.page), body)
-    except NoCopyError as error:
-        return Unread(body.page.url, str(error), has_no_copy=True)
-    except Exception as error:  # One bad page never stops the others.
-        return Unread(body.page.url, f"{body.page.url} could not be read ({type(error).__name__}: {error}).")

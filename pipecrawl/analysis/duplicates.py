@@ -19,9 +19,8 @@ from pipecrawl.extract import shingles, terms
 from pipecrawl.extract.likeness import Likeness
 from pipecrawl.store import redirects
 from pipecrawl.store.index import fulltext
-from pipecrawl.store.index.built import Unread
 from pipecrawl.store.index.file import Index
-from pipecrawl.store.index.values import Key
+from pipecrawl.store.index.records import Key, Unread
 
 _MISSED = 0.001
 """The share of the pairs at exactly the wanted similarity that may have no band of their signatures in common."""

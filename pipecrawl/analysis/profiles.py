@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 
 from pipecrawl.analysis import derived
-from pipecrawl.analysis.derived import Body, Indexer
-from pipecrawl.extract import inspection, profile, shingles
+from pipecrawl.analysis.bodies import Body, read_profile
+from pipecrawl.analysis.derived import Indexer
+from pipecrawl.extract import shingles
 from pipecrawl.extract.likeness import Likeness
 from pipecrawl.extract.profile import Profile
 from pipecrawl.extract.text import MAIN_CONTENT, Selection
@@ -13,9 +14,8 @@ from pipecrawl.store import redirects
 from pipecrawl.store.crawls import Crawl
 from pipecrawl.store.database import Database
 from pipecrawl.store.index import values
-from pipecrawl.store.index.built import Unread
 from pipecrawl.store.index.file import Index
-from pipecrawl.store.index.values import Key
+from pipecrawl.store.index.records import Key, Unread
 
 
 class Corpus:
@@ -24,7 +24,7 @@ class Corpus:
     def __init__(self, db: Database, crawl: Crawl, selection: Selection = MAIN_CONTENT) -> None:
         self.bodies = list(derived.bodies(db, crawl, [*selection.select], [*selection.drop], shingles.VERSION))
         self.redirects = redirects.by_url(db, crawl.id)
-        self._read = partial(_read, derived.options_of(crawl), selection)
+        self._read = partial(read_profile, derived.options_of(crawl), selection)
         db.commit()
 
     def read(self, indexer: Indexer, bodies: Sequence[Body]) -> tuple[list[Body], list[Unread]]:
@@ -38,10 +38,3 @@ def stored(index: Index, key: Key) -> Profile:
     """Of a page that has been read."""
     *fields, likeness = values.required(index, key, "profile")
     return Profile._make([*fields, Likeness._make(likeness)])
-
-
-def _read(
-    options: inspection.Options, selection: Selection, document: bytes, content_type: str | None, body: Body
-) -> dict[str, object]:
-    page = body.page
-    return profile.read(document, content_type, page.url, page.title, body.headers, options, selection)._asdict()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from pipecrawl.analysis import changes, pages
 from pipecrawl.analysis.changes import Verdict
-from pipecrawl.analysis.pages import Page
+from pipecrawl.analysis.page import Page
 from pipecrawl.api import selectors
 from pipecrawl.api.progress import ShowLine, counting
 from pipecrawl.errors import PipecrawlError

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from pipecrawl.analysis import copies, pages
 from pipecrawl.analysis.copies import Asset
 from pipecrawl.analysis.history import CrawlHistory
-from pipecrawl.analysis.pages import Page
+from pipecrawl.analysis.page import Page
 from pipecrawl.errors import InputError
 from pipecrawl.exports import graphml
 from pipecrawl.extract.text import MAIN_CONTENT, Selection

@@ -10,7 +10,7 @@ from typing import Any
 
 from pipecrawl.analysis import pages
 from pipecrawl.analysis.copies import Asset
-from pipecrawl.analysis.pages import NoCopyError, Page
+from pipecrawl.analysis.page import NoCopyError, Page, document_of
 from pipecrawl.api import comparing, output
 from pipecrawl.api.export_items import Crawl, Item, Options
 from pipecrawl.api.progress import ShowLine, counting
@@ -161,7 +161,7 @@ class Run:
             if page := pages.page(db, self._crawl.id, url):
                 if self._options.form == "sitemap":
                     return bool(sitemap.part(page, download(db, self._crawl.id, url), self._crawl.robot).content)
-                return bool(pages.document_of(page))
+                return bool(document_of(page))
         return False
 
     def _leave_out(self, cause: str) -> None:

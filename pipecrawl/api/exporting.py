@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from pipecrawl.analysis.pages import Page
+from pipecrawl.analysis.page import Page
 from pipecrawl.api import export_items, output, selectors, spool
 from pipecrawl.api.export_items import FOLDERS, Crawl, Options
 from pipecrawl.api.export_run import Exported, Run

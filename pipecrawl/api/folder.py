@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from pipecrawl.analysis import pages
-from pipecrawl.analysis.pages import Link, Page
+from pipecrawl.analysis.page import Page
+from pipecrawl.analysis.pages import Link
 from pipecrawl.api import answers, long_answers
 from pipecrawl.model.defaults import DEFAULT_RESULTS, DEFAULT_SIMILARITY
 from pipecrawl.reports import broken, tree

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pipecrawl.analysis.derived import Body, Indexer
+from pipecrawl.analysis.bodies import Body
+from pipecrawl.analysis.derived import Indexer
 from pipecrawl.api.progress import ShowLine, counting
 from pipecrawl.model.text import counted
 from pipecrawl.pipeline import pool
 from pipecrawl.store.index import file
-from pipecrawl.store.index.built import Unread
 from pipecrawl.store.index.file import Index
+from pipecrawl.store.index.records import Unread
 
 T = TypeVar("T")
 

@@ -22,7 +22,8 @@ from pipecrawl.reports.search import SearchRow, row_of, table
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database, open_reader
 from pipecrawl.store.index import views
-from pipecrawl.store.index.built import CONTENTS, RANKS, Unread
+from pipecrawl.store.index.built import CONTENTS, RANKS
+from pipecrawl.store.index.records import Unread
 
 __all__ = ["Duplicate", "RankRow", "SearchRow", "duplicates", "rank", "row_of", "search", "table", "update_views"]
 

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from pipecrawl.analysis import pages
-from pipecrawl.analysis.pages import Page, document_of
+from pipecrawl.analysis.page import Page, document_of
 from pipecrawl.api import long_answers
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.extract import text

@@ -12,7 +12,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from pipecrawl.analysis.pages import Page, document_of
+from pipecrawl.analysis.page import Page, document_of
 from pipecrawl.exports import names
 from pipecrawl.exports.files import NoPlaceError, is_draft, is_inside, make_room, remove, replacing
 from pipecrawl.exports.formats import to_json

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from pipecrawl.analysis.copies import Asset
-from pipecrawl.analysis.pages import Page, document_of, is_rendered
+from pipecrawl.analysis.page import Page, document_of, is_rendered
 from pipecrawl.exports import names
 from pipecrawl.exports.files import NoPlaceError, is_inside, make_room, remove, replacing
 from pipecrawl.exports.parts import Part

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pipecrawl.analysis.pages import Page, document_of
+from pipecrawl.analysis.page import Page, document_of
 from pipecrawl.exports.formats import csv_line, to_json
 from pipecrawl.exports.parts import Part
 from pipecrawl.extract import metadata, text

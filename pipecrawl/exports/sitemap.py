@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import BinaryIO
 from urllib.parse import quote
 
-from pipecrawl.analysis.pages import Page, document_of
+from pipecrawl.analysis.page import Page, document_of
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.exports.files import replacing
 from pipecrawl.exports.parts import Part

@@ -11,7 +11,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import BufferWARCWriter
 
 from pipecrawl.analysis.copies import Asset
-from pipecrawl.analysis.pages import Page, document_of
+from pipecrawl.analysis.page import Page, document_of
 from pipecrawl.exports.parts import Part
 from pipecrawl.extract import references
 from pipecrawl.model.exchange import Headers

@@ -10,7 +10,7 @@ from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from pipecrawl.analysis.pages import Page
+from pipecrawl.analysis.page import Page
 from pipecrawl.analysis.walk import Walk
 from pipecrawl.api import answers
 from pipecrawl.api.answers import Change, CrawlRow, Filled, Overview

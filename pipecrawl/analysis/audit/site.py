@@ -8,8 +8,9 @@ from functools import cache, partial
 from typing import Any
 
 from pipecrawl.analysis import derived
-from pipecrawl.analysis.derived import Body, Indexer
-from pipecrawl.analysis.pages import is_rendered
+from pipecrawl.analysis.bodies import Body
+from pipecrawl.analysis.derived import Indexer
+from pipecrawl.analysis.page import is_rendered
 from pipecrawl.extract import inspection
 from pipecrawl.extract.inspection import Inspection
 from pipecrawl.extract.references import Reference

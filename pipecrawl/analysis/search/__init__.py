@@ -16,8 +16,8 @@ from pipecrawl.store import links
 from pipecrawl.store.crawls import Crawl
 from pipecrawl.store.database import Database
 from pipecrawl.store.index import fulltext, values
-from pipecrawl.store.index.built import Unread
 from pipecrawl.store.index.file import Index
+from pipecrawl.store.index.records import Unread
 from pipecrawl.web import urls
 
 _PAGES_IN_MEMORY = 20

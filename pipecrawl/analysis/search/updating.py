@@ -7,7 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from pipecrawl.analysis import derived, profiles
-from pipecrawl.analysis.derived import Body, Indexer, batches
+from pipecrawl.analysis.bodies import Body
+from pipecrawl.analysis.derived import Indexer, batches
 from pipecrawl.analysis.profiles import Corpus
 from pipecrawl.extract import shingles
 from pipecrawl.store import crawls, redirects

@@ -7,16 +7,10 @@ from sqlalchemy import delete, insert, select
 
 from pipecrawl.store.database import Database
 from pipecrawl.store.index.file import Index, watched
+from pipecrawl.store.index.records import Unread
 from pipecrawl.store.index.schema import built
 
 SEARCH, CONTENTS, RANKS = "search", "contents", "ranks"
-
-
-class Unread(NamedTuple):
-    url: str
-    cause: str
-    """A sentence."""
-    has_no_copy: bool = False
 
 
 class Built(NamedTuple):

@@ -25,7 +25,7 @@ from pipecrawl.store.lock import index_lock
 from pipecrawl.version import VERSION
 
 FILE_NAME = "index.db"
-FORMAT = 2
+FORMAT = 3
 """Raise it when a change to the code changes the tables, or what is derived from a body."""
 
 _APPLICATION_ID = int.from_bytes(b"pcix")

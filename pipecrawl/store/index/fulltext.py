@@ -2,14 +2,15 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from sqlalchemy import delete, func, insert, select
 
 from pipecrawl.store.index import built, values
 from pipecrawl.store.index.file import Index
+from pipecrawl.store.index.records import Key
 from pipecrawl.store.index.schema import WORD_COLUMNS, anchor, entry, measure, totals
-from pipecrawl.store.index.values import Key
 from pipecrawl.store.sql import one_of
 
 TERMS = "terms"
@@ -55,6 +56,7 @@ class Links(NamedTuple):
     text: str
 
 
+@lru_cache(maxsize=2**16)
 def target_of(url: str) -> int:
     return int.from_bytes(hashlib.blake2b(url.encode(), digest_size=8).digest(), signed=True)
 

@@ -3,23 +3,13 @@
 import json
 import zlib
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from pipecrawl.store.index.file import Index, UnusableError, watched
+from pipecrawl.store.index.records import Key
 
 # Text, because they run for each page.
 _WHERE = " FROM derived WHERE sha256 = ? AND context = ? AND kind = ?"
-
-
-class Key(NamedTuple):
-    sha256: str
-    context: str
-    """A digest of all else that the value depends on, such as the page's URL."""
-
-
-def packed(value: object) -> bytes:
-    """A value as `write` takes it. Workers do this."""
-    return zlib.compress(json.dumps(value, separators=(",", ":")).encode(), 1)
 
 
 def has(index: Index, key: Key, kind: str) -> bool:

@@ -13,8 +13,8 @@ from pipecrawl.store.database import Database, read_only_uri
 from pipecrawl.store.index import built
 from pipecrawl.store.index.built import CONTENTS, RANKS, Built
 from pipecrawl.store.index.file import FILE_NAME, Index
+from pipecrawl.store.index.records import Key
 from pipecrawl.store.index.schema import content, page_content, page_rank
-from pipecrawl.store.index.values import Key
 
 COLUMNS = {
     CONTENTS: ("crawl_id", "url", "text", "language", "description", "canonical", "published", "noindex"),
