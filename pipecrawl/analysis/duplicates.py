@@ -1,7 +1,7 @@
 """Groups the pages whose main content is the same or nearly.
 
-The pages are taken in the order of preference. Each joins the earlier keeper that it is most like, if it is similar
-enough, and otherwise becomes a keeper itself. So a page is always similar to its own keeper, never only to a third.
+The pages are taken in the order of preference. Each joins an earlier keeper that is similar enough, or else becomes a
+keeper itself. So a page is always similar to its own keeper, never only to a third.
 
 Signatures propose the few keepers to compare a page with (locality-sensitive hashing). The texts themselves decide.
 """
@@ -74,8 +74,8 @@ def find(indexer: Indexer, corpus: Corpus, similarity: float) -> Duplicates:
         groups[keeper].append((page.url, how_similar))
     several = sorted((group for group in groups.values() if group[1:]), key=lambda group: (-len(group), group[0]))
     rows = [
-        # Rounded down, so that only the same text shows as 1.
-        Duplicate(number, url, int(how_similar * 10_000) / 10_000)
+        # A near copy must not be rounded to 1.
+        Duplicate(number, url, 1.0 if how_similar == 1 else min(round(how_similar, 4), 0.9999))
         for number, group in enumerate(several, 1)
         for url, how_similar in group
     ]
@@ -126,7 +126,7 @@ def _bands(similarity: float) -> list[slice]:
     width = max(
         (each for each in range(1, slots + 1) if (1 - similarity**each) ** (slots // each) <= _MISSED), default=1
     )
-    return [slice(2 * start, 2 * (start + width)) for start in range(0, slots - width + 1, width)]
+    return [shingles.band(start, width) for start in range(0, slots - width + 1, width)]
 
 
 def _earlier_in_band(pages: Sequence[_Page], places: Iterable[int], band: slice) -> "array[int]":

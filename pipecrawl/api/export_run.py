@@ -145,7 +145,11 @@ class Run:
     def _repeated_urls(self) -> set[str]:
         from pipecrawl.api import searching  # Slow to import.
 
-        tell, selection = self.done.warnings.append, self._options.selection
+        def tell(warning: str) -> None:
+            if warning not in self.done.warnings:
+                self.done.warnings.append(warning)
+
+        selection = self._options.selection
         found = searching.duplicates(self._folder, DEFAULT_SIMILARITY, self._crawl.id, tell, self._progress, selection)
         repeats = set(found.stubs)
         with open_reader(self._folder) as db:

@@ -82,7 +82,9 @@ def duplicates(
     if isinstance(similarity, bool) or not isinstance(similarity, int | float) or not 0 < similarity <= 1:
         raise InputError(f"--similarity must be above 0 and at most 1, such as 0.9, not {similarity!r}.", "similarity")
     with open_reader(folder) as db:
-        corpus = Corpus(db, crawls.find(db, crawl), selection)
+        chosen = crawls.find(db, crawl)
+        _warn_of_shells(db, chosen.id, tell)
+        corpus = Corpus(db, chosen, selection)
     found = indexing.run(folder, lambda indexer: duplicate_groups.find(indexer, corpus, similarity), tell, progress)
     indexing.warn_of(found.unread, tell)
     return found

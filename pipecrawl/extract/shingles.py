@@ -31,6 +31,11 @@ def signature(items: Iterable[str]) -> str:
     return bytes(value & 0xFF for value in sketch.digest()).hex()
 
 
+def band(start: int, width: int) -> slice:
+    """The part of a signature that holds these slots, which take two digits each."""
+    return slice(2 * start, 2 * (start + width))
+
+
 def estimate(first: str, second: str) -> float:
     """The similarity of two sets, from their signatures."""
     return (int(first, 16) ^ int(second, 16)).to_bytes(SLOTS).count(0) / SLOTS

@@ -23,7 +23,7 @@ def test_only_the_main_content_is_compared_and_the_similarity_is_exact(corpus):
     corpus.crawl(
         pages | {"/b": doc("Oat", around=menu), "/c": doc("Rye", around=menu), "/d": f"{TEXT} {words('y', 25)}"}
     )
-    assert [(row["group"], row["similarity"]) for row in corpus.opened.duplicates()] == [(1, 1), (1, 1), (1, 0.909)]
+    assert [(row["group"], row["similarity"]) for row in corpus.opened.duplicates()] == [(1, 1), (1, 1), (1, 0.9091)]
     assert corpus.groups() == [["/a", "/aa", "/a?print"]]
     assert corpus.groups(1) == [["/a", "/aa"]] and corpus.groups(0.85) == [["/a", "/d", "/aa", "/a?print"]]
 
@@ -43,6 +43,11 @@ def test_only_the_main_content_is_compared_and_the_similarity_is_exact(corpus):
 def test_the_first_row_is_the_canonical_page_or_the_shortest_url(corpus, pages, keeper):
     [group] = corpus.crawl(pages).groups()
     assert group[0] == keeper
+
+
+def test_a_near_copy_is_never_shown_as_the_same(corpus):
+    corpus.crawl({"/a": words("w", 30_000), "/b": words("w", 30_001)})
+    assert [row["similarity"] for row in corpus.opened.duplicates()] == [1, 0.9999]
 
 
 def test_a_chain_of_small_changes_does_not_join_its_ends(corpus):

@@ -96,8 +96,10 @@ class Index:
 
     def check_not_replaced(self) -> None:
         """Another command may have found damage and begun a new file, so that we have read and written two."""
-        if not self.path.exists() or self.path.stat().st_ino != self._found.st_ino:
-            raise UnusableError("another command has replaced it", is_damaged=True)
+        with suppress(FileNotFoundError):
+            if self.path.stat().st_ino == self._found.st_ino:
+                return
+        raise UnusableError("another command has replaced it", is_damaged=True)
 
     def close(self) -> None:
         self._open.close()

@@ -7,7 +7,7 @@ from pipecrawl import InputError
 from pipecrawl.cli.app import pipecrawl
 from pipecrawl.model.text import width_of
 from tests.support.corpus import doc, words
-from tests.support.scripted import short
+from tests.support.scripted import Answer, short
 
 
 @pytest.fixture
@@ -54,3 +54,9 @@ def test_no_result_is_no_error(corpus, run):
     for command, note in ((["search", "oat"], "No page matches.\n"), (["duplicates"], "No duplicates.\n")):
         done = run(*command, "--format", "json")
         assert (done.exit_code, done.stdout, done.stderr) == (0, "[]\n", note)
+
+
+@pytest.mark.parametrize("command", [["search", "rye"], ["duplicates"], ["export", "--unique", "--format", "jsonl"]])
+def test_pages_that_need_javascript_draw_one_warning(corpus, run, command):
+    corpus.crawl({"/": Answer('<div id="root"></div><script src="/app.js"></script>')})
+    assert run(*command).stderr.count("--render auto") == 1
