@@ -145,12 +145,8 @@ class Run:
     def _repeated_urls(self) -> set[str]:
         from pipecrawl.api import searching  # Slow to import.
 
-        def tell(warning: str) -> None:
-            if warning not in self.done.warnings:
-                self.done.warnings.append(warning)
-
-        selection = self._options.selection
-        found = searching.duplicates(self._folder, DEFAULT_SIMILARITY, self._crawl.id, tell, self._progress, selection)
+        tell, selection = self.done.warnings.append, self._options.selection
+        found = searching.group_pages(self._folder, self._crawl.id, selection, DEFAULT_SIMILARITY, tell, self._progress)
         repeats = set(found.stubs)
         with open_reader(self._folder) as db:
             for _, group in groupby(found.rows, lambda row: row.group):

@@ -72,19 +72,22 @@ def rank(folder: Path, limit: int | None, crawl: int | None, tell: ShowLine) -> 
 
 
 def duplicates(
-    folder: Path,
-    similarity: float,
-    crawl: int | None,
-    tell: ShowLine,
-    progress: ShowLine | None = None,
-    selection: Selection = MAIN_CONTENT,
+    folder: Path, similarity: float, crawl: int | None, tell: ShowLine, progress: ShowLine | None = None
 ) -> Duplicates:
     if isinstance(similarity, bool) or not isinstance(similarity, int | float) or not 0 < similarity <= 1:
         raise InputError(f"--similarity must be above 0 and at most 1, such as 0.9, not {similarity!r}.", "similarity")
     with open_reader(folder) as db:
-        chosen = crawls.find(db, crawl)
-        _warn_of_shells(db, chosen.id, tell)
-        corpus = Corpus(db, chosen, selection)
+        number = crawls.find(db, crawl).id
+        _warn_of_shells(db, number, tell)
+    return group_pages(folder, number, MAIN_CONTENT, similarity, tell, progress)
+
+
+def group_pages(
+    folder: Path, crawl_id: int, selection: Selection, similarity: float, tell: ShowLine, progress: ShowLine | None
+) -> Duplicates:
+    """The work that `duplicates` and `export --unique` share."""
+    with open_reader(folder) as db:
+        corpus = Corpus(db, crawls.find(db, crawl_id), selection)
     found = indexing.run(folder, lambda indexer: duplicate_groups.find(indexer, corpus, similarity), tell, progress)
     indexing.warn_of(found.unread, tell)
     return found
