@@ -104,4 +104,6 @@ def _scope_of(crawl: crawls.Crawl) -> str:
     ]
     if settings.get("render", "never") != "never":
         scope.append("render")
+    if "follow" in settings.get("_needs", ()):
+        scope.append("follow")
     return hashlib.sha256(json.dumps(scope).encode()).hexdigest()[:16]

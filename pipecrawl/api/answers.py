@@ -14,7 +14,7 @@ from pipecrawl.reports.commands import command
 from pipecrawl.reports.diff import Change
 from pipecrawl.reports.status import CrawlRow, HostRow, Overview
 from pipecrawl.reports.why import Story
-from pipecrawl.store import crawls, forget, old_bodies, query
+from pipecrawl.store import crawls, forget, live, old_bodies, query
 from pipecrawl.store.database import open_reader, upgrade_if_possible
 from pipecrawl.store.index import views as index_views
 from pipecrawl.store.index.views import Filled
@@ -120,4 +120,5 @@ def forget_crawls(folder: Path, numbers: Collection[int] = (), keep: int | None 
                 history.advance_to(number)
                 forget.save(db, history.baseline())
         forget.delete(db, doomed)
+    live.drop_bookmarks(folder, doomed)
     return sorted(doomed)

@@ -1,24 +1,66 @@
 """Running an audit. For the command line and `Folder`; not part of the Python API."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import nullcontext
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 from pipecrawl.analysis import audit as checks
 from pipecrawl.analysis.audit.site import Site
 from pipecrawl.analysis.derived import Indexer
-from pipecrawl.api import indexing
+from pipecrawl.api import indexing, output
 from pipecrawl.api.progress import ShowLine
 from pipecrawl.errors import InputError
-from pipecrawl.model.checks import Check
-from pipecrawl.options.baseline import Baseline
+from pipecrawl.exports import tables
+from pipecrawl.model.checks import AuditRow, Check
+from pipecrawl.options.baseline import Baseline, lines_of
+from pipecrawl.options.commands import AUDIT_SUFFIXES, format_of
 from pipecrawl.reports import broken
 from pipecrawl.reports.audit import Audit, table
 from pipecrawl.reports.audit_gaps import gaps
 from pipecrawl.store import crawls
 from pipecrawl.store.database import open_reader
 
-__all__ = ["Audit", "audit", "html_report", "table"]
+__all__ = ["Audit", "audit", "lines", "run"]
+
+
+def run(
+    folder: Path, crawl: int | None, given: Mapping[str, Any], tell: ShowLine, progress: ShowLine | None = None
+) -> Audit:
+    """Audits with the command's options, which have been checked, and writes the files that they name."""
+    baseline, new_baseline = (given.get(name) and Path(given[name]) for name in ("baseline", "save_baseline"))
+    report = Path(given["output"]) if given.get("output") not in (None, "-") else None
+    if baseline and new_baseline:
+        cause = "--save-baseline records all of today's findings, so it does not go with --baseline."
+        raise InputError(cause, "save_baseline")
+    if report and (known := baseline or new_baseline) and report.resolve() == known.resolve():
+        raise InputError(f"{known} is the baseline. Give -o another name.", "output")
+    with output.file(report, folder, _form_of(given)) if report else nullcontext() as out:
+        done = audit(folder, crawl, given.get("skip", ()), baseline, tell, progress)
+        if new_baseline:
+            with output.file(new_baseline, folder, "text") as recorded:
+                recorded.writelines(f"{line}\n".encode() for line in lines_of(done.groups, done.pages))
+        if out:
+            out.writelines(f"{line}{os.linesep}".encode() for line in lines(done, given))
+    return done
+
+
+def lines(done: Audit, given: Mapping[str, Any]) -> Iterable[str]:
+    match form := _form_of(given):
+        case "html":
+            from pipecrawl.reports import audit_html  # Slow to import.
+
+            return [audit_html.render(done).removesuffix("\n")]
+        case "table":
+            return table(done)
+        case _:
+            return tables.lines(AuditRow._fields, done.rows(), form)
+
+
+def _form_of(given: Mapping[str, Any]) -> str:
+    return given.get("format") or format_of(given.get("output"), AUDIT_SUFFIXES) or "table"
 
 
 def audit(
@@ -32,7 +74,7 @@ def audit(
     """`tell` gets any notes about index.db."""
     skipped, known = list(dict.fromkeys(map(_check, skip))), Baseline(baseline) if baseline else None
 
-    def run(indexer: Indexer) -> Audit:
+    def check(indexer: Indexer) -> Audit:
         site = Site(db, found.id, indexer)
         groups = [group for group in checks.groups(site) if group.check not in skipped]
         new = groups
@@ -44,13 +86,7 @@ def audit(
 
     with open_reader(folder) as db:
         found = crawls.find(db, crawl)
-        return indexing.run(folder, run, tell, progress)
-
-
-def html_report(audit: Audit) -> str:
-    from pipecrawl.reports import audit_html  # Slow to import.
-
-    return audit_html.render(audit)
+        return indexing.run(folder, check, tell, progress)
 
 
 def _check(name: str) -> Check:

@@ -1,6 +1,6 @@
 """What an export is asked for, and what it reads from the database for that."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from pipecrawl.errors import InputError
 from pipecrawl.exports import graphml
 from pipecrawl.extract.text import MAIN_CONTENT, Selection
 from pipecrawl.model.advice import OF_MISSING_TEXT
+from pipecrawl.options.definition import flag_of
 from pipecrawl.options.plan import stored_settings
 from pipecrawl.reports import broken
 from pipecrawl.reports.commands import command, stored_advice
@@ -42,27 +43,36 @@ class Options:
     crawled_only: bool = False
 
     def __post_init__(self) -> None:
-        has_records = self.form in ("jsonl", "csv")
-        has_text = self.form == "markdown" or (self.form == "jsonl" and self.each is None)
-        compares = has_text or self.changed or self.unique
-        text_formats = "--format markdown, or with jsonl without --each"
-        for option, given, allowed, partners in (
-            ("field", self.fields, has_records, "--format jsonl or csv"),
-            ("each", self.each is not None, has_records, "--format jsonl or csv"),
-            ("select", self.selection.select, compares, f"--changed or --unique, with {text_formats}"),
-            ("drop", self.selection.drop, compares, f"--changed or --unique, with {text_formats}"),
-            ("no_links", not self.selection.links, has_text, text_formats),
-            ("changed", self.changed, self.form not in _WHOLE_ONLY, "--format jsonl, csv, markdown or warc"),
-            (
-                "unique",
-                self.unique,
-                self.form not in ("graphml", "mirror"),
-                "--format jsonl, csv, markdown, sitemap or warc",
-            ),
-            ("crawled_only", self.crawled_only, self.form == "graphml", "--format graphml"),
-        ):
-            if given and not allowed:
-                raise InputError(f"--{option.replace('_', '-')} goes only with {partners}.", option)
+        given: dict[str, object] = {
+            "field": self.fields,
+            "each": self.each is not None,
+            "no_links": not self.selection.links,
+        }
+        given |= {"select": self.selection.select, "drop": self.selection.drop}
+        given |= {"changed": self.changed, "unique": self.unique, "crawled_only": self.crawled_only}
+        for name, partners in misfits(self.form, given):
+            raise InputError(f"{flag_of(name)} goes only with {partners}.", name)
+
+
+def misfits(form: str, given: Mapping[str, object]) -> Iterator[tuple[str, str]]:
+    """The given options that do not go with the format, each with what it does go with."""
+    has_records, is_whole = form in ("jsonl", "csv"), form in _WHOLE_ONLY
+    has_text = form == "markdown" or (form == "jsonl" and not given.get("each"))
+    has_groups = form not in ("graphml", "mirror")
+    compares = has_text or (given.get("changed") and not is_whole) or (given.get("unique") and has_groups)
+    text_formats = "--format markdown, or with jsonl without --each"
+    for name, allowed, partners in (
+        ("field", has_records, "--format jsonl or csv"),
+        ("each", has_records, "--format jsonl or csv"),
+        ("changed", not is_whole, "--format jsonl, csv, markdown or warc"),
+        ("unique", has_groups, "--format jsonl, csv, markdown, sitemap or warc"),
+        ("select", compares, f"--changed or --unique, with {text_formats}"),
+        ("drop", compares, f"--changed or --unique, with {text_formats}"),
+        ("no_links", has_text, text_formats),
+        ("crawled_only", form == "graphml", "--format graphml"),
+    ):
+        if given.get(name) and not allowed:
+            yield name, partners
 
 
 class Crawl(NamedTuple):

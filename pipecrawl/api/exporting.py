@@ -1,9 +1,11 @@
-"""Running an export. For the command line and the console; not part of the Python API."""
+"""Running an export. For the command line and `Folder`; not part of the Python API."""
 
+import os
+from collections.abc import Mapping
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from pipecrawl.analysis.page import Page
 from pipecrawl.api import export_items, output, selectors, spool
@@ -15,9 +17,32 @@ from pipecrawl.exports import markdown, sitemap, warc
 from pipecrawl.exports.parts import Part
 from pipecrawl.exports.records import Records
 from pipecrawl.extract.text import Selection
+from pipecrawl.options.commands import EXPORT_SUFFIXES, format_of
 from pipecrawl.store.pages import Download
 
-__all__ = ["Exported", "Options", "Selection", "export"]
+__all__ = ["Exported", "Options", "Selection", "export", "options_from", "unfit"]
+
+
+def options_from(given: Mapping[str, Any], crawl: int | None) -> Options:
+    """`given` holds checked options of the command, by their Python names."""
+    selection = Selection(given.get("select", ()), given.get("drop", ()), not given.get("no_links"))
+    flags = {name: given.get(name, False) for name in ("changed", "unique", "crawled_only")}
+    return Options(_form_of(given), given.get("field", ()), given.get("each"), selection, crawl=crawl, **flags)
+
+
+def unfit(given: Mapping[str, Any]) -> set[str]:
+    return {name for name, _ in export_items.misfits(_form_of(given), given)}
+
+
+def _form_of(given: Mapping[str, Any]) -> str:
+    output = given.get("output") or ""
+    name = f"{output}/" if os.path.isdir(output) else output  # noqa: PTH112 (Path("") is a folder)
+    if form := given.get("format") or format_of(name, EXPORT_SUFFIXES):
+        return str(form)
+    forms = "|".join(EXPORT_SUFFIXES)
+    raise InputError(
+        f"Say what to write, with --format {forms}, or with a name such as -o pages.jsonl or -o docs/", "format"
+    )
 
 
 def export(

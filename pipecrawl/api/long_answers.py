@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, TypeVar
 from pipecrawl.api import answers, spool
 from pipecrawl.api.progress import ShowLine
 from pipecrawl.reports import broken
-from pipecrawl.reports.broken import BrokenLink
+from pipecrawl.reports.broken import BrokenLink, grouped
 from pipecrawl.store import crawls, query
 from pipecrawl.store.database import Database
 from pipecrawl.store.index import views as index_views
 
-__all__ = ["BrokenLink", "BrokenLinks", "broken_links", "of_crawl", "sql"]
+__all__ = ["BrokenLink", "BrokenLinks", "broken_links", "grouped", "of_crawl", "sql"]
 
 T = TypeVar("T")
 

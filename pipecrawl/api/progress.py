@@ -17,7 +17,8 @@ T = TypeVar("T")
 WARNINGS_TO_STDOUT = "_PIPECRAWL_WARNINGS_TO_STDOUT"
 """If this environment variable is set, a crawl command also prints its warnings on stdout. The console sets it."""
 
-_RATE_WINDOW = 10
+_RATE_WINDOW = 20
+_SHORTEST_WINDOW = 2
 _PLAIN_EVERY = 10
 _COUNT_EVERY = 0.1
 
@@ -32,6 +33,28 @@ def counting(pages: Iterable[T], doing: str, total: int, show: ShowLine | None) 
         yield item
 
 
+def describe(progress: Progress, rate: float | None) -> str:
+    """The most important comes first, since a narrow terminal cuts off the end. `rate` is in pages a second."""
+    pages, limit = progress.pages, progress.max_pages
+    parts = [f"{pages:,} of {counted(limit, 'page')}" if limit else counted(pages, "page")]
+    if progress.waiting_for:
+        parts.append(f"waiting for {progress.waiting_for}")
+    elif rate and progress.pages_ahead:
+        # Until the queue holds enough to reach the limit, the pages that are yet to be found are unknown.
+        is_known = limit is not None and pages + progress.pages_ahead >= limit
+        parts += [f"{_duration(progress.pages_ahead / rate)}{'' if is_known else ' or more'} left"]
+        parts += [f"{rate:,.{int(rate < 10)}f}/s"]
+    parts += [f"{progress.errors:,} failed"] * bool(progress.errors)
+    return printable(", ".join([*parts, f"{progress.queued:,} queued"]))
+
+
+def _duration(seconds: float) -> str:
+    for unit, length, most in (("s", 1, 90), ("min", 60, 90), ("h", 3600, 48)):
+        if seconds < length * most:
+            return f"{max(1, round(seconds / length))} {unit}"
+    return f"{round(seconds / 86400):,} days"
+
+
 class PlainLines:
     """Writes notes and the summary as they come, and progress now and then."""
 
@@ -43,12 +66,13 @@ class PlainLines:
     def __call__(self, event: Event) -> None:
         if isinstance(event, Progress):
             if not self._quiet:
-                self.progress(self._describe(event))
+                share = min(event.pages / event.max_pages, 1) if event.max_pages else None
+                self.progress(describe(event, self._rate(event.pages)), share)
         elif isinstance(event, Summary):
             self.write(str(event))
         elif event.warning:
             self.warn(printable(f"Warning: {event.text}"))
-        elif not self._quiet:
+        elif event.despite_quiet or not self._quiet:
             self.write(printable(event.text))
 
     def warn(self, line: str) -> None:
@@ -57,21 +81,16 @@ class PlainLines:
     def write(self, text: str) -> None:
         self._write(text)
 
-    def progress(self, line: str) -> None:
+    def progress(self, line: str, share: float | None = None) -> None:
+        """`share` is how much of the page limit has been reached."""
         if time.monotonic() >= self._next_line:
             self._next_line = time.monotonic() + _PLAIN_EVERY
             self.write(line)
 
-    def _describe(self, progress: Progress) -> str:
+    def _rate(self, pages: int) -> float | None:
         now, samples = time.monotonic(), self._samples
-        samples.append((now, progress.pages))
+        samples.append((now, pages))
         while now - samples[0][0] > _RATE_WINDOW:
             samples.popleft()
-        rate = (progress.pages - samples[0][1]) / max(now - samples[0][0], 0.001)
-        pages = (
-            f"{progress.pages:,}/{progress.max_pages:,} pages"
-            if progress.max_pages
-            else counted(progress.pages, "page")
-        )
-        line = f"{pages}, {rate:,.{int(rate < 10)}f}/s, {progress.queued:,} queued, {counted(progress.errors, 'error')}"
-        return printable(f"{line}; waiting for {progress.waiting_for}" if progress.waiting_for else line)
+        since, before = samples[0]
+        return (pages - before) / (now - since) if now - since >= _SHORTEST_WINDOW else None

@@ -3,7 +3,7 @@
 import os
 import signal
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -15,11 +15,12 @@ from pipecrawl.model.states import Status
 from pipecrawl.model.text import counted
 from pipecrawl.options.plan import Plan
 from pipecrawl.options.planning import Planner
+from pipecrawl.pipeline.caller import Caller
 from pipecrawl.pipeline.supervisor import Supervisor
 from pipecrawl.pipeline.workers import WorkerGroup
 from pipecrawl.reports.commands import advise, command_in
 from pipecrawl.reports.summary import Summary, describe_limits, summarize
-from pipecrawl.store import crawls, database, reopen
+from pipecrawl.store import crawls, database, live, reopen
 from pipecrawl.store.lock import writer_lock
 
 __all__ = ["Summary", "resume", "start"]
@@ -28,13 +29,14 @@ __all__ = ["Summary", "resume", "start"]
 def start(
     *urls: str, dir: str | os.PathLike[str] = ".", log: Callable[[str], object] | None = None, **options: object
 ) -> Summary:
-    """Runs a new crawl of the URLs, or of the folder's seeds.dat, and returns when it ends.
+    """Runs a new crawl of the URLs, or of those in the folder's pipecrawl.toml or seeds.dat, and returns when it ends.
 
     The options are those of `pipecrawl start`, as in `max_pages=None, same_host=True, exclude=["*.pdf"]`.
     `log`, such as `print`, is given warnings, an occasional line of progress and the summary.
     Raises InputError for a mistake, and PipecrawlError if the crawl could not go on.
     """
-    return run_new(Path(dir), urls, options, _logging_to(log))
+    planner = Planner(Path(dir), options)
+    return run_new(planner, plan_new(planner, urls), logging_to(log))
 
 
 def resume(
@@ -45,7 +47,7 @@ def resume(
     **options: object,
 ) -> Summary:
     """Continues the latest crawl, or that of the given number. An option given here replaces the stored one."""
-    return run_again(Path(dir), crawl, options, _logging_to(log))
+    return run_resumed(Planner(Path(dir), options), crawl, logging_to(log))
 
 
 @contextmanager
@@ -57,13 +59,33 @@ def _naming_disk_errors() -> Iterator[None]:
 
 
 @_naming_disk_errors()
-def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], watch: Watcher) -> Summary:
+def plan_new(planner: Planner, urls: Sequence[str]) -> Plan:
+    """Finds every mistake, and writes nothing."""
     fill_closed_descriptors()
-    planner = Planner(folder, options)
-    plan = planner.new(urls)
+    folder, latest = planner.folder, None
+    if planner.repeats:
+        with database.open_reader(folder) as db:
+            latest = Plan.from_json(crawls.find(db).settings)
+    plan = planner.new(urls, latest)
     if database.exists(folder):
         database.check(folder)
     _check_tools(plan)
+    return plan
+
+
+@_naming_disk_errors()
+def plan_resume(planner: Planner, number: int | None, urls: Sequence[str]) -> tuple[crawls.Crawl, Plan]:
+    fill_closed_descriptors()
+    with database.open_reader(planner.folder) as db:
+        crawl = crawls.find(db, number)
+    plan = planner.continued(Plan.from_json(crawl.settings), urls)
+    _check_tools(plan)
+    return crawl, plan
+
+
+@_naming_disk_errors()
+def run_new(planner: Planner, plan: Plan, watch: Watcher, caller: Caller | None = None) -> Summary:
+    folder = planner.folder
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -74,37 +96,36 @@ def run_new(folder: Path, urls: Sequence[str], options: Mapping[str, object], wa
             crawls.mark_killed(db)
             unfinished = [crawl.id for crawl in crawls.all_crawls(db) if crawl.status != Status.FINISHED]
             crawl_id = crawls.begin(db, plan.to_json(), plan.settings.max_pages)
+            live.drop_bookmarks(folder, [crawl_id])  # One may be left from a crawl.db that was deleted.
             db.commit()
         for older in unfinished[-1:]:
             planner.notes.append(Note(f"Crawl {older} is unfinished. To go on: {command_in(folder, older, 'resume')}"))
         opening = Note(f"Crawl {crawl_id}, from {counted(len(plan.seeds), 'seed')}. Limits: {describe_limits(plan)}.")
-        return _supervise(folder, crawl_id, plan, workers, [*planner.notes, opening], watch)
+        return _supervise(folder, crawl_id, plan, workers, [*planner.notes, opening], watch, caller)
 
 
 @_naming_disk_errors()
-def run_again(folder: Path, number: int | None, options: Mapping[str, object], watch: Watcher) -> Summary:
+def run_resumed(
+    planner: Planner, number: int | None, watch: Watcher, urls: Sequence[str] = (), caller: Caller | None = None
+) -> Summary:
     fill_closed_descriptors()
-    planner = Planner(folder, options)
+    folder = planner.folder
     # Look before locking, so that a folder without this crawl gets no lock file. The file is upgraded only
     # once the lock is held and the options have been accepted.
     with database.open_reader(folder) as db:
         crawls.find(db, number)
     with writer_lock(folder):
-        with database.open_reader(folder) as db:
-            crawl = crawls.find(db, number)
-        stored = Plan.from_json(crawl.settings)
-        plan = planner.continued(stored)
-        _check_tools(plan)
+        crawl, plan = plan_resume(planner, number, urls)
         with WorkerGroup(folder.absolute(), plan.settings) as workers:
             database.prepare(folder, lambda line: watch(Note(line)))
-            if lost := _reopen(folder, crawl, plan, stored):
+            if lost := _reopen(folder, crawl, plan, Plan.from_json(crawl.settings)):
                 planner.notes.append(
                     Note(f"Fetching {counted(lost, 'page')} again: damaged in the cache.", warning=True)
                 )
             opening = Note(
                 f"Resuming crawl {crawl.id} at {counted(crawl.pages, 'page')}. Limits: {describe_limits(plan)}."
             )
-            return _supervise(folder, crawl.id, plan, workers, [*planner.notes, opening], watch, number)
+            return _supervise(folder, crawl.id, plan, workers, [*planner.notes, opening], watch, caller, number)
 
 
 def _reopen(folder: Path, crawl: crawls.Crawl, plan: Plan, stored: Plan) -> int:
@@ -117,6 +138,7 @@ def _reopen(folder: Path, crawl: crawls.Crawl, plan: Plan, stored: Plan) -> int:
             reopen.requeue_unrendered(db, crawl.id)
         has_lost_assets = reopen.drop_lost_resources(db, crawl.id)
         lost = reopen.requeue_lost_pages(db, crawl.id)
+        live.rewind_bookmark(db, crawl.id)
         unjudged = bool(crawl.unjudged or has_lost_assets or plan.settings.retry_failed or not plan.same_scope(stored))
         changes = {"settings": plan.to_json(), "max_pages": plan.settings.max_pages, "unjudged": unjudged}
         crawls.change(db, crawl.id, status=Status.RUNNING, **changes)
@@ -146,6 +168,7 @@ def _supervise(
     workers: WorkerGroup,
     notes: list[Note],
     watch: Watcher,
+    caller: Caller | None,
     number: int | None = None,
 ) -> Summary:
     """Runs the crawl until it stops. `number` is the crawl number that the user gave, if any."""
@@ -153,7 +176,7 @@ def _supervise(
     def pass_on(event: Note | Advice | Progress) -> None:
         watch(Note(advise(event, folder, number), warning=True) if isinstance(event, Advice) else event)
 
-    began, supervisor = time.monotonic(), Supervisor(folder.absolute(), crawl_id, plan, pass_on)
+    began, supervisor = time.monotonic(), Supervisor(folder.absolute(), crawl_id, plan, pass_on, caller or Caller())
     with supervisor.catching_signals():
         for note in notes:
             watch(note)
@@ -173,5 +196,5 @@ def _supervise(
     return summary
 
 
-def _logging_to(log: Callable[[str], object] | None) -> Watcher:
+def logging_to(log: Callable[[str], object] | None) -> Watcher:
     return PlainLines(log) if log else lambda event: None

@@ -2,11 +2,13 @@
 
 import atexit
 import gc
+import os
 import signal
 import sys
 from typing import NoReturn
 
 import click
+from click.shell_completion import shell_complete
 
 from pipecrawl.cli import stdio
 from pipecrawl.cli.commands.audit import audit
@@ -25,38 +27,34 @@ from pipecrawl.cli.commands.start import start
 from pipecrawl.cli.commands.status import status
 from pipecrawl.cli.commands.ui import ui
 from pipecrawl.cli.commands.why import why
+from pipecrawl.cli.rows import fitted
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.model.text import printable
 from pipecrawl.version import VERSION
 
-COMMANDS = [
-    start,
-    resume,
-    demo,
-    report,
-    status,
-    why,
-    sql,
-    search,
-    rank,
-    duplicates,
-    audit,
-    broken,
-    diff,
-    export,
-    forget,
-    ui,
-]
+_GROUPS: dict[str, list[click.Command]] = {
+    "Crawl": [start, resume, demo, ui],
+    "See what happened": [report, status, why, sql],
+    "Use the pages": [export, search, rank, duplicates],
+    "Check a site": [audit, broken],
+    "Follow changes": [diff, forget],
+}
+COMMANDS = [command for group in _GROUPS.values() for command in group]
+_COMPLETE = "_PIPECRAWL_COMPLETE"
 
 
 class _Commands(click.Group):
-    """Lists the commands in the order of `COMMANDS`, and explains the commonest mistakes in a command line."""
+    """Lists the commands by job, and explains the commonest mistakes in a command line."""
 
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for heading, group in _GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(f"{each.name:<{width}}", each.get_short_help_str(200)) for each in group])
+        click.Command.format_options(self, ctx, formatter)
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        first = args[0] if args else ""
+        first = args[0] if args and not ctx.resilient_parsing else ""
         if first.partition("=")[0] == "--dir":
             ctx.fail("--dir goes after the command, as in: pipecrawl status --dir DIR")
         if first == "crawl" or (not first.startswith("-") and ("." in first or "://" in first)):
@@ -102,6 +100,8 @@ def main() -> None:
 
 def _run() -> int:
     """Runs the command and returns its exit status. Click's own `main` would treat a closed pipe as a failure."""
+    if instruction := os.environ.get(_COMPLETE):
+        return shell_complete(pipecrawl, {}, "pipecrawl", _COMPLETE, instruction)
     try:
         try:
             with pipecrawl.make_context("pipecrawl", sys.argv[1:]) as context:
@@ -120,7 +120,7 @@ def _run() -> int:
 
 def _fail(message: str, status: int) -> NoReturn:
     stdio.discard_output()
-    click.echo("Error: " + "\n".join(map(printable, message.split("\n"))), err=True)
+    click.echo(fitted("Error: " + "\n".join(map(printable, message.split("\n"))), sys.stderr), err=True)
     sys.exit(status)
 
 

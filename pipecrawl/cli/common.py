@@ -2,25 +2,28 @@
 
 import io
 import os
-from collections.abc import Callable
-from contextlib import redirect_stdout
-from functools import partial, wraps
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from functools import wraps
 from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 
+from pipecrawl.cli.options import complete_folder, typed_options, with_options
 from pipecrawl.cli.rows import note
+from pipecrawl.options.commands import ROW_SUFFIXES, ROWS, format_of
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 FOUND_FAULTS = 3
 """The exit status of `broken` and `audit` when they have found something."""
-_SUFFIXES = {".csv": "csv", ".json": "json", ".html": "html", ".htm": "html"}
 
 
 def folder_option(default: str, help: str) -> Callable[[F], F]:
-    return click.option("--dir", "folder", type=_folder, default=default, metavar="DIR", help=help)
+    return click.option(
+        "--dir", "folder", type=_folder, default=default, metavar="DIR", help=help, shell_complete=complete_folder
+    )
 
 
 def _folder(name: str) -> Path:
@@ -33,58 +36,41 @@ dir_option = folder_option(".", "The working folder. Default: the current one.")
 crawl_option = click.option("--crawl", type=int, metavar="N", help="An older crawl instead of the latest.")
 
 
-select_option = click.option(
-    "--select", multiple=True, metavar="CSS", help="Take these elements as the main content. Repeatable."
-)
-drop_option = click.option("--drop", multiple=True, metavar="CSS", help="Take these elements out. Repeatable.")
-
-
 def limit_option(default: int | None) -> Callable[[F], F]:
     help = f"List at most N pages. Default: {default or 'all'}."
     return click.option("--limit", type=int, default=default, metavar="N", help=help)
 
 
-def _output(name: str) -> str:
-    if not name:  # A shell variable that is not set would otherwise name the current folder.
-        raise click.BadParameter("The name is empty.")
-    return name
-
-
-def output_option(help: str) -> Callable[[F], F]:
-    return click.option("-o", "--output", type=_output, metavar="PATH", help=help)
-
-
-def formatted_output(*forms: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+def row_options(command: Callable[..., None]) -> Callable[..., None]:
     """--format and -o for a command that prints rows. The command gets `form`, and prints to stdout."""
-    return partial(_with_output, forms)
 
-
-def _with_output(forms: tuple[str, ...], command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
-    def printing(form: str | None, output: str | None, folder: Path, **arguments: object) -> None:
-        if output in (None, "-"):
-            return command(form=form or "table", folder=folder, **arguments)
-        from pipecrawl.api.output import file
+    def printing(format: str | None, output: str | None, folder: Path, **arguments: object) -> None:
+        typed_options(ROWS, {"format": format, "output": output})
+        form = format or format_of(output, ROW_SUFFIXES) or "table"
+        with printing_to(output, folder, form):
+            command(form=form, folder=folder, **arguments)
 
-        suffix = _SUFFIXES.get(Path(output).suffix.lower())
-        form = form or (suffix if suffix and suffix in forms else "table")
-        ending = None
-        with file(Path(output), folder, form) as out, redirect_stdout(io.TextIOWrapper(out, "utf-8")) as text:
-            try:
-                command(form=form, folder=folder, **arguments)
-            except click.exceptions.Exit as status:  # The rows are whole, as when `broken` has found dead links.
-                ending = status
-            text.detach()
-        if ending:
-            raise ending
-        return None
-
-    choice = click.Choice(forms)
-    with_format = click.option("--format", "form", type=choice, help="Default: table, or as the suffix of -o says.")
-    return with_format(output_option("Write to this file instead of stdout.")(printing))
+    return with_options(ROWS)(printing)
 
 
-row_options = formatted_output("table", "csv", "json")
+@contextmanager
+def printing_to(output: str | None, folder: Path, form: str) -> Iterator[None]:
+    """Sends stdout to the file of -o, if there is one."""
+    if output in (None, "-"):
+        yield
+        return
+    from pipecrawl.api.output import file
+
+    ending = None
+    with file(Path(output), folder, form) as out, redirect_stdout(io.TextIOWrapper(out, "utf-8")) as text:
+        try:
+            yield
+        except click.exceptions.Exit as status:  # The rows are whole, as when `broken` has found dead links.
+            ending = status
+        text.detach()
+    if ending:
+        raise ending
 
 
 def existing_dir_option(command: Callable[..., None]) -> Callable[..., None]:

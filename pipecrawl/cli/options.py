@@ -1,58 +1,63 @@
-"""Builds the click options of `start` and `resume` from `Settings`, and divides their help into sections."""
+"""Makes click's options from their one definition, and gives the values that were typed."""
 
-from typing import Any
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, TypeVar
 
 import click
+from click.shell_completion import CompletionItem
 
-from pipecrawl.options.settings import OPTIONS, Settings, flag_of
+from pipecrawl.options.definition import Option, Options, flag_of, opposite_of, read_options
 
-_HEADING_BEFORE = {
-    "max_pages": "How far",
-    "include": "Which URLs",
-    "threads": "How fast",
-    "user_agent": "How to connect",
-    "parser": "Who does the work",
-}
+F = TypeVar("F", bound=Callable[..., Any])
 
 
-class CrawlCommand(click.Command):
-    def __init__(self, *arguments: Any, **attributes: Any) -> None:
-        super().__init__(*arguments, **attributes)
-        resuming = self.name == "resume"
-        self.params += [
-            click.Option(["--tree"], is_flag=True, help="Print the report at the end."),
-            click.Option(["--quiet"], is_flag=True, help="Print only warnings and the summary."),
-            *(_option(name, resuming) for name, option in OPTIONS.items() if resuming or not option.resume_only),
-        ]
-
-    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        heading = "Options"
-        sections: dict[str, list[tuple[str, str]]] = {}
-        for param in self.get_params(ctx):
-            heading = _HEADING_BEFORE.get(str(param.name), heading)
-            if isinstance(param, click.Option) and (record := param.get_help_record(ctx)):
-                sections.setdefault(heading if param.name in OPTIONS else "Options", []).append(record)
-        for heading, records in sections.items():
-            with formatter.section(heading):
-                formatter.write_dl(records)
+class _Flag(click.Option):
+    def get_help_record(self, ctx: click.Context) -> tuple[str, str]:
+        """Leaves out its opposite, which would make every line of the help too wide."""
+        return self.opts[0], self.help or ""
 
 
-def typed_options(options: dict[str, object]) -> dict[str, object]:
-    """Returns only the options that the user typed."""
-    return {name: value for name, value in options.items() if value not in (None, False, ())}
+def with_options(options: Options, defaults: bool = True) -> Callable[[F], F]:
+    """The command gets each option by its Python name, as None or () unless it was typed."""
+
+    def decorate(command: F) -> F:
+        for name, option in reversed([*options.items()]):
+            more = " Repeatable." if option.repeatable else _default_of(name, option) * defaults
+            flags, kind = _declaration(name, option)
+            command = click.option(flags, *["-o"] * (name == "output"), name, help=option.help + more, **kind)(command)
+        return command
+
+    return decorate
 
 
-def _option(name: str, resuming: bool) -> click.Option:
-    option = OPTIONS[name]
-    # On resume, the default is whatever the crawl has stored.
-    more = " Repeatable." if option.repeatable else "" if resuming else _default_of(name)
-    kind: dict[str, Any] = {"metavar": option.metavar} if option.metavar else {"is_flag": True}
-    return click.Option([flag_of(name)], multiple=option.repeatable, help=option.help + more, **kind)
+def typed_options(options: Options, values: Mapping[str, object]) -> dict[str, Any]:
+    """Returns only the options that the user typed, checked."""
+    return read_options(options, {name: value for name, value in values.items() if value not in (None, ())})
 
 
-def _default_of(name: str) -> str:
-    default = getattr(Settings, name)
-    if not default:
+def complete_folder(_ctx: click.Context, _param: click.Parameter, begun: str) -> list[CompletionItem]:
+    return [CompletionItem(begun, type="dir")]
+
+
+def _declaration(name: str, option: Option) -> tuple[str, dict[str, Any]]:
+    if option.metavar:
+        kind = {"metavar": option.metavar, "multiple": option.repeatable, "shell_complete": partial(_complete, option)}
+        return flag_of(name), kind
+    # A flag that is never stored or saved has nothing to switch off, and the opposite of --no-limits is --limits FILE.
+    opposite = f"/{flag_of(opposite_of(name))}" if option.stored else ""
+    return flag_of(name) + opposite, {"cls": _Flag, "is_flag": True, "default": None}
+
+
+def _complete(option: Option, _ctx: click.Context, _param: click.Parameter, begun: str) -> list[CompletionItem]:
+    if option.is_path:
+        return [CompletionItem(begun, type="file")]
+    words = (option.metavar or "").split("|")
+    return [CompletionItem(word) for word in words if word.islower() and word.startswith(begun)]
+
+
+def _default_of(name: str, option: Option) -> str:
+    if not (default := option.default):
         return ""
     shown = f"{default // 2**20}MB" if name == "max_size" else f"{default:g}" if isinstance(default, float) else default
     return f" Default: {shown}."

@@ -1,21 +1,28 @@
-"""Printing rows as a table, CSV or JSON. Rows are printed as they arrive, with control characters escaped."""
+"""Printing results on stdout and notes on stderr. On a terminal they are fitted to its width, and in a pipe never."""
 
-import math
+import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
-from typing import Any
+from typing import TextIO
 
 import click
 
-from pipecrawl.exports.formats import csv_lines, to_json
-from pipecrawl.model.text import printable, width_of
+from pipecrawl.exports import tables
+from pipecrawl.exports.tables import Row
+from pipecrawl.model.text import printable, width_of, wrapped
 
-Row = Sequence[Any]
+__all__ = ["Row", "fitted", "note", "print_lines", "print_rows", "screen_of"]
 
-_MEASURED_ROWS = 500
-_WIDEST_COLUMN = 72
-"""A longer value does not widen its column. It is printed whole, so the rest of its line is not aligned."""
+_ENDS_IN_COMMAND = re.compile(r"(.*?:) (pipecrawl [a-z].*)")
+
+
+def screen_of(stream: TextIO) -> int | None:
+    """The width of the terminal that the stream goes to, if it goes to one."""
+    try:
+        return (os.get_terminal_size(stream.fileno()).columns or 80) if stream.isatty() else None
+    except (OSError, ValueError):
+        return None
 
 
 def print_rows(columns: Sequence[str], rows: Iterable[Row], form: str = "table") -> int:
@@ -26,9 +33,9 @@ def print_rows(columns: Sequence[str], rows: Iterable[Row], form: str = "table")
         nonlocal count
         for row in rows:
             count += 1
-            yield [_plain(value) for value in row]
+            yield row
 
-    print_lines({"table": _table, "csv": csv_lines, "json": _json}[form](columns, counting()))
+    print_lines(tables.lines(columns, counting(), form, screen_of(sys.stdout)))
     return count
 
 
@@ -39,40 +46,18 @@ def print_lines(lines: Iterable[str]) -> None:
 def note(message: str) -> None:
     """Prints a summary or a warning on stderr. It flushes stdout first, so that the two appear in order."""
     sys.stdout.flush()
-    click.echo(printable(message), err=True)
+    click.echo(fitted(printable(message), sys.stderr), err=True)
 
 
-def _plain(value: Any) -> Any:
-    if isinstance(value, bytes):
-        return value.hex()
-    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _table(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:
-    first = list(islice(rows, _MEASURED_ROWS))
-    if not first:
-        return
-    layout = []
-    for name, *values in zip(columns, *first, strict=True):
-        widths = [width_of(_cell(value)) for value in (name, *values)]
-        width = max((each for each in widths if each <= _WIDEST_COLUMN), default=0)
-        layout.append((width, not any(isinstance(value, str) for value in values)))
-    for row in chain([columns, ["-" * width for width, _ in layout]], first, rows):
-        yield "  ".join(_padded(_cell(value), *place) for value, place in zip(row, layout, strict=True)).rstrip()
-
-
-def _cell(value: Any) -> str:
-    return "" if value is None else printable(str(value))
-
-
-def _padded(text: str, width: int, to_the_right: bool) -> str:
-    gap = " " * (width - width_of(text))
-    return gap + text if to_the_right else text + gap
-
-
-def _json(columns: Sequence[str], rows: Iterator[Row]) -> Iterator[str]:
-    previous = None
-    for row in rows:
-        yield "[" if previous is None else f"{previous},"
-        previous = "  " + to_json(dict(zip(columns, row, strict=True)))
-    yield from ["[]"] if previous is None else [previous, "]"]
+def fitted(text: str, stream: TextIO) -> str:
+    """Breaks long lines between words. A command at the end of one stays whole, so that it can be copied."""
+    screen, lines = screen_of(stream), []
+    for line in text.split("\n"):
+        if screen is None or width_of(line) <= screen:
+            lines.append(line)
+            continue
+        indent = " " * (len(line) - len(line.lstrip()) + 2)
+        words, *command = match.groups() if (match := _ENDS_IN_COMMAND.fullmatch(line)) else (line,)
+        first, *rest = wrapped(words.lstrip(), screen - len(indent))
+        lines += [indent[2:] + first, *(indent + each for each in (*rest, *command))]
+    return "\n".join(lines)

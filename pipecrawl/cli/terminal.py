@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from pipecrawl.api.progress import WARNINGS_TO_STDOUT, PlainLines, ShowLine
+from pipecrawl.cli.rows import fitted, screen_of
 from pipecrawl.model.text import printable
+
+_BAR = 12
 
 
 class _Lines(PlainLines):
@@ -26,10 +29,14 @@ class _LiveLine(_Lines):
         self.progress("")
         super().write(text)
 
-    def progress(self, line: str) -> None:
+    def progress(self, line: str, share: float | None = None) -> None:
+        room = (screen_of(sys.stderr) or 80) - 1
+        if share is not None:
+            line = f"[{'#' * int(share * _BAR):-<{_BAR}}] {line}"
+        while len(line) > room and ", " in line:
+            line = line.rpartition(", ")[0]
         with suppress(OSError):
-            width = (os.get_terminal_size(sys.stderr.fileno()).columns or 80) - 1
-            print(f"\r{line:<{self._shown}}"[: width + 1], end="\r", file=sys.stderr, flush=True)
+            print(f"\r{line:<{self._shown}}"[: room + 1], end="\r", file=sys.stderr, flush=True)
             self._shown = len(line)
 
 
@@ -47,7 +54,7 @@ def watcher(quiet: bool) -> Iterator[PlainLines]:
 
 def _write(text: str) -> None:
     with suppress(OSError):  # A closed terminal or pipe is no reason to stop a crawl.
-        print(text, file=sys.stderr, flush=True)
+        print(fitted(text, sys.stderr), file=sys.stderr, flush=True)
 
 
 @contextmanager

@@ -42,13 +42,12 @@ class Advisor:
             if notices.wants(Topic.TRAP, advice.subject_of(host.name, visit.reason)):
                 name = session_parameter(visit.url) if visit.reason is Reason.TRAP_SESSION_PARAMETER else None
                 notices.advise(advice.trap(host.name, visit.url, visit.verdict.cause, name, self._has_session))
-        elif self._scope.outside(host, visit.is_seed):
+        elif self._scope.outside(host.name, visit.is_seed):
             notices.advise(advice.unchecked(visit.url, visit.verdict.cause))
         else:
             notices.advise(advice.wall(host.name, visit.url, visit.verdict.cause))
 
-    def note_page(self, page: Visit, facts: PageFacts, queued: Sequence[str]) -> None:
-        """`queued` are the new URLs that its links have added to the queue."""
+    def note_page(self, page: Visit, facts: PageFacts) -> None:
         origin = self._scheduler.origins[page.origin_id]
         self._refused.pop(origin.id, None)
         if page.reason in RENDER_TROUBLES:
@@ -57,6 +56,10 @@ class Advisor:
             self._notices.advise(advice.not_rendered(origin.host.name, page.url, None))
         elif facts.is_shell:
             self._notices.advise(advice.shell(origin.host.name, page.url))
+
+    def note_growth(self, page: Visit, queued: Sequence[str]) -> None:
+        """`queued` are the new URLs that the page's links have added to the queue."""
+        origin = self._scheduler.origins[page.origin_id]
         if found := self._growth.note(page.url, queued, lambda: self._scheduler.count_queued(origin)):
             pattern, pages, example = found
             self._notices.advise(advice.growth(pattern.glob, pages, example, pattern.parameter, self._excludes))

@@ -10,11 +10,12 @@ The caller's part:
 """
 
 import math
-from collections.abc import Callable, Collection, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from itertools import count
 
 from pipecrawl.crawler.access import Access
 from pipecrawl.crawler.advisor import Advisor
+from pipecrawl.crawler.following import Following
 from pipecrawl.crawler.graph import OPEN, LinkGraph
 from pipecrawl.crawler.handlers import Exchange, Handler
 from pipecrawl.crawler.handlers.asset import AssetHandler
@@ -45,6 +46,7 @@ from pipecrawl.model.exchange import Request
 from pipecrawl.model.jobs import Job, Message, Parse, Result, Started
 from pipecrawl.model.moment import Moment
 from pipecrawl.model.notices import Notices
+from pipecrawl.model.questions import Answer
 from pipecrawl.model.rendering import Order, Rendered, Wanted
 from pipecrawl.model.rows import Rows
 from pipecrawl.model.tasks import Task
@@ -82,7 +84,7 @@ class Engine:
         self._crawl, self._plan, self._reader = crawl, plan, reader
         self._reservations: dict[int, Reservation] = {}
         self._job_ids, self._stopping = count(1), False
-        self._counts, self._old_errors = (crawl.pages, crawl.seen), 0
+        self._counts, self._old_errors, self._most_pages = (crawl.pages, crawl.seen), 0, plan.most_pages
 
         settings = plan.settings
         notices = self._notices = Notices(reader.advice())
@@ -106,6 +108,7 @@ class Engine:
         self._held: HeldPages = HeldPages(settings, scope, records, resources, notices)
         traps, advisor = Traps(plan, records), Advisor(plan, scope, scheduler, notices)
         graph = self._graph = LinkGraph(settings, scope, rules, records, scheduler, traps, advisor)
+        self._following = Following(settings, records, graph, advisor)
         access = self._access = Access(scope, rules, records, scheduler, graph, notices)
         sitemaps = self._sitemaps = Sitemaps(settings, rules, reader, records, graph)
         self._last_requests = LastRequests(settings, reader, records, graph, find_orphans)
@@ -135,9 +138,12 @@ class Engine:
             yield from self._apply_plan(now)
         yield from self._catch_up()
 
-    def step(self, messages: Iterable[Message], now: Moment) -> Iterator[Output]:
+    def step(self, messages: Sequence[Message], now: Moment) -> Iterator[Output]:
         """Takes in a batch of messages. An empty batch tells the engine that time has passed."""
         results = [result for message in messages if (result := self._receive(message, now))]
+        if answers := [message for message in messages if type(message) is Answer]:
+            yield from self._in_bounded_memory(self._following.apply(answers))
+            yield from self._catch_up()
         # Hosts that have just become free get their next requests first, and work while the results are recorded.
         yield from self._dispatch(now)
         while results := results + [self._unmasked(result) for result in self._held.take_results()]:
@@ -156,6 +162,10 @@ class Engine:
         """A page that waits for rendering does not count, since it may need more requests."""
         return len(self.jobs) > len(self._held.job_ids)
 
+    @property
+    def waits_only_for_follow(self) -> bool:
+        return self._following.is_waiting and not self.jobs
+
     def next_wake(self) -> float:
         """The monotonic time at which `step` is due even if no message has come."""
         return math.inf if self._stopping else self._scheduler.next_wake()
@@ -163,7 +173,7 @@ class Engine:
     def progress(self, now: Moment) -> Progress:
         scheduler, errors = self._scheduler, self._old_errors + self._graph.new_errors
         queued, waiting_for = scheduler.count_waiting(), scheduler.waiting_for(now.monotonic)
-        return Progress(scheduler.pages, self._plan.settings.max_pages, queued, errors, waiting_for)
+        return Progress(scheduler.pages, self._most_pages, queued, errors, waiting_for, scheduler.count_pages_ahead())
 
     def describe_loss(self) -> str | None:
         """If the run has ended because only lost hosts were left: which, and what a `resume` will do."""
@@ -200,6 +210,8 @@ class Engine:
 
     def _receive(self, message: Message, now: Moment) -> Result | None:
         """Tells the scheduler and the session what the next requests depend on. Passes a result on."""
+        if isinstance(message, Answer):
+            return None
         if isinstance(message, Wanted | Rendered):
             self._held.receive(message, now)
             return None
@@ -286,6 +298,7 @@ class Engine:
     def _dispatch(self, now: Moment) -> Iterator[Output]:
         """For when all rows have been handed over, since the queues are refilled from the database."""
         scheduler, jobs = self._scheduler, []
+        scheduler.expect_answers(self._following.is_waiting, self._following.is_behind)
         yield from self._serve_browsers(now)
         while not self._stopping:
             scheduler.refill()

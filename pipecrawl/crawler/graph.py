@@ -13,6 +13,7 @@ from pipecrawl.crawler.judge import RulesCache, judge
 from pipecrawl.crawler.records import Records
 from pipecrawl.crawler.scope import Scope
 from pipecrawl.crawler.traps import LinkRules, Traps, twins
+from pipecrawl.model.questions import UNACCEPTED, OpenLink
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.rows import LinkRow
 from pipecrawl.model.states import Kind, Role, State
@@ -91,11 +92,15 @@ class LinkGraph:
         host = origins[source.origin_id].host
         credited: set[Visit] = set()
         rows: dict[tuple[str, str], LinkRow] = {}
+        follows, question = self._settings.follows, list[OpenLink]()
         for number, (url, spelling, kind, text, rel) in enumerate(links, position):
             role = _ROLES[kind]
             if obey and role is Role.PAGE and (nofollow or "nofollow" in rel.replace(",", " ").split()):
                 role = Role.NOFOLLOW
             marks = _asset_marks(url, rel) if role is Role.ASSET else 0
+            stored_role = if_accepted = int(role)
+            if follows and not marks:
+                role, stored_role = Role.NOFOLLOW, UNACCEPTED
             visit = known.get(url)
             if visit is None:
                 visit = self._new_visit(url, spelling, role, hops, source)
@@ -114,8 +119,10 @@ class LinkGraph:
                     role is visit.role and (hops < visit.hops or spelling != url or visit.spellings)
                 ):
                     self._revisit(visit, spelling, role, hops, source)
-            row = (source.url_id, visit.url_id, kind, number, int(role), text, rel)
-            if role < rows.setdefault((url, kind), row)[4]:  # Of two spellings, the followed one counts.
+            if stored_role == UNACCEPTED:
+                question.append((url, text, rel, kind, visit.url_id, if_accepted))
+            row = (source.url_id, visit.url_id, kind, number, stored_role, text, rel)
+            if stored_role < rows.setdefault((url, kind), row)[4]:  # Of two spellings, the followed one counts.
                 rows[url, kind] = row
             if origins[visit.origin_id].host is not host and kind not in _NO_INLINK and visit not in credited:
                 credited.add(visit)
@@ -123,6 +130,8 @@ class LinkGraph:
                 self._records.save(visit)
                 self.credit(visit, visit.own_inlinks)
         self._records.add_links(source, rows.values())
+        if question:
+            self._records.open_question((source.url_id, position), question)
         return queued
 
     def mark_moved_seed(self, visit: Visit) -> None:
@@ -165,7 +174,10 @@ class LinkGraph:
             visit.role, visit.hops, visit.via_id = role, hops, via.url_id if via else None
             self.reconsider(visit)
             if visit.trap in twins.REASONS and (twin := self._traps.twins.stand_in(visit)):
-                ways.append((twin, role, hops, via))
+                if self._settings.follows and role < twin.role:
+                    self._release(visit)  # `follow` has accepted this URL, and not its twin.
+                else:
+                    ways.append((twin, role, hops, via))
             if visit.redirect_id is not None:
                 ways.appendleft((self._records.visit(visit.redirect_id), self.role_behind(visit), hops, visit))
             elif visit.state is State.CRAWLED:
@@ -174,7 +186,7 @@ class LinkGraph:
 
     def role_behind(self, redirect: Visit) -> Role:
         """The role that a redirect gives its target. One that was merely checked adds no page to the crawl."""
-        outside = self._scope.outside(self._origins[redirect.origin_id].host, redirect.is_seed)
+        outside = self._scope.outside(self._origins[redirect.origin_id].host.name, redirect.is_seed)
         return max(redirect.role, Role.ASSET) if outside and self._settings.finds_assets else redirect.role
 
     # States
@@ -247,7 +259,7 @@ class LinkGraph:
         visit = self._records.new_visit(url, origin.id)
         visit.role, visit.hops, visit.via_id = role, hops, via.url_id if via else None
         visit.keep_only(spelling)
-        if not self._scope.outside(origin.host, visit.is_seed):
+        if not self._scope.outside(origin.host.name, visit.is_seed):
             visit.twin_key = twins.key_of(url)
         return visit
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from pipecrawl.model.exchange import Copy, Reply, header
 from pipecrawl.model.parsed import Record, Scan
+from pipecrawl.model.questions import UNACCEPTED, OpenLink, QuestionKey
 from pipecrawl.model.rows import LinkRow, OriginRow, PageRow, ResponseRow, Rows
 from pipecrawl.model.states import Role
 from pipecrawl.model.text import printable
@@ -19,6 +20,7 @@ from pipecrawl.store.reader import CrawlReader
 from pipecrawl.web.urls import host_of
 
 MOST_REMEMBERED = 50_000
+_LINK_ROLES = {role.value: role for role in Role} | {UNACCEPTED: Role.NOFOLLOW}
 
 
 def stored_headers(reply: Reply) -> str:
@@ -33,6 +35,8 @@ class Records:
         """The changes that have not been handed over yet."""
         self._last_origin, self._last_url, self._last_response = reader.last_ids()
         self._last_old_url = self._last_url
+        self.questions = reader.questions()
+        """Those that `follow` has not answered."""
         self._by_url: dict[str, Visit] = {}
         self._by_id: dict[int, Visit] = {}
         self._url_ids: dict[str, int] = {}
@@ -96,8 +100,9 @@ class Records:
 
     def links_from(self, url_id: int) -> list[tuple[int, Role]]:
         """The target of each link, with the role that the link gives it."""
-        unwritten = [(target, Role(role)) for _, target, _, _, role, _, _ in self.rows.links.get(url_id, ())]
-        return self._reader.links_from(url_id) + unwritten
+        unwritten = [(target, role) for _, target, _, _, role, _, _ in self.rows.links.get(url_id, ())]
+        unwritten += [(target, role) for target, _, role in self.rows.accepted.get(url_id, ())]
+        return [(target, _LINK_ROLES[role]) for target, role in self._reader.links_from(url_id) + unwritten]
 
     def redirects_to(self, url_id: int) -> list[Visit]:
         candidates = {*map(self.visit, self._reader.redirects_to(url_id)), *self.rows.visits}
@@ -144,6 +149,17 @@ class Records:
 
     def add_links(self, source: Visit, links: Iterable[LinkRow]) -> None:
         self.rows.links.setdefault(source.url_id, []).extend(links)
+
+    def open_question(self, key: QuestionKey, links: list[OpenLink]) -> None:
+        if key not in self.questions:  # Its answer may be on its way.
+            self.questions[key] = self.rows.questions[key] = list(dict.fromkeys(links))
+
+    def close_question(self, key: QuestionKey) -> list[OpenLink]:
+        self.rows.questions[key] = None
+        return self.questions.pop(key)
+
+    def accept_links(self, source: Visit, links: Iterable[tuple[int, str, Role]]) -> None:
+        self.rows.accepted.setdefault(source.url_id, []).extend(links)
 
     def add_response(
         self, visit: Visit, reply: Reply, scan: Scan | None, variant: str | None, rendered: str | None, now: str

@@ -28,7 +28,6 @@ _WANTED = Verdict(State.QUEUED, because(Reason.WAITING), Task.PAGE)
 FROM_CACHE = _WANTED._replace(task=Task.CACHED_PAGE)
 _SITEMAP = Verdict(State.EXCLUDED, because(Reason.SITEMAP_WAITING), Task.SITEMAP)
 _NOT_INCLUDED = Verdict(State.EXCLUDED, because(Reason.NO_INCLUDE_MATCH))
-_NOFOLLOW = Verdict(State.EXCLUDED, because(Reason.NOFOLLOW))
 _ASSET_ONLY, _NOT_LISTED = because(Reason.ASSET_ONLY), because(Reason.HOST_NOT_LISTED)
 _NOT_SAME_HOST, _NOT_SAME_SITE = because(Reason.NOT_SAME_HOST), because(Reason.NOT_SAME_SITE)
 _ORPHAN = because(Reason.ORPHAN)
@@ -39,6 +38,9 @@ class Scope:
         self._plan, self._settings = plan, plan.settings
         self.seed_hosts = frozenset(map(host_of, plan.seeds))
         self._has_session = plan.has_session
+        besides = ", but for nofollow links (--obey-nofollow)" * plan.settings.obey_nofollow
+        unfollowed = Reason.NOT_ACCEPTED if plan.settings.follows else Reason.NOFOLLOW
+        self._not_followed = Verdict(State.EXCLUDED, because(unfollowed, besides=besides))
         self._own_hosts = set(self.seed_hosts)
         self._own_endings = set(map(_ending, self.seed_hosts))
         self._own_sites: set[str | None] | None = None
@@ -82,8 +84,9 @@ class Scope:
         settings, is_seed = self._settings, visit.is_seed
         if cause := self.refusal(host.name):
             return Verdict(State.NOT_ALLOWED, cause)
-        outside = self.outside(host, is_seed)
-        if visit.sitemap_of and (not outside or (visit.marks & VOUCHED_FOR and outside is not _NOT_LISTED)):
+        outside = self.outside(host.name, is_seed)
+        is_sitemap = visit.sitemap_of and settings.sitemaps
+        if is_sitemap and (not outside or (visit.marks & VOUCHED_FOR and outside is not _NOT_LISTED)):
             return _SITEMAP
         if visit.marks & (EMBEDDED | STORED) == EMBEDDED and (as_asset := self._as_asset(visit, outside)):
             return as_asset
@@ -103,8 +106,9 @@ class Scope:
         if settings.include and not any(glob_matches(glob, visit.url) for glob in settings.include):
             return _NOT_INCLUDED
         if nofollow:
-            return _NOFOLLOW
-        return FROM_CACHE if visit.marks & (UNCHANGED | CHANGED) == UNCHANGED and not settings.refetch else _WANTED
+            return self._not_followed
+        is_current = visit.marks & (UNCHANGED | CHANGED) == UNCHANGED and settings.trust_lastmod
+        return FROM_CACHE if is_current and not settings.refetch else _WANTED
 
     def refusal_of_resource(self, url: str) -> Cause | None:
         """Why the browser may not have a URL. --same-host and --include choose pages only."""
@@ -115,13 +119,13 @@ class Scope:
             return because(Reason.TRAP_LOG_OUT)
         return self._exclude_match(url)
 
-    def outside(self, host: Host, is_seed: bool) -> Cause | None:
-        if not self._plan.is_listed(host.name):
+    def outside(self, host: str, is_seed: bool = False) -> Cause | None:
+        if not self._plan.is_listed(host):
             return _NOT_LISTED
-        if is_seed or host.name in self._own_hosts:
+        if is_seed or host in self._own_hosts:
             return None
         if self._settings.same_site:
-            return None if self.is_own_site(host.name) else _NOT_SAME_SITE
+            return None if self.is_own_site(host) else _NOT_SAME_SITE
         return _NOT_SAME_HOST if self._settings.same_host else None
 
     def _as_asset(self, visit: Visit, outside: Cause | None) -> Verdict | None:

@@ -66,17 +66,22 @@ def collect(
     refresh: str | None,
     link_header: str | None,
     other_assets: Iterable[tuple[str, str]],
+    with_repeats: bool = False,
 ) -> tuple[Scan, Written]:
     """One link for each spelling and kind, in page order, and then those that only `rel=next` or a header gives.
 
     With them come the references as the page writes them. `other_assets` holds those that are in none of the
     page's `elements`, each with its `rel`.
+
+    `with_repeats` is for `follow`, which must see the "Next" of a list even if a "2" links to the same page. A
+    repeat with a fragment and no `rel` is left out, since a table of contents has thousands.
     """
     base = urls.base_of(url, page.base)
     itself = urls.normalize(url, None, strip)
     targets: dict[str, urls.Target | None] = {}
     written: dict[str, str] = {}
     links: dict[tuple[str, str], FoundLink] = {}
+    repeats: dict[FoundLink, None] = {}
     nofollow, note = False, None
     settled: set[str] = set()
     """References that no further anchor can add anything to. Most anchors are such repeats."""
@@ -112,15 +117,24 @@ def collect(
             if label and kind == _LINK and "nofollow" not in rel:
                 settled.add(reference)
 
+    def repeat(target: urls.Target | None, text: str, rel: str) -> None:
+        if target and (known := links.get((target.spelling, _LINK))) and len(repeats) < MAX_LINKS:
+            repeats[known._replace(text=text, rel=rel and _tidy_rel(rel))] = None
+
     for tag, attribute, node in page.elements:
         if tag in ("a", "area"):
-            if (href := attribute("href")) is not None and (
-                routes or (href[: href.find("#") + 1] or href) not in settled
-            ):
+            if (href := attribute("href")) is None:
+                continue
+            if routes or (href[: href.find("#") + 1] or href) not in settled:
                 if tag == "a":
                     add(href, _LINK, attribute("rel") or "", node)
                 else:
                     add(href, _LINK, attribute("rel") or "", None, attribute("alt") or "")
+            if with_repeats and tag == "a":
+                has_fragment = "#" in href and not (routes and urls.route_of(href))
+                if not has_fragment or attribute("rel"):
+                    target = targets.get(href[: href.find("#") + 1] if has_fragment else href)
+                    repeat(target, _label(page.contents(node)), attribute("rel") or "")
         elif tag == "meta" and directives.is_for(robot, attribute("name")):
             nofollow = nofollow or directives.says("nofollow", attribute("content") or "")
         else:
@@ -136,16 +150,18 @@ def collect(
     nexts = [(attribute("href") or "", attribute("title") or "") for attribute in page.nexts]
     nexts += [(urls.join(reference, url) or "", "") for reference in linked_as("next", link_header or "")]
     # Most often an anchor has the very same reference.
-    if nexts := [(href, title) for href, title in nexts if href.strip(_URL_PADDING) and href not in settled]:
+    if nexts := [each for each in nexts if each[0].strip(_URL_PADDING) and (with_repeats or each[0] not in settled)]:
         linked = {link.url for link in links.values() if link.kind == _LINK} | {itself and itself.url}
         for href, title in nexts:
             target = urls.normalize(urls.with_query_in(page.encoding, href), base, strip, routes)
             if target and target.url not in linked:
                 linked.add(target.url)
                 add(href, _LINK, "next", None, title)
-    return Scan(_tidy(page.title or "", MAX_TITLE) or None, list(links.values()), nofollow, note), Written(
-        base, written
-    )
+            elif with_repeats:
+                repeat(target, _tidy(title, MAX_TEXT), "next")
+    others = [each for each in repeats if each != links[each.spelling, _LINK]]
+    scan = Scan(_tidy(page.title or "", MAX_TITLE) or None, list(links.values()), nofollow, note, repeats=others)
+    return scan, Written(base, written)
 
 
 def target_of(

@@ -28,6 +28,7 @@ def scan(
     wait_for: str | None = None,
     refresh: str | None = None,
     link_header: str | None = None,
+    with_repeats: bool = False,
 ) -> Scan:
     """Scans HTML that came from `url`. `robot` is our user agent, and `strip` holds query parameters to drop.
 
@@ -46,6 +47,7 @@ def scan(
         refresh=refresh,
         link_header=link_header,
         other_assets=_other_assets(document) if assets else (),
+        with_repeats=with_repeats,
     )
     if soup:
         from pipecrawl.extract.soup import outline

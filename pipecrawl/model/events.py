@@ -6,6 +6,7 @@ from typing import NamedTuple
 class Note(NamedTuple):
     text: str
     warning: bool = False
+    despite_quiet: bool = False
 
 
 class Progress(NamedTuple):
@@ -14,6 +15,8 @@ class Progress(NamedTuple):
     queued: int
     errors: int
     waiting_for: str
+    pages_ahead: int
+    """How many of the queued URLs the limits leave room for as pages."""
 
 
 class Advice(NamedTuple):

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from pipecrawl.model.exchange import Copy, Reply, Request
 from pipecrawl.model.parsed import Parsed
+from pipecrawl.model.questions import Answer
 from pipecrawl.model.reasons import Cause
 from pipecrawl.model.rendering import Rendered, Wanted
 
@@ -61,4 +62,4 @@ class Result(NamedTuple):
     rendering: Rendering = Rendering()
 
 
-Message = Started | Arrived | Result | Wanted | Rendered
+Message = Started | Arrived | Result | Wanted | Rendered | Answer

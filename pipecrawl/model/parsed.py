@@ -59,16 +59,20 @@ class Scan(NamedTuple):
     note: Cause | None
     """Which limit left links unread, if any did."""
     facts: PageFacts = PageFacts()
+    repeats: Sequence[FoundLink] = ()
+    """Only for `follow`: further links to the same URLs, each with another text or `rel`."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Plain tuples cross between processes several times faster than named ones.
-        return _unpack_scan, (self.title, list(map(tuple, self.links)), self.nofollow, self.note, tuple(self.facts))
+        links, repeats = list(map(tuple, self.links)), list(map(tuple, self.repeats))
+        return _unpack_scan, (self.title, links, self.nofollow, self.note, tuple(self.facts), repeats)
 
 
 def _unpack_scan(
-    title: str | None, links: list[tuple[str, ...]], nofollow: bool, note: Cause | None, facts: tuple[Any, ...]
+    title: str | None, links: list[Any], nofollow: bool, note: Cause | None, facts: tuple[Any, ...], repeats: list[Any]
 ) -> Scan:
-    return Scan(title, list(map(FoundLink._make, links)), nofollow, note, PageFacts._make(facts))
+    make = FoundLink._make
+    return Scan(title, list(map(make, links)), nofollow, note, PageFacts._make(facts), list(map(make, repeats)))
 
 
 class SitemapEntries(NamedTuple):

@@ -34,6 +34,7 @@ class Reason(StrEnum):
     EXCLUDE_MATCH = auto()
     NO_INCLUDE_MATCH = auto()
     NOFOLLOW = auto()
+    NOT_ACCEPTED = auto()
     NOT_HTML = auto()
     IS_ROBOTS_TXT = auto()
     TRAP_LONG_URL = auto()

@@ -4,7 +4,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from pipecrawl.model.events import Advice
+from pipecrawl.model.questions import OpenLink, QuestionKey
 from pipecrawl.model.reasons import Cause
+from pipecrawl.model.states import Role
 from pipecrawl.model.visit import Visit
 
 LinkRow = tuple[int, int, str, int, int, str, str]
@@ -90,6 +92,10 @@ class Rows:
     visits: set[Visit] = field(default_factory=set)
     links: dict[int, list[LinkRow]] = field(default_factory=dict)
     """By the id of their source."""
+    questions: dict[QuestionKey, list[OpenLink] | None] = field(default_factory=dict)
+    """None deletes the row."""
+    accepted: dict[int, list[tuple[int, str, Role]]] = field(default_factory=dict)
+    """By the id of their source, the links that `follow` has accepted: the target's id, the kind and the new role."""
     responses: list[ResponseRow] = field(default_factory=list)
     confirmed: list[tuple[str, str, int]] = field(default_factory=list)
     """For each response that a 304 has confirmed: its updated headers, the time and its id."""

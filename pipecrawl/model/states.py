@@ -45,6 +45,13 @@ WORDS = {
     State.QUEUED: "not crawled yet",
 }
 
+CHECKED = "checked, works"
+
+
+def words_for(state: State, http_status: int | None) -> str:
+    """A URL that is `not_allowed` has a status only if it was checked, or stored as an asset, and worked."""
+    return CHECKED if state is State.NOT_ALLOWED and http_status else WORDS[state]
+
 
 class Role(IntEnum):
     """How a URL was reached. The lowest role holds, and hops are counted within it."""

@@ -20,6 +20,19 @@ def width_of(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text if not unicodedata.combining(each))
 
 
+def wrapped(text: str, width: int) -> list[str]:
+    """At least one line. A word that is too long stays whole, unless it is in a script that has no spaces."""
+    if width_of(text) <= width:
+        return [text]
+    lines = [""]
+    for piece in re.findall(r" *(?:[^ \u2e80-\ud7ff\uff00-\uffef]+|[^ ])", text):
+        if lines[-1] and width_of(lines[-1] + piece) > width:
+            lines.append(piece.lstrip())
+        else:
+            lines[-1] += piece
+    return lines
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

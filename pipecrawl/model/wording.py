@@ -29,6 +29,7 @@ _TEMPLATES: dict[Reason, str | None] = {
     Reason.EXCLUDE_MATCH: "matches --exclude {glob}",
     Reason.NO_INCLUDE_MATCH: "matches no --include",
     Reason.NOFOLLOW: "linked only as nofollow (--obey-nofollow)",
+    Reason.NOT_ACCEPTED: "the follow function has accepted no link to it{besides}",
     Reason.NOT_HTML: "not HTML but {content_type:.60} (--html-only)",
     Reason.IS_ROBOTS_TXT: "robots.txt is read once for its rules, and is no page",
     Reason.TRAP_LONG_URL: "trap rule: the URL is over {limit:,} characters long",

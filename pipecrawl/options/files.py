@@ -6,7 +6,7 @@ from pathlib import Path
 from pipecrawl.errors import InputError
 
 _MEGABYTE = 2**20
-MOST_MEGABYTES = {"seeds": 256, "limits": 64, "cookies": 16, "baseline": 64}
+MOST_MEGABYTES = {"seeds": 256, "limits": 64, "cookies": 16, "baseline": 64, "options": 1}
 
 
 def read_input(path: Path, option: str) -> bytes:
@@ -21,6 +21,6 @@ def read_input(path: Path, option: str) -> bytes:
     except OSError as error:
         raise InputError(f"Cannot read the {option} file {path}: {error.strerror}.", option) from None
     if max(stated, size) > most:
-        cause = f"is over {MOST_MEGABYTES[option]} MB, the most that a {option} file may be"
+        cause = f"is over {MOST_MEGABYTES[option]} MB, the most that this kind of file may be"
         raise InputError(f"{path} {cause}. Check that it is the right file.", option)
     return b"".join(pieces)

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeGuard
 from urllib.parse import urlsplit
 
 from pipecrawl.options.settings import OPTIONS, Settings
@@ -25,6 +25,7 @@ _SCOPE_OPTIONS = (
     "render",
     "user_agent",
     "allow_private",
+    "follows",
 )
 
 
@@ -39,7 +40,9 @@ class Plan:
     defaults: tuple[str, ...] = ()
     """The page limits that the user did not give, and that still have their default."""
     needs: tuple[str, ...] = ()
-    """What carried secrets, and must be given again: header, cookies, proxy or login."""
+    """What carried secrets, and must be given again: header, cookies, proxy or login. `follow` must be too."""
+    saved: dict[str, int] = field(default_factory=dict)
+    """A digest of each option in pipecrawl.toml, as it stood when the crawl began."""
     logins: dict[str, str] = field(default_factory=dict, repr=False)
     """`user:password` by origin. Never stored."""
     cookies: str = field(default="", repr=False)
@@ -50,7 +53,12 @@ class Plan:
         if has_login(self.settings.proxy):
             parts = urlsplit(stored["proxy"])
             stored["proxy"] = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}"
-        private = {"_limits_file": self.limits_file, "_defaults": self.defaults, "_needs": self.needs}
+        private: dict[str, object] = {
+            "_limits_file": self.limits_file,
+            "_defaults": self.defaults,
+            "_needs": self.needs,
+        }
+        private |= {"_saved": self.saved} if self.saved else {}
         return json.dumps({"seeds": self.seeds, "limits": self.limits, **stored, **private})
 
     @classmethod
@@ -63,12 +71,23 @@ class Plan:
             stored["_limits_file"],
             stored["_defaults"],
             stored["_needs"],
+            stored.get("_saved", {}),
         )
 
     @property
     def has_session(self) -> bool:
         """Whether the crawl may be logged in."""
         return may_log_in(self.needs)
+
+    @property
+    def most_pages(self) -> int | None:
+        """The page limit, or the sum of the hosts' limits if that is smaller. None if nothing bounds the number."""
+        settings = self.settings
+        caps = [min(filter(_is_set, (cap, settings.max_per_host)), default=None) for cap in self.limits.values()]
+        is_bounded = caps and None not in caps and not any(host.startswith("*") for host in self.limits)
+        return min(
+            filter(_is_set, (settings.max_pages, sum(filter(_is_set, caps)) if is_bounded else None)), default=None
+        )
 
     def is_listed(self, host: str) -> bool:
         return not self.limits or self.listing(host) is not None
@@ -89,13 +108,18 @@ class Plan:
         return mine == other.settings and same_input and self.has_session == other.has_session
 
 
+def _is_set(limit: int | None) -> TypeGuard[int]:
+    return limit is not None
+
+
 def stored_settings(text: str) -> Settings:
     """Those of a plan in its stored form. An option that is newer than the plan has its default."""
     return _settings(_loaded(text))
 
 
 def _settings(stored: dict[str, Any]) -> Settings:
-    return Settings(**{name: stored[name] for name, option in OPTIONS.items() if option.stored and name in stored})
+    options = {name: stored[name] for name, option in OPTIONS.items() if option.stored and name in stored}
+    return Settings(**options, follows="follow" in stored.get("_needs", ()))
 
 
 def _loaded(text: str) -> dict[str, Any]:

@@ -3,7 +3,8 @@
 import os
 import ssl
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,13 @@ from typing import Any
 from pipecrawl.errors import InputError
 from pipecrawl.model.events import Note
 from pipecrawl.model.text import counted
-from pipecrawl.options import datfiles
+from pipecrawl.options import datfiles, merging, secrets
+from pipecrawl.options.definition import flag_of, read_options
 from pipecrawl.options.files import read_input
-from pipecrawl.options.plan import Plan, has_login
+from pipecrawl.options.plan import Plan
 from pipecrawl.options.proxies import Proxies
-from pipecrawl.options.settings import OPTIONS, Settings, flag_of, read_options
-from pipecrawl.web.charsets import unmarked
+from pipecrawl.options.saved import Saved, read_saved
+from pipecrawl.options.settings import DISPLAY, OPTIONS, Settings
 from pipecrawl.web.cookies import read_cookie_file, why_unused
 from pipecrawl.web.urls import host_of, normalize, origin_of
 
@@ -26,56 +28,129 @@ _PAGE_LIMITS = ("max_pages", "max_per_host")
 
 
 class Planner:
-    def __init__(self, folder: Path, options: Mapping[str, object]) -> None:
+    def __init__(
+        self, folder: Path, options: Mapping[str, object], follows: bool = False, saved: Saved | None = None
+    ) -> None:
+        """`saved` stands in for the folder's pipecrawl.toml."""
         self.notes: list[Note] = []
-        self._folder, self._given = folder, read_options(options)
-        if self._given.get("limits") and self._given.get("no_limits"):
-            raise InputError("--limits and --no-limits contradict each other. Give one.", "limits")
-        if self._given.get("ca_file"):
-            self._given["ca_file"] = str(Path(self._given["ca_file"]).absolute())
+        if "follow" in options:
+            raise InputError("Only pipecrawl.crawl() takes a follow function.", "follow")
+        self.folder, self._given = folder, read_options(OPTIONS, options)
+        self._given["follows"] = follows
+        self.repeats: bool = self._given.pop("again", False)
+        """Whether a new crawl is to repeat the latest one."""
+        self._saved = saved or read_saved(folder)
+        self._used: list[str] = []
+        """The options that have been taken from the file."""
 
-    def new(self, urls: Sequence[str]) -> Plan:
-        for name in self._given:
-            if OPTIONS[name].resume_only:
-                raise InputError(f"{flag_of(name)} is an option of resume.", name)
-        settings = Settings(**self._given)
-        if urls and settings.seeds:
-            raise InputError("Give either URLs or --seeds, not both.", "seeds")
-        plan = self._with_limits(Plan(settings, ()))
-        plan = self._with_seeds(plan, [_typed_seed(url) for url in urls] or self._seeds_from(settings.seeds))
-        defaults = tuple(name for name in _PAGE_LIMITS if name not in self._given)
-        if plan.limits or settings.max_hops is not None or settings.same_host or settings.same_site:
-            lifted: dict[str, Any] = dict.fromkeys(defaults)
-            plan = replace(plan, settings=replace(settings, **lifted))
-        else:
-            plan = replace(plan, defaults=defaults)
-        return self._checked(plan)
+    def new(self, urls: Sequence[str], latest: Plan | None = None) -> Plan:
+        """`latest` is the plan that --again repeats."""
+        self._refuse_others("start")
+        if urls and (self._given.get("seeds") or latest):
+            raise InputError(f"Give either URLs or {'--again' if latest else '--seeds'}, not both.", "seeds")
+        with self._naming_the_file():
+            plan = self._based_on(latest, ()) if latest else self._from_scratch(list(map(_typed_seed, urls)))
+            settings = plan.settings
+            if plan.limits or settings.max_hops is not None or settings.same_host or settings.same_site:
+                lifted: dict[str, Any] = dict.fromkeys(plan.defaults)
+                plan = replace(plan, settings=replace(settings, **lifted), defaults=())
+            return self._checked(plan)
 
-    def continued(self, stored: Plan) -> Plan:
-        given = self._given
-        if given.get("strip_param", stored.settings.strip_param) != stored.settings.strip_param:
+    def continued(self, stored: Plan, urls: Sequence[str] = ()) -> Plan:
+        """`urls` are added to the seeds."""
+        self._refuse_others("resume")
+        if self._given.get("strip_param", stored.settings.strip_param) != stored.settings.strip_param:
             raise InputError(
                 "--strip-param is fixed for the life of a crawl. Begin a new one with start.", "strip_param"
             )
+        with self._naming_the_file():
+            return self._checked(self._based_on(stored, list(map(_typed_seed, urls))))
+
+    def _refuse_others(self, command: str) -> None:
+        for name, option in OPTIONS.items():
+            if option.only_for not in (None, command) and (name in self._given or (name == "again" and self.repeats)):
+                raise InputError(f"{flag_of(name)} is an option of {option.only_for}.", name)
+
+    def _from_scratch(self, seeds: Sequence[datfiles.Seed]) -> Plan:
+        saved = self._saved
+        overruled = merging.overruled(self._given) | ({"urls", "seeds"} if seeds else set())
+        names = [name for name in saved.start if name not in overruled and name not in (*DISPLAY, "header")]
+        self._take(names)
+        if "urls" in names and "seeds" in names:
+            raise InputError(f"{saved.path} has both urls and seeds. Keep one.", "seeds")
+        if (listed := self._given.pop("urls", ())) and (self.folder / SEEDS_FILE).exists():
+            self._warn(f"{self.folder / SEEDS_FILE} is not read, because {saved.path} has urls.")
+        if not saved.path.exists() and (misnamed := Path(f"{saved.path}.txt")).exists():
+            self._warn(f"{misnamed} is not read. Rename it to {saved.path.name}.")
+        defaults = tuple(name for name in _PAGE_LIMITS if name not in self._given)
+        plan = self._with_limits(Plan(Settings(**self._given), (), defaults=defaults, saved=merging.digests(saved)))
+        plan = self._with_seeds(plan, seeds or listed or self._seeds_from(plan.settings.seeds))
+        return self._with_saved_header(plan)
+
+    def _based_on(self, stored: Plan, seeds: Sequence[datfiles.Seed]) -> Plan:
+        """Of the file, it takes only what is never stored."""
+        given, saved = self._given, self._saved
+        unstored = [name for name in ("cookies", "proxy") if name in stored.needs] + ["cluster"]
+        self._take([name for name in unstored if name in saved.start and name not in given])
+        if given.get("sitemaps") is False:
+            given.setdefault("trust_lastmod", False)
         defaults = tuple(name for name in stored.defaults if name not in given)
         plan = replace(stored, settings=replace(stored.settings, **given), defaults=defaults)
         if given.get("limits") or given.get("no_limits"):
             plan = self._with_limits(plan)
         elif stored.limits_file and self._limits_differ(stored):
+            self._warn(f"{stored.limits_file} has changed. To use it, give --limits {self.folder / stored.limits_file}")
+        if "login" in stored.needs and (logins := merging.logins_for(saved, plan.seeds)):
+            plan = replace(plan, logins=self._with_seeds(plan, logins).logins)
+            self._used.append("urls")
+        if seeds or given.get("seeds"):
+            plan = self._with_seeds(plan, [*seeds, *(self._seeds_from(given["seeds"]) if given.get("seeds") else ())])
+        if "header" in stored.needs:
+            plan = self._with_saved_header(plan)
+        secrets.require_needs(plan, bool(given.get("proxy")))
+        settled = [name for name, value in saved.start.items() if getattr(plan.settings, name, None) == value]
+        if saved.start and (edited := merging.edited_keys(saved, stored.saved, [*settled, *given])):
             self._warn(
-                f"{stored.limits_file} has changed. To use it, give --limits {self._folder / stored.limits_file}"
+                f"{saved.path} has changed ({', '.join(edited)}), but the crawl's stored settings apply. "
+                "Give a new value on the command line, or begin a new crawl with a plain start."
             )
-        if given.get("seeds"):
-            plan = self._with_seeds(plan, self._seeds_from(given["seeds"]))
-        self._ask_for_secrets(plan)
-        return self._checked(plan)
+        if _is_endless(plan) and not _is_endless(stored) and "max_pages" not in given:
+            self._warn("No limit is left, so the crawl may never end. To set one, give --max-pages N")
+        return plan
+
+    def _take(self, names: list[str]) -> None:
+        self._used += names
+        self._given |= {name: self._saved.expanded(name) for name in names}
+
+    def _with_saved_header(self, plan: Plan) -> Plan:
+        if "header" in self._given or not self._saved.start.get("header"):
+            return plan
+        if not merging.is_for_these(self._saved, plan.seeds):
+            self._warn(f"The headers in {self._saved.path} are not sent, since a seed is not on an origin of its urls.")
+            return plan
+        self._take(["header"])
+        return replace(plan, settings=replace(plan.settings, header=self._given["header"]))
+
+    @contextmanager
+    def _naming_the_file(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise (self._saved.blamed(error) if error.option in self._used else error) from None
+        for key in filter(self._used.__contains__, merging.written_secrets(self._saved)):
+            self._warn(
+                f"{self._saved.path} seems to hold a secret in {key}. Keep it in an environment variable, "
+                'as in: header = ["Authorization: Bearer ${TOKEN}"]'
+            )
+        if self._used:
+            self.notes.insert(0, Note(self._saved.notice(self._used), despite_quiet=True))
 
     def _with_seeds(self, plan: Plan, seeds: Sequence[datfiles.Seed]) -> Plan:
         strip, routes = plan.settings.strip_param, plan.settings.renders
         targets = [(normalize(seed.url, None, strip, routes), seed.login) for seed in seeds]
         spellings = dict.fromkeys([*plan.seeds, *(target.spelling for target, _ in targets if target)])
         logins = {origin_of(target.url): login for target, login in targets if target and login}
-        plan = replace(plan, seeds=tuple(spellings), logins=logins)
+        plan = replace(plan, seeds=tuple(spellings), logins=plan.logins | logins)
         outside = [seed for seed in plan.seeds if not plan.is_listed(host_of(seed))]
         if len(outside) == len(plan.seeds):
             cause = f"No seed's host is listed in {plan.limits_file}"
@@ -87,7 +162,7 @@ class Planner:
         return plan
 
     def _seeds_from(self, name: str | None) -> list[datfiles.Seed]:
-        path = Path(name) if name else self._folder / SEEDS_FILE
+        path = Path(name) if name else self.folder / SEEDS_FILE
         if not name and not path.exists():
             raise InputError(f"There is no {path}. List URLs in it, one a line, or type: pipecrawl start URL", "seeds")
         seeds, warnings = datfiles.read_seeds(read_input(path, "seeds"), str(path))
@@ -98,20 +173,22 @@ class Planner:
 
     def _with_limits(self, plan: Plan) -> Plan:
         name = plan.settings.limits
+        if name and plan.settings.no_limits:
+            raise InputError("--limits and --no-limits contradict each other. Give one.", "limits")
         if plan.settings.no_limits:
             return replace(plan, limits={}, limits_file=None)
-        path = Path(name) if name else self._folder / LIMITS_FILE
+        path = Path(name) if name else self.folder / LIMITS_FILE
         present = name or path.exists() or path.is_symlink()
         limits, warnings = datfiles.read_limits(read_input(path, "limits"), str(path)) if present else ({}, [])
         self._warn(*warnings)
-        path, folder = path.absolute(), self._folder.absolute()
+        path, folder = path.absolute(), self.folder.absolute()
         # Kept relative where it can be, so that a folder can be moved.
         return replace(
             plan, limits=limits, limits_file=str(path.relative_to(folder) if path.parent == folder else path)
         )
 
     def _limits_differ(self, stored: Plan) -> bool:
-        path = self._folder / str(stored.limits_file)
+        path = self.folder / str(stored.limits_file)
         try:
             return (
                 datfiles.read_limits(read_input(path, "limits"), str(path))[0] if path.exists() else {}
@@ -119,30 +196,20 @@ class Planner:
         except InputError:
             return True
 
-    def _ask_for_secrets(self, plan: Plan) -> None:
-        authorized = any(line.lower().startswith("authorization:") for line in plan.settings.header)
-        have = {name for name, value in self._given.items() if value} | (
-            {"login"} if plan.logins or authorized else set()
-        )
-        ways = {"login": "--seeds FILE with the seeds' passwords (or an Authorization --header)"}
-        if missing := [ways.get(need, flag_of(need)) for need in plan.needs if need not in have]:
-            raise InputError(f"This crawl used secrets, which are never stored. Give again: {' and '.join(missing)}.")
-
     def _checked(self, plan: Plan) -> Plan:
         settings = plan.settings
         if settings.trust_lastmod and not settings.sitemaps:
             raise InputError("--trust-lastmod reads its dates from sitemaps. Give --sitemaps too.", "trust_lastmod")
         if self._given.get("wait_for") and not settings.renders:
             raise InputError("--wait-for applies only to rendered pages. Give --render auto too.", "wait_for")
-        # A cookie is sent back byte for byte, and headers are written as Latin-1.
-        text = unmarked(read_input(Path(settings.cookies), "cookies")).decode("latin-1") if settings.cookies else ""
-        if settings.cookies and (
-            cause := why_unused(read_cookie_file(text, settings.cookies), plan.seeds, time.time())
-        ):
-            self._warn(f"No cookie in {settings.cookies} will be sent: {cause}.")
+        text = secrets.cookie_text(plan)
+        source = settings.cookies if isinstance(settings.cookies, str) else "the jar"
+        if settings.cookies and (cause := why_unused(read_cookie_file(text, source), plan.seeds, time.time())):
+            self._warn(f"No cookie in {source} will be sent: {cause}.")
         if not settings.cluster:  # A cluster's workers go by their own variables.
             Proxies(settings.proxy).check(plan.seeds)
         if settings.ca_file:
+            plan = replace(plan, settings=replace(settings, ca_file=str(Path(settings.ca_file).absolute())))
             try:
                 ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT).load_verify_locations(settings.ca_file)
             except OSError as error:
@@ -157,12 +224,16 @@ class Planner:
             for glob in filter(_matches_no_url, self._given.get(name, ())):
                 wider = f"*{glob.rstrip('*')}*"
                 self._warn(f"{flag_of(name)} {glob!r} matches nothing: a glob must cover the whole URL. Try {wider!r}.")
-        secrets = {"header": settings.header, "cookies": settings.cookies, "proxy": has_login(settings.proxy)}
-        needs = tuple(name for name, used in (secrets | {"login": plan.logins}).items() if used)
-        return replace(plan, cookies=text, needs=needs)
+        return replace(plan, cookies=text, needs=secrets.needs_of(plan))
 
     def _warn(self, *warnings: str) -> None:
         self.notes += [Note(text, warning=True) for text in warnings]
+
+
+def _is_endless(plan: Plan) -> bool:
+    settings = plan.settings
+    has_number = settings.max_pages is not None or settings.max_hops is not None
+    return not (has_number or plan.limits or settings.same_host or settings.same_site)
 
 
 def _above_default(settings: Settings, name: str) -> bool:

@@ -1,43 +1,26 @@
-"""The options of `start` and `resume`, each defined once for the command line, the API and the console."""
+"""The options of `start` and `resume`, each defined once for the command line, the file, the API and the console."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
-from pipecrawl.errors import InputError
-from pipecrawl.options import values
+from pipecrawl.options import definition, values
+from pipecrawl.options.definition import Option
 from pipecrawl.version import VERSION
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Option:
-    read: Callable[[Any], Any]
-    """Checks typed text or a Python value, and raises ValueError with the cause."""
-    metavar: str | None
-    """None for a flag."""
-    help: str
-    repeatable: bool
-    stored: bool
-    """Whether `resume` remembers it."""
-    resume_only: bool
+def _field(option: Option) -> Any:
+    return field(default=option.default, metadata={"option": option})
 
 
-def _option(
-    default: T,
-    read: Callable[[Any], Any],
-    metavar: str | None,
-    help: str,
-    stored: bool = True,
-    resume_only: bool = False,
-) -> T:
-    option = Option(read, metavar, help, isinstance(default, tuple), stored, resume_only)
-    return field(default=default, metadata={"option": option})
+def _option(default: T, read: Callable[[Any], Any], metavar: str, help: str, **more: Any) -> T:
+    return cast(T, _field(Option(default, read, metavar, help, **more)))
 
 
-def _flag(help: str, stored: bool = True, resume_only: bool = False) -> bool:
-    return _option(False, values.flag, None, help, stored, resume_only)
+def _flag(help: str, **more: Any) -> bool:
+    return cast(bool, _field(definition.flag(help, **more)))
 
 
 @dataclass(frozen=True)
@@ -50,7 +33,7 @@ class Settings:
     same_site: bool = _flag("Crawl only the seeds' domains, with their subdomains.")
     seeds: str | None = _option(None, values.path, "FILE", "A URL a line, in place of seeds.dat.", stored=False)
     limits: str | None = _option(
-        None, values.path, "FILE", "A host and its pages a line, in place of limits.dat.", False
+        None, values.path, "FILE", "A host and its pages a line, in place of limits.dat.", stored=False
     )
     no_limits: bool = _flag("Ignore limits.dat.", stored=False)
     # Which URLs
@@ -67,7 +50,8 @@ class Settings:
     check_links: bool = _flag("Also check outside links, images, scripts and styles.")
     assets: bool = _flag("Also store each page's images, styles, scripts and fonts, for a mirror or a WARC.")
     refetch: bool = _flag("Download pages again even where the cached copy is current.")
-    retry_failed: bool = _flag("Queue the failed URLs again.", stored=False, resume_only=True)
+    retry_failed: bool = _flag("Queue the failed URLs again.", stored=False, only_for="resume")
+    again: bool = _flag("Repeat the seeds and settings of the latest crawl.", stored=False, only_for="start")
     # JavaScript
     render: str = _option(
         "never",
@@ -93,9 +77,11 @@ class Settings:
         f"pipecrawl/{VERSION}", values.user_agent, "TEXT", "The User-Agent; robots.txt goes by its first word."
     )
     header: tuple[str, ...] = _option(
-        (), values.header, "'NAME: VALUE'", "A header for the seeds' origins.", stored=False
+        (), values.header, "'NAME: VALUE'", "A header for the seeds' origins.", stored=False, pair=": "
     )
-    cookies: str | None = _option(None, values.path, "FILE", "A cookies.txt for the seeds' origins.", stored=False)
+    cookies: str | values.Cookies | None = _option(  # noqa: RUF009 (it is frozen)
+        None, values.cookies, "FILE", "A cookies.txt for the seeds' origins.", stored=False
+    )
     proxy: str | None = _option(None, values.proxy, "URL|none", "Use this proxy instead of the environment's.")
     ca_file: str | None = _option(None, values.path, "FILE", "Trust the certificate authorities in this file.")
     insecure: bool = _flag("Accept any certificate.")
@@ -105,6 +91,9 @@ class Settings:
     fetchers: int | None = _option(None, values.count(1, 24), "N", "Fetcher processes; by default from the CPU count.")
     parsers: int | None = _option(None, values.count(1, 24), "N", "Parser processes; by default from the CPU count.")
     cluster: str | None = _option(None, values.text, "ADDRESS", "Fetch and parse on this Dask cluster.", stored=False)
+
+    follows: bool = False
+    """The caller of `pipecrawl.crawl()` judges the links. This is no option."""
 
     @property
     def renders(self) -> bool:
@@ -120,29 +109,15 @@ def hang_limit(settings: Settings) -> float:
     return max(10, min(settings.timeout, 30)) * (4 if settings.parser == "soup" else 1)
 
 
-OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Settings)}
+OPTIONS: dict[str, Option] = {each.name: each.metadata["option"] for each in fields(Settings) if each.metadata}
+
+DISPLAY = {
+    "tree": definition.flag("Print the report at the end."),
+    "quiet": definition.flag("Print only warnings and the summary."),
+}
+"""The options that only the commands have."""
 
 
-def flag_of(name: str) -> str:
-    return "--" + name.replace("_", "-")
-
-
-def read_options(given: Mapping[str, object]) -> dict[str, Any]:
-    """Checks options by their Python names, whether the values were typed or passed by a program."""
-    return {name: read_option(name, value) for name, value in given.items()}
-
-
-def read_option(name: str, value: object, subject: str | None = None) -> Any:
-    """Checks one option. An error message calls the option `subject`, or by its flag if that is None."""
-    option = OPTIONS.get(name)
-    if option is None:
-        raise InputError(f"There is no option named {name}. The options are {', '.join(OPTIONS)}.")
-    if value is None and getattr(Settings, name) is None:
-        return None
-    try:
-        if not option.repeatable:
-            return option.read(value)
-        several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
-        return tuple(map(option.read, value if several else [value]))  # type: ignore[call-overload]
-    except ValueError as error:
-        raise InputError(f"{subject or flag_of(name)} {error}.", name) from None
+def options_of(command: str) -> dict[str, Option]:
+    """Those of `start` or of `resume`."""
+    return {name: option for name, option in OPTIONS.items() if option.only_for in (None, command)}

@@ -4,6 +4,7 @@ storage --Job--> fetcher --(Job, Reply)--> parser --Result--> storage
                  fetcher --Started, Arrived; Result if there is nothing to parse--> storage
 storage --(Job, Reply), to have a cached copy read--> parser
 storage --Render, Served, Cancel--> renderer --Wanted, Rendered--> storage
+storage --question, through the database--> the caller of crawl() --Answer, through the supervisor's pipe--> storage
 """
 
 from dataclasses import dataclass
@@ -38,6 +39,10 @@ class Halt(NamedTuple):
     """The crawl cannot go on, and no URL is to blame."""
 
     cause: str
+
+
+class Committed(NamedTuple):
+    """Readers of the database can now see more."""
 
 
 class Ended(NamedTuple):

@@ -80,6 +80,7 @@ def read_page(body: bytes, url: str, headers: Headers, settings: Settings) -> Sc
         wait_for=settings.wait_for,
         refresh=next(iter(header_values(headers, "refresh")), None),
         link_header=header(headers, "link"),
+        with_repeats=settings.follows,
     )
     if any(header_says("nofollow", value, robot) for value in header_values(headers, "x-robots-tag")):
         return found._replace(nofollow=True)

@@ -16,13 +16,14 @@ from pipecrawl.model.events import Advice, Note
 from pipecrawl.model.exchange import Fault, Reply
 from pipecrawl.model.jobs import Job, Message, Parse, Result
 from pipecrawl.model.moment import Moment
+from pipecrawl.model.questions import Answer
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.rendering import Order, Render, Rendered
 from pipecrawl.model.rows import Rows
 from pipecrawl.model.tasks import TRAITS
 from pipecrawl.pipeline.channel import Sender, receive
 from pipecrawl.pipeline.child import Child
-from pipecrawl.pipeline.messages import GRACE, Ended, StorageSetup
+from pipecrawl.pipeline.messages import GRACE, Committed, Ended, StorageSetup
 from pipecrawl.schedule.scheduler import Outlook
 from pipecrawl.store.database import Database, open_writer
 from pipecrawl.store.journal import CacheJournal
@@ -68,7 +69,7 @@ class _Storage:
                 self._carry_out(engine.step(messages, now))
             if self._stop_at < math.inf and (now.monotonic > self._stop_at or not engine.has_requests_under_way):
                 break
-            if now.monotonic >= self._commit_at:
+            if now.monotonic >= self._commit_at or (self._commit_at < math.inf and engine.waits_only_for_follow):
                 self._commit()
             if now.monotonic >= self._progress_at:
                 self._progress_at = now.monotonic + _PROGRESS_EVERY
@@ -76,7 +77,7 @@ class _Storage:
         self._commit()
 
     def _receive(self) -> list[Message]:
-        """Waits for messages, for the supervisor's request to stop, or for the next thing that is due."""
+        """Waits for messages, for an answer of `follow`, for the request to stop, or for the next thing that is due."""
         if self._own_results:
             messages, self._own_results = self._own_results, []
             return messages
@@ -84,10 +85,12 @@ class _Storage:
         messages, interrupted = receive(
             self._child.queues.inbox, max(0, due - time.monotonic()), self._child.supervisor
         )
-        if interrupted:
-            self._child.supervisor.recv()
-            self._engine.stop()
-            self._stop_at = time.monotonic() + GRACE
+        while interrupted and self._child.supervisor.poll():
+            if isinstance(message := self._child.supervisor.recv(), Answer):
+                messages.append(message)
+            else:
+                self._engine.stop()
+                self._stop_at = time.monotonic() + GRACE
         return messages
 
     def _carry_out(self, outputs: Iterable[Output]) -> None:
@@ -130,6 +133,7 @@ class _Storage:
         began = time.monotonic()
         self._db.commit()
         self._journal.committed()
+        self._child.tell(Committed())
         least, most = COMMIT_WITHIN
         self._commit_at, self._commit_within = (
             math.inf,

@@ -16,8 +16,9 @@ from pipecrawl.model.text import timestamp
 from pipecrawl.model.wording import because
 from pipecrawl.options.plan import Plan
 from pipecrawl.options.settings import hang_limit
+from pipecrawl.pipeline.caller import Caller
 from pipecrawl.pipeline.child import SIGNALS
-from pipecrawl.pipeline.messages import GRACE, Ended, Halt, StorageSetup
+from pipecrawl.pipeline.messages import GRACE, Committed, Ended, Halt, StorageSetup
 from pipecrawl.pipeline.workers import Worker, WorkerGroup
 from pipecrawl.store import cache, crawls, journal, lock
 from pipecrawl.store.database import open_writer
@@ -31,8 +32,9 @@ class Supervisor:
     """Its caller must hold the folder's lock."""
 
     def __init__(
-        self, folder: Path, crawl_id: int, plan: Plan, tell: Callable[[Note | Advice | Progress], None]
+        self, folder: Path, crawl_id: int, plan: Plan, tell: Callable[[Note | Advice | Progress], None], caller: Caller
     ) -> None:
+        self._caller = caller
         self._folder, self._crawl_id, self._plan, self._tell = folder, crawl_id, plan, tell
         self.signals: list[int] = []
         """Those received while `catching_signals`. The first asks for a stop, and a second forces it."""
@@ -58,6 +60,7 @@ class Supervisor:
                     crawl = self._prepare()
                     stopped_at, self._begun = crawl.stopped_at, crawl.seen > 0
                     workers.send_setup(StorageSetup(crawl, self._plan, frozenset(self._strikes), self._doomed))
+                    self._caller.crawl_id, self._caller.storage = self._crawl_id, workers.storage
                     if self._watch(workers):
                         break
                 self._restarts += 1
@@ -101,6 +104,8 @@ class Supervisor:
                     case Halt(cause):
                         self.halt = cause
                         return True
+                    case Committed():
+                        self._caller.news.set()
                     case Note() | Advice() | Progress():
                         self._pass_on(message)
             now = time.monotonic()
@@ -117,11 +122,12 @@ class Supervisor:
         self._tell(event)
 
     def _must_stop_now(self, workers: WorkerGroup, now: float) -> bool:
-        if self._stop_at is None and (self.signals or lock.take_stop_request(self._folder)):
+        stops = len(self.signals) + self._caller.stops
+        if self._stop_at is None and (stops or lock.take_stop_request(self._folder)):
             self._stop_at = now + GRACE + 0.5
             workers.ask_to_stop()
             self._tell(Note("Stopping: up to 5 s for requests in flight. Ctrl-C again stops at once."))
-        return self._stop_at is not None and (now > self._stop_at or len(self.signals) > 1)
+        return self._stop_at is not None and (now > self._stop_at or stops > 1)
 
     def _may_restart(self, worker: Worker, fate: str) -> bool:
         """Blames a URL only if a worker has died over it before, and it was the only one this time."""

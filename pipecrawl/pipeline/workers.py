@@ -36,6 +36,7 @@ class Worker:
     def __init__(self, role: str, number: int, slots: int, folder: Path, queues: Queues) -> None:
         self.role = role
         self.pipe, far_end = CONTEXT.Pipe()
+        self._sending = threading.Lock()
         self._pulse: Any = CONTEXT.RawArray("q", 1)
         self._slots: Any = CONTEXT.RawArray("q", slots)
         module = f"pipecrawl.pipeline.{_MODULES.get(role, role)}"
@@ -52,8 +53,14 @@ class Worker:
         return [key for key in self._slots if key]
 
     def send(self, message: object) -> None:
-        with suppress(OSError):  # Its death is noticed elsewhere.
+        """Any thread may call this, also after the worker's end."""
+        with self._sending, suppress(OSError):  # Its death is noticed elsewhere.
             self.pipe.send(message)
+
+    def close(self) -> None:
+        self.process.join()
+        with self._sending:
+            self.pipe.close()
 
     def stuck_for(self, tick: float) -> float:
         """Seconds without a pulse or, for a parser, on one page.
@@ -94,8 +101,12 @@ class WorkerGroup:
         for worker in reversed(self.children):
             worker.send(setup if worker.role == "storage" else setup.plan.settings)
 
+    @property
+    def storage(self) -> Worker:
+        return self.children[0]
+
     def ask_to_stop(self) -> None:
-        self.children[0].send("stop")
+        self.storage.send("stop")
 
     def listen(self, timeout: float) -> tuple[list[object], Worker | None]:
         """Messages from the children, and one that has died, if any. What a child sent before its death is included."""
@@ -118,8 +129,7 @@ class WorkerGroup:
                     browsers.enter_context(ending_descendants(worker.process.pid))
                 worker.process.kill()
         for worker in self.children:
-            worker.process.join()
-            worker.pipe.close()
+            worker.close()
         for jobs in self._queues.jobs:
             jobs.close()
         for orders in self._queues.orders:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pipecrawl.analysis.walk import ROOT, Walk
-from pipecrawl.model.states import State
+from pipecrawl.model.states import CHECKED, State
 from pipecrawl.reports.explore import PAGE_SIZE
 from pipecrawl.store.database import Database
 from pipecrawl.store.urls import id_of
@@ -67,6 +67,8 @@ def _lines(db: Database, walk: Walk, ids: Sequence[int]) -> list[Line]:
     for chain in chains:
         end = rows[chain[-1]]
         state, note = (State.FAILED, "a redirect loop") if walk.loops(chain) else (end.state, end.note)
+        if end.words == CHECKED:
+            note = CHECKED
         beneath = len(walk.beneath.get(chain[0], ())) if walk.knows_beneath(chain[0]) else None
         lines.append(Line([rows[member].url for member in chain], state, note, beneath))
     return lines

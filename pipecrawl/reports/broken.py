@@ -1,13 +1,13 @@
 """The broken links: every failed URL with the pages that lead to it, whole or a screenful at a time."""
 
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from operator import itemgetter
 from typing import NamedTuple
 
 from pipecrawl.analysis.addresses import Addresses
 from pipecrawl.model.states import Kind, State, Status
-from pipecrawl.model.text import counted
+from pipecrawl.model.text import counted, printable
 from pipecrawl.reports.commands import command
 from pipecrawl.reports.status import HELD, count_states
 from pipecrawl.store import crawls, links, visits
@@ -15,6 +15,7 @@ from pipecrawl.store.database import Database
 from pipecrawl.store.links import Referral
 
 _REFERRERS_SHOWN = 3
+_REFERRERS_PRINTED = 5
 _LINKS_READ = 500
 """The most links read for one URL on a screen. Every page may link to a dead URL, and reading all takes seconds."""
 
@@ -61,6 +62,20 @@ def broken_links(db: Database, crawl_id: int) -> Iterator[BrokenLink]:
             yield BrokenLink(*failure, link.source, link.text, linked)
         if not found:
             yield BrokenLink(*failure, None, None, None)
+
+
+def grouped(found: Iterable[BrokenLink]) -> Iterator[str]:
+    """The rows for a terminal, where they would be twice too wide: each URL once, with a few of its pages."""
+    for (url, _, detail, verdict), its_links in groupby(found, itemgetter(slice(4))):
+        yield from map(printable, (url, f"    {verdict}: {detail}"))
+        for link in islice(its_links, _REFERRERS_PRINTED):
+            if link.source:
+                yield printable(f"    on {link.source}" + (f' as "{link.text}"' if link.text else ""))
+            if link.linked not in (None, url):
+                yield printable(f"       which links to {link.linked}")
+        if more := sum(1 for _ in its_links):
+            yield f"    and on {counted(more, 'more page')}; --format csv lists them all"
+        yield ""
 
 
 def failures(db: Database, crawl_id: int, offset: int, count: int) -> Failures:

@@ -5,11 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipecrawl.model.states import WORDS, State, Status
+from pipecrawl.crawler.scope import Scope
+from pipecrawl.model.states import CHECKED, WORDS, State, Status
 from pipecrawl.model.text import counted, timestamp
+from pipecrawl.options.plan import Plan
 from pipecrawl.store import crawls, hosts, visits
 from pipecrawl.store.database import Database
 from pipecrawl.store.visits import StateCount
+from pipecrawl.web.urls import host_of
 
 HELD = (State.HOST_LIMIT, State.TOTAL_LIMIT, State.QUEUED)
 """The states of URLs that wait in the queue, whether or not a page limit holds them back."""
@@ -43,11 +46,18 @@ class _OutsideHostRow(HostRow):
     """A subclass and not a field, because the fields are the released columns of `status --format csv`."""
 
 
+class Tally(NamedTuple):
+    state: State
+    urls: int
+    words: str
+
+
 class Overview(NamedTuple):
     crawl: CrawlRow
     states: dict[State, int]
     hosts: list[HostRow]
     """Most pages first."""
+    tallies: list[Tally]
 
 
 def history(db: Database) -> list[CrawlRow]:
@@ -59,10 +69,27 @@ def count_states(db: Database, crawl_id: int) -> dict[State, int]:
     return _totals(visits.count_by_origin(db, crawl_id))
 
 
+def tallies(states: dict[State, int], working: int) -> list[Tally]:
+    """The counts for people, to whom a link that was checked and works is not just outside the scope."""
+    found = []
+    for state, urls in states.items():
+        checked = working if state is State.NOT_ALLOWED else 0
+        found += [Tally(state, urls - checked, WORDS[state]), Tally(state, checked, CHECKED)]
+    return [each for each in found if each.urls]
+
+
+def count_working(db: Database, crawl_id: int, plan: Plan) -> dict[int, int]:
+    """By the origin's id. The count reads every outside URL, so it is left out for a crawl that checks none."""
+    return visits.count_working(db, crawl_id) if plan.settings.finds_assets else {}
+
+
 def overview(db: Database, crawl_id: int) -> Overview:
-    crawl, counts = _row(db, crawls.find(db, crawl_id)), visits.count_by_origin(db, crawl_id)
-    rows = sorted(_hosts(db, crawl, counts), key=lambda row: (-row.pages, -row.left, -row.errors, row.host))
-    return Overview(crawl, _totals(counts), rows)
+    found, counts = crawls.find(db, crawl_id), visits.count_by_origin(db, crawl_id)
+    crawl, plan, states = _row(db, found), Plan.from_json(found.settings), _totals(counts)
+    working = count_working(db, crawl_id, plan)
+    rows = list(_hosts(db, crawl, plan, counts, working))
+    rows.sort(key=lambda row: (-row.pages, -row.left, -row.errors, row.host))
+    return Overview(crawl, states, rows, tallies(states, sum(working.values())))
 
 
 def _row(db: Database, crawl: crawls.Crawl) -> CrawlRow:
@@ -76,7 +103,9 @@ def _totals(counts: list[StateCount]) -> dict[State, int]:
     return {state: totals[state] for state in State if totals[state]}
 
 
-def _hosts(db: Database, crawl: CrawlRow, counts: list[StateCount]) -> Iterator[HostRow]:
+def _hosts(
+    db: Database, crawl: CrawlRow, plan: Plan, counts: list[StateCount], working: dict[int, int]
+) -> Iterator[HostRow]:
     by_origin = defaultdict(list)
     for count in counts:
         by_origin[count.origin_id].append(count)
@@ -86,19 +115,24 @@ def _hosts(db: Database, crawl: CrawlRow, counts: list[StateCount]) -> Iterator[
         by_host[host] += by_origin.get(origin_id, ())
         if refusal:
             refusals[host] = refusal
-    now = timestamp(time.time())
+    now, scope = timestamp(time.time()), Scope(plan)
+    for seed in visits.seed_urls(db, crawl.id) if any(each.state is State.REDIRECTED for each in counts) else ():
+        scope.join(host_of(seed))
     for host, pages, page_limit, given_up, waiting, until in hosts.of_crawl(db, crawl.id):
         states = _totals(by_host[host])
         has_work = State.QUEUED in states or any(each.with_task for each in by_host[host] if each.state not in HELD)
         row_type, refusal = HostRow, refusals.get(host)
         if given_up:
-            reason = f"given up: {given_up}"
+            reason = given_up
         elif has_work:
             reason = _why_waiting(crawl.status, waiting, until if until and until > now else None)
         else:
             reason = _why_stopped(states, page_limit, refusal)
-            if states.keys() == {State.NOT_ALLOWED} and not refusal:
-                row_type = _OutsideHostRow
+            # A link that is checked may redirect.
+            outside = {State.NOT_ALLOWED, State.REDIRECTED} if scope.outside(host) else {State.NOT_ALLOWED}
+            if states and states.keys() <= outside and not refusal:
+                checked = sum(working.get(origin_id, 0) for origin_id in {each.origin_id for each in by_host[host]})
+                row_type, reason = _OutsideHostRow, ", ".join(each.words for each in tallies(states, checked))
         left = sum(states.get(state, 0) for state in HELD)
         yield row_type(host, pages, page_limit, states.get(State.FAILED, 0), left, reason)
 

@@ -4,11 +4,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from pipecrawl.model.reasons import SITEMAP_REASONS, WALLS, Reason
-from pipecrawl.model.states import WORDS, State
+from pipecrawl.model.states import State
 from pipecrawl.model.text import counted, printable
 from pipecrawl.options.plan import Plan
 from pipecrawl.reports.commands import command, stored_advice
-from pipecrawl.reports.status import count_states
+from pipecrawl.reports.status import count_states, count_working, tallies
 from pipecrawl.store import crawls, hosts, resources, sitemaps, visits
 from pipecrawl.store.database import Database
 from pipecrawl.web.urls import host_of, path_of
@@ -54,9 +54,10 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
         lines = [f"Nothing to do: crawl {crawl_id} is finished, with {pages}."]
     else:
         lines = [f"Crawl {crawl_id} {status} after {seconds:,.1f} s, with {pages}."]
-    if others := [state for state in State if state in states and state is not State.CRAWLED]:
+    working = sum(count_working(db, crawl_id, plan).values())
+    if others := [each for each in tallies(states, working) if each.state is not State.CRAWLED]:
         lines[0] += " Other URLs:"
-        lines += [f"{states[state]:>9,} {WORDS[state]}" for state in others]
+        lines += [f"{each.urls:>9,} {each.words}" for each in others]
     if plan.settings.assets:
         lines += _assets(db, crawl_id, finished)
     lines += _seeds_without_page(db, crawl, finished)
@@ -68,8 +69,10 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
     else:
         advice.append(f"To go on: {command(db, crawl_id, 'resume')}")
     lines += advice
-    if advice and plan.needs:
-        lines.append("With resume, give the headers, cookies or passwords again: they are not stored.")
+    if advice and plan.settings.follows:
+        lines.append("Its links were chosen by a function, so resume it in Python: crawl(resume=True, follow=...)")
+    if advice and set(plan.needs) - {"follow"}:
+        lines.append("Headers, cookies and passwords are not stored. Give them again, unless pipecrawl.toml does.")
     if State.FAILED in states:
         lines.append(f"For the failures: {command(db, crawl_id, 'broken')}")
     if plan.settings.assets and crawl.pages:

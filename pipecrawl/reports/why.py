@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.model.reasons import TRAPS, Reason
-from pipecrawl.model.states import WORDS, Kind, Role, State
+from pipecrawl.model.states import Kind, Role, State, words_for
 from pipecrawl.model.tasks import Task
 from pipecrawl.model.text import counted, printable
 from pipecrawl.model.visit import spelling_of
-from pipecrawl.store import crawls, links, pages, resources, visits
+from pipecrawl.store import crawls, links, live, pages, resources, visits
 from pipecrawl.store.by_digest import RENDERED, RESOURCES
 from pipecrawl.store.database import Database
 from pipecrawl.store.redirects import chain_from
@@ -139,6 +139,8 @@ def _outcome(db: Database, crawl_id: int, url_id: int) -> Outcome:
     facts = [detail, "sought as a sitemap, not as a page" if role == Role.SITEMAP else None]
     if visit.reason in TRAPS:
         facts.append("--no-trap-rules lifts this rule")
+    if visit.reason == Reason.NOT_ACCEPTED and live.question_keys(db, crawl_id):
+        facts.append("but it has yet to judge some links, which it does when the crawl goes on")
     spelling = spelling_of(url, visit.spellings, visit.turn)
     if http_status and spelling != url:
         facts.append(f"requested as {spelling}")
@@ -155,7 +157,8 @@ def _outcome(db: Database, crawl_id: int, url_id: int) -> Outcome:
         facts += [counted(page.size, "byte"), page.cache_file or "its copy has since been replaced"]
         facts.append(page.rendered and f"rendered as {RENDERED.file(page.rendered)}")
     # An asset, or the end of a checked link, may well lie on an allowed host.
-    words = "not wanted as a page" if (state, role) == (State.NOT_ALLOWED, Role.ASSET) else WORDS[state]
+    is_unchecked_asset = (state, role, http_status) == (State.NOT_ALLOWED, Role.ASSET, None)
+    words = "not wanted as a page" if is_unchecked_asset else words_for(state, http_status)
     return Outcome(crawl_id, url, state, words, ", ".join(filter(None, facts)))
 
 

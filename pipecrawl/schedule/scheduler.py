@@ -21,7 +21,6 @@ from pipecrawl.model.notices import Notices
 from pipecrawl.model.reasons import Cause
 from pipecrawl.model.rows import HostRow, OriginRow, RobotsRow
 from pipecrawl.model.tasks import Task
-from pipecrawl.model.text import counted
 from pipecrawl.model.visit import Verdict
 from pipecrawl.options.plan import Plan
 from pipecrawl.schedule import politeness
@@ -79,6 +78,7 @@ class Scheduler:
         """By the key of their entry."""
         self._reserved_pages = self._in_flight = self._slow_in_flight = self._backlog_bytes = 0
         self._lost_at = math.inf
+        self._expects_answers = self._waits_for_answers = False
 
     @property
     def pages(self) -> int:
@@ -185,12 +185,16 @@ class Scheduler:
         """A page that is being rendered waits for the origin, so it may not be put off for its silence."""
         self._demand.recall(origin)
 
+    def expect_answers(self, any_at_all: bool, too_many: bool) -> None:
+        """The crawl does not end while `follow` may yet accept a link, and it pauses if `follow` has fallen behind."""
+        self._expects_answers, self._waits_for_answers = any_at_all, too_many
+
     # The life of a request
 
     def take(self, now: float) -> Reservation | None:
         """Reserves the best request that limits and politeness allow now."""
         threads, frontier = self._settings.threads, self._frontier
-        is_full = len(self._open) >= self._most_open or self._backlog_bytes > BACKLOG_BYTES
+        is_full = len(self._open) >= self._most_open or self._backlog_bytes > BACKLOG_BYTES or self._waits_for_answers
         if self._in_flight >= threads or (is_full and not self._settings.renders):
             return None
         self._demand.refile(now, self._is_busy)
@@ -304,16 +308,31 @@ class Scheduler:
     def count_waiting(self) -> int:
         return sum(queue.waiting for queues in (self._frontier.active, self._frontier.stalled) for queue in queues)
 
+    def count_pages_ahead(self) -> int:
+        queues = (queue for queue in self._frontier.active if queue.traits.is_page)
+        waiting = self._reserved_pages + sum(min(each.waiting, max(each.origin.host.room, 0)) for each in queues)
+        return int(min(waiting, self._demand.max_pages - self.pages))
+
     def waiting_for(self, now: float) -> str:
-        """What holds the crawl up, for the line of progress."""
+        """What holds the crawl up, for the line of progress. It is empty while the crawl is simply at work."""
         if self._in_flight:
-            return counted(self._in_flight, "response")
+            oldest = min((each for each in self._open.values() if not each.arrived), key=lambda each: each.taken_at)
+            seconds = now - oldest.taken_at
+            return f"{oldest.origin.host.name} to answer ({seconds:.0f} s)" if seconds >= SLOW else ""
+        if self._waits_for_answers or (self._expects_answers and not self._frontier.active):
+            return "follow"
         wake, queue = self._frontier.next_wake()
-        if queue and wake > now:
+        if queue and wake > now + 1:
             origin = queue.origin
-            why = "not available" if origin.probes else "back-off" if origin.host.paused_until > now else "delay"
-            return f"{origin.host.name} ({why}, {math.ceil(wake - now)} s)"
-        return ("the browser" if self._settings.renders else "the parser") if self._open else ""
+            why = (
+                "unavailable"
+                if origin.probes
+                else "pause after an error"
+                if origin.host.paused_until > now
+                else "to be polite"
+            )
+            return f"{origin.host.name} ({why}; {math.ceil(wake - now)} s)"
+        return ""
 
     def _best(self, only_urgent: bool) -> OriginQueue | None:
         threads, frontier = self._settings.threads, self._frontier
@@ -355,7 +374,7 @@ class Scheduler:
         return [self.origins[-key] for _, key in waiting]
 
     def _is_busy(self) -> bool:
-        return bool(self._frontier.active) or any(
+        return bool(self._frontier.active or self._expects_answers) or any(
             not (each.origin.probes and each.traits.is_online) for each in self._open.values()
         )
 

@@ -27,6 +27,7 @@ from pipecrawl.store.schema import (
     named_version,
     origin,
     page,
+    question,
     refusal,
     resource,
     response,
@@ -88,7 +89,7 @@ def _version_rows(versions: Iterable[Version]) -> Iterator[dict[str, object]]:
 
 def delete(db: Database, numbers: Collection[int]) -> None:
     for number in numbers:
-        for table in (link, visit, page, crawl_host, robots_file, advice, resource, refusal, named_version):
+        for table in (link, visit, page, crawl_host, robots_file, advice, resource, refusal, named_version, question):
             db.run(table.delete().where(table.c.crawl_id == number))
         db.run(crawl.delete().where(crawl.c.id == number))
     if numbers:

@@ -4,6 +4,7 @@ The statements that run for each page are SQL text, since SQLAlchemy takes longe
 takes to find them. `tests/store/test_reader.py` holds each to an index.
 """
 
+import json
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
@@ -12,6 +13,7 @@ from sqlalchemy import exists, func, null, select
 
 from pipecrawl.model.events import Advice
 from pipecrawl.model.exchange import Copy
+from pipecrawl.model.questions import OpenLink, QuestionKey
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.rows import HostRow, OriginRow, ResourceRow, RobotsRow
 from pipecrawl.model.states import Kind, Role, State
@@ -26,6 +28,7 @@ from pipecrawl.store.schema import (
     named_version,
     origin,
     page,
+    question,
     response,
     robots_file,
     url,
@@ -93,8 +96,9 @@ class CrawlReader:
         """The ids of an origin's URLs that are in one of the states."""
         return [row[0] for row in self._db.rows(IN_STATES + _marks(states), (self._crawl_id, origin_id, *states))]
 
-    def links_from(self, url_id: int) -> list[tuple[int, Role]]:
-        return [(target, _ROLES[role]) for target, role in self._db.rows(LINKS_FROM, (self._crawl_id, url_id))]
+    def links_from(self, url_id: int) -> list[tuple[int, int]]:
+        """The target and the stored role of each link."""
+        return self._db.rows(LINKS_FROM, (self._crawl_id, url_id))
 
     def redirects_to(self, url_id: int) -> list[int]:
         return [row[0] for row in self._db.rows(REDIRECTS_TO, (self._crawl_id, url_id))]
@@ -148,6 +152,10 @@ class CrawlReader:
 
     def advice(self) -> list[Advice]:
         return advice.of_crawl(self._db, self._crawl_id)
+
+    def questions(self) -> dict[QuestionKey, list[OpenLink]]:
+        query = select(*question.c["source_id", "position", "links"]).filter_by(crawl_id=self._crawl_id)
+        return {(source_id, position): json.loads(links) for source_id, position, links in self._db.run(query)}
 
     def hosts(self) -> list[HostRow]:
         query = select(*crawl_host.c[HostRow._fields]).where(crawl_host.c.crawl_id == self._crawl_id)

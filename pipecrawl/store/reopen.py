@@ -21,6 +21,7 @@ from pipecrawl.store.schema import (
     link,
     origin,
     page,
+    question,
     refusal,
     resource,
     response,
@@ -112,6 +113,7 @@ def _requeue_page(db: Database, crawl_id: int, url_id: int) -> None:
     host = db.run(select(origin.c.host).filter_by(id=origin_id)).scalar_one()
     for table in (page, refusal):
         db.run(delete(table).filter_by(crawl_id=crawl_id, url_id=url_id))
+    db.run(delete(question).filter_by(crawl_id=crawl_id, source_id=url_id, position=0))
     db.run(update(crawl).filter_by(id=crawl_id).values(pages=crawl.c.pages - 1))
     db.run(update(crawl_host).filter_by(crawl_id=crawl_id, host=host).values(pages=crawl_host.c.pages - 1))
     # It goes first, so that it gets its own slot back.

@@ -105,11 +105,21 @@ link = Table(
     _key("target_id"),
     _key("kind", Text),
     _required("position"),  # Page order. A seed's sitemap entries come after its own links.
-    _required("role"),  # The role that the link gives its target.
+    _required("role"),  # The role that the link gives its target, or model.questions.UNACCEPTED.
     _required("text", Text),
     _required("rel", Text),
     Index("link_by_target", "crawl_id", "target_id"),
     sqlite_with_rowid=False,
+)
+
+# Links that the caller's `follow` function has yet to judge.
+question = Table(
+    "question",
+    metadata,
+    _key("crawl_id"),
+    _key("source_id"),
+    _key("position"),
+    _required("links", Text),  # JSON: a list of model.questions.OpenLink.
 )
 
 # One download. Crawls that revalidate it share the row, unless they render it differently.

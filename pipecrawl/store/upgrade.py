@@ -21,6 +21,7 @@ from pipecrawl.store.schema import (
     crawl_host,
     named_version,
     page,
+    question,
     refusal,
     resource,
     response,
@@ -155,7 +156,7 @@ COLUMNS: dict[Column[Any], ColumnElement[Any]] = {
 }
 
 # The new tables. They are empty for an old file.
-TABLES: list[Table] = [advice, baseline_held, baseline_ended, resource, refusal, named_version]
+TABLES: list[Table] = [advice, baseline_held, baseline_ended, resource, refusal, named_version, question]
 
 INDEXES = [index for name in views.NEW_STATISTICS for index in visit.indexes if index.name == name]
 

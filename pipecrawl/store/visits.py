@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, and_, bindparam, exists, func, select
 
 from pipecrawl.model.reasons import Reason
-from pipecrawl.model.states import Role, State
+from pipecrawl.model.states import Role, State, words_for
 from pipecrawl.store.database import Database
 from pipecrawl.store.hosts import state_reader
 from pipecrawl.store.schema import crawl, origin, page, response, url, visit
@@ -65,6 +65,10 @@ class UrlRow(NamedTuple):
     http_status: int | None
     note: str | None
     """A page's title, or why the URL is not a page."""
+
+    @property
+    def words(self) -> str:
+        return words_for(self.state, self.http_status)
 
 
 class StateCount(NamedTuple):
@@ -182,6 +186,12 @@ def count_by_origin(db: Database, crawl_id: int) -> list[StateCount]:
     return [
         StateCount(origin_id, state_of(stored, origin_id), *counts) for origin_id, stored, *counts in stream(db, query)
     ]
+
+
+def count_working(db: Database, crawl_id: int) -> dict[int, int]:
+    """By the origin's id, how many URLs were only checked, and worked."""
+    query = select(visit.c.origin_id, func.count(visit.c.http_status)).where(_in_state(crawl_id, State.NOT_ALLOWED))
+    return dict(stream(db, query.group_by(visit.c.origin_id)))
 
 
 def seed_urls(db: Database, crawl_id: int) -> list[str]:

@@ -4,6 +4,8 @@ The statements that run for each page are SQL text, since compiling one takes SQ
 """
 
 import json
+from collections import defaultdict
+from collections.abc import Iterator
 from itertools import chain
 from operator import attrgetter
 
@@ -20,6 +22,11 @@ _visit_row = attrgetter(*schema.visit.c.keys()[1:])
 
 SUPERSEDE = "UPDATE response SET cache_file = NULL WHERE url_id = ? AND sha256 != ?"
 CONFIRM = "UPDATE response SET headers = ?, checked_at = ? WHERE id = ?"
+ACCEPT = (
+    "UPDATE link SET role = min(role, ?) WHERE crawl_id = ? AND source_id = ? AND kind = ?"
+    " AND target_id IN (SELECT value FROM json_each(?))"
+)
+CLOSE_QUESTION = "DELETE FROM question WHERE crawl_id = ? AND source_id = ? AND position = ?"
 COUNT = "UPDATE crawl SET pages = ?, seen = ? WHERE id = ?"
 
 
@@ -34,6 +41,7 @@ class CrawlWriter:
         )
         self._link, self._page = self._insert(link, "IGNORE"), self._insert(schema.page, skip="id")
         self._version = self._insert(schema.named_version, "IGNORE")
+        self._question = self._insert(schema.question, "REPLACE")
 
     def write(self, rows: Rows) -> None:
         for statement, values in (
@@ -41,6 +49,9 @@ class CrawlWriter:
             (self._url, rows.urls),
             (self._visit, sorted(map(_visit_row, rows.visits))),  # Key order spares SQLite a search for most rows.
             (self._link, list(chain.from_iterable(rows.links.values()))),
+            (ACCEPT, list(self._accepted(rows))),
+            (self._question, [(*key, json.dumps(links)) for key, links in rows.questions.items() if links]),
+            (CLOSE_QUESTION, [(self._crawl_id, *key) for key, links in rows.questions.items() if not links]),
             (SUPERSEDE, [(row.url_id, row.sha256) for row in rows.responses]),
             (self._response, rows.responses),
             (CONFIRM, rows.confirmed),
@@ -53,6 +64,14 @@ class CrawlWriter:
             if values:
                 self._db.write_many(statement, values)
         self._write_rare(rows)
+
+    def _accepted(self, rows: Rows) -> Iterator[tuple[int, int, int, str, str]]:
+        for source_id, links in rows.accepted.items():
+            groups = defaultdict(list)
+            for target_id, kind, role in links:
+                groups[kind, role].append(target_id)
+            for (kind, role), ids in groups.items():
+                yield int(role), self._crawl_id, source_id, kind, json.dumps(ids)
 
     def _write_rare(self, rows: Rows) -> None:
         db, crawl_id = self._db, self._crawl_id

@@ -6,12 +6,13 @@ from functools import partial
 from flask import render_template, request
 
 from pipecrawl.errors import PipecrawlError
-from pipecrawl.options.settings import Settings, read_option
+from pipecrawl.options.definition import read_option
+from pipecrawl.options.settings import OPTIONS, Settings
 from pipecrawl.ui import launcher
 
 NUMBER_FIELDS = ("max_hops", "max_pages", "max_per_host", "delay")
 _HOPS_OFFERED = [*map(str, range(11)), "15", "20", "50"]
-_WHOLE_FORM = ""
+WHOLE_FORM = ""
 """The key of a mistake that belongs to no single field."""
 
 
@@ -24,11 +25,13 @@ def submit(
     """
     form, kept = request.form, stored or {}
     seeds, limits = form.get("seeds", ""), form.get("limits", kept.get("limits", ""))
-    options: dict[str, str | bool] = {name: True for name in flags if name in form}
+    options: dict[str, str | bool] = {name: name in form for name in flags if name in form or OPTIONS[name].stored}
     options |= {
         name: text for name in NUMBER_FIELDS if (text := form.get(name, "").strip()) not in ("", kept.get(name))
     }
-    checks: list[Callable[[], object]] = [partial(read_option, name, value, "This") for name, value in options.items()]
+    checks: list[Callable[[], object]] = [
+        partial(read_option, OPTIONS, name, value, "This") for name, value in options.items()
+    ]
     checks.append(partial(launcher.read_limits, limits))
     if stored is None:
         checks.append(partial(launcher.read_seeds, seeds))
@@ -42,7 +45,7 @@ def _mistakes(*steps: Callable[[], object]) -> dict[str, str]:
             step()
         except PipecrawlError as error:
             field = getattr(error, "option", None)
-            mistakes[field if field in (*NUMBER_FIELDS, "seeds", "limits") else _WHOLE_FORM] = str(error)
+            mistakes[field if field in (*NUMBER_FIELDS, "seeds", "limits") else WHOLE_FORM] = str(error)
     return mistakes
 
 

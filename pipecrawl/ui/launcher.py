@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 from pipecrawl.api.progress import WARNINGS_TO_STDOUT
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.options import datfiles
+from pipecrawl.options.definition import flag_of, opposite_of
 from pipecrawl.options.plan import Plan
 from pipecrawl.options.planning import LIMITS_FILE, SEEDS_FILE, Planner
-from pipecrawl.options.settings import flag_of
+from pipecrawl.options.saved import read_saved
 from pipecrawl.pipeline.messages import GRACE
 from pipecrawl.store import crawls, database, lock
 from pipecrawl.web.charsets import decode
@@ -55,6 +56,20 @@ def saved_text(folder: Path, field: str) -> str:
         return ""
     except OSError as error:
         raise InputError(f"Cannot read {path.name}: {error.strerror}.", field) from None
+
+
+def saved_options(folder: Path) -> dict[str, str]:
+    """Returns what pipecrawl.toml sets, as a form would hold it. A flag that is off is left out."""
+    saved = read_saved(folder).start
+    values = {name: str(value).lower() for name, value in saved.items() if isinstance(value, int | float | None)}
+    values = {name: text for name, text in values.items() if text != "false"}
+    return values | ({"seeds": "".join(f"{seed.url}\n" for seed in saved["urls"])} if saved.get("urls") else {})
+
+
+def _typed(name: str, value: str | bool) -> str:
+    if isinstance(value, bool):
+        return flag_of(name if value else opposite_of(name))
+    return f"{flag_of(name)}={value}"
 
 
 def limits_text(limits: Limits) -> str:
@@ -149,7 +164,7 @@ class Launcher:
                 if limits:
                     (self._folder / _TYPED_LIMITS).write_bytes(trial_limits.read_bytes())
                     given["limits"] = _TYPED_LIMITS
-                flags = [flag_of(name) + ("" if value is True else f"={value}") for name, value in given.items()]
+                flags = [_typed(name, value) for name, value in given.items()]
                 self._run(["resume", f"--crawl={crawl.id}", *flags] if crawl else ["start", *flags], crawl)
             except OSError as error:
                 raise PipecrawlError(f"Cannot begin in {self._folder}: {error.strerror}.") from None

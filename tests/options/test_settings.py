@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from pipecrawl.errors import InputError
 from pipecrawl.options.plan import Plan
-from pipecrawl.options.settings import OPTIONS, Settings, flag_of, read_options
+from pipecrawl.options.definition import flag_of, read_options
+from pipecrawl.options.settings import OPTIONS, Settings
 
 
 @pytest.mark.parametrize(
@@ -27,7 +28,7 @@ from pipecrawl.options.settings import OPTIONS, Settings, flag_of, read_options
     ],
 )
 def test_values_as_typed_or_passed(name, given_value, value):
-    assert read_options({name: given_value}) == {name: value}
+    assert read_options(OPTIONS, {name: given_value}) == {name: value}
 
 
 @pytest.mark.parametrize(
@@ -46,24 +47,24 @@ def test_values_as_typed_or_passed(name, given_value, value):
 )
 def test_a_bad_value_names_its_option(name, value):
     with pytest.raises(InputError, match=flag_of(name)) as caught:
-        read_options({name: value})
+        read_options(OPTIONS, {name: value})
     assert caught.value.option == name
 
 
 def test_a_bad_header_is_not_repeated():
     with pytest.raises(InputError) as caught:
-        read_options({"header": ["Bearer hunter2"]})
+        read_options(OPTIONS, {"header": ["Bearer hunter2"]})
     assert "hunter2" not in str(caught.value)
 
 
 @given(st.sampled_from(list(OPTIONS)), st.text() | st.integers() | st.floats() | st.none() | st.lists(st.text()))
 def test_any_value_is_refused_or_reads_the_same_again(name, value):
     try:
-        once = read_options({name: value})
+        once = read_options(OPTIONS, {name: value})
     except InputError as error:
         assert error.option == name
     else:
-        assert read_options(once) == once
+        assert read_options(OPTIONS, once) == once
 
 
 def test_a_plan_is_stored_whole_but_for_its_secrets():

@@ -4,6 +4,7 @@ import inspect
 
 import pipecrawl
 from pipecrawl.api import answers, searching
+from pipecrawl.api.live import LivePages
 from pipecrawl.cli.app import COMMANDS
 from pipecrawl.model.checks import AuditRow, Check
 from pipecrawl.model.reasons import Reason
@@ -30,7 +31,7 @@ def signature(function):
 
 def test_commands_and_flags():
     expected = {
-        "start": CRAWL_FLAGS,
+        "start": f"{CRAWL_FLAGS} --again",
         "resume": f"{CRAWL_FLAGS} --crawl --retry-failed",
         "demo": "--dir",
         "report": "--dir --crawl --all-links",
@@ -50,6 +51,15 @@ def test_commands_and_flags():
     }
     flags = {each.name: {flag for p in each.params for flag in p.opts if flag.startswith("-")} for each in COMMANDS}
     assert flags == {name: set(text.split()) for name, text in expected.items()}
+
+
+def test_the_opposites_of_flags():
+    of_crawls = """--no-same-host --no-same-site --no-html-only --no-obey-nofollow --trap-rules --no-sitemaps
+        --no-trust-lastmod --no-check-links --no-assets --no-refetch --no-insecure --no-allow-private
+        --no-tree --no-quiet"""
+    expected = {"start": of_crawls, "resume": of_crawls, "export": "--no-changed --no-unique --no-crawled-only --links"}
+    found = {each.name: flags for each in COMMANDS if (flags := {f for p in each.params for f in p.secondary_opts})}
+    assert found == {name: set(text.split()) for name, text in expected.items()}
 
 
 def test_views_and_their_columns(tmp_path):
@@ -111,7 +121,7 @@ def test_reason_codes():
         host_given_up parser_error worker_crashed worker_lost copy_vanished unknown"""
     codes += """
         not_same_site orphan trap_nested_address trap_reordered_query trap_session_parameter trap_catch_all
-        trap_empty_calendar trap_log_out bot_challenge login_wall host_lost trap_endless_imports
+        trap_empty_calendar trap_log_out bot_challenge login_wall host_lost trap_endless_imports not_accepted
     """
     assert set(Reason) == set(codes.split())
 
@@ -128,9 +138,10 @@ def test_checks_and_their_severities():
 
 
 def test_the_python_api():
-    classes, functions = {"Folder", "Link", "Page", "Summary"}, {"open", "resume", "start"}
+    classes, functions = {"Folder", "Link", "Page", "Summary"}, {"crawl", "open", "resume", "start"}
     assert set(pipecrawl.__all__) == {*classes, *functions, "InputError", "PipecrawlError", "__version__"}
     assert {name: signature(getattr(pipecrawl, name)) for name in functions} == {
+        "crawl": "*urls, dir='.', resume=False, follow=None, crawl=None, log=None, **options",
         "open": "dir='.'",
         "start": "*urls, dir='.', log=None, **options",
         "resume": "dir='.', crawl=None, log=None, **options",
@@ -145,13 +156,18 @@ def test_the_python_api():
         "search": "words, limit=10, crawl=None",
         "rank": "limit=None, crawl=None",
         "duplicates": "similarity=0.9, crawl=None",
-        "audit": "crawl=None, skip=(), baseline=None",
-        "diff": "old=None, new=None, content=False, select=(), drop=()",
+        "audit": "crawl=None, skip=(), baseline=None, save_baseline=None, output=None, format=None",
+        "status": "crawl=None",
+        "forget": "*crawls, keep=None",
+        "export": "output, format=None, select=(), drop=(), no_links=False, field=(), each=None, changed=False,"
+        " unique=False, crawled_only=False, crawl=None",
+        "diff": "old=None, new=None, content=False, select=(), drop=(), show=None",
     }
     stored, read = {"url", "title", "content_type", "sha256", "fetched_at"}, {"body", "is_html", "soup", "markdown"}
     assert public(pipecrawl.Page) == stored | read
     assert public(pipecrawl.Link) == {"source", "target", "text", "rel", "kind"}
     assert public(pipecrawl.Summary) == {"crawl", "status", "pages", "states"}
+    assert public(LivePages) == {"close", "summary"}
     assert issubclass(pipecrawl.InputError, pipecrawl.PipecrawlError)
 
 

@@ -17,8 +17,10 @@ def test_counts_agree_with_the_views_and_each_host_says_why_it_stopped(tmp_path)
     sketch = Sketch(tmp_path)
     sketch.crawl({"/": list(web), **web}, max_pages=2)
     sketch.execute("UPDATE crawl_host SET page_limit = 1")
-    sketch.execute("UPDATE crawl_host SET given_up = 'it asks for an hour' WHERE host = 'slow.example'")
-    folder, (_, states, hosts) = pipecrawl.open(tmp_path), answers.overview(tmp_path)
+    sketch.execute(
+        "UPDATE crawl_host SET given_up = 'the host was given up: it asks for an hour' WHERE host = 'slow.example'"
+    )
+    folder, (_, states, hosts, _) = pipecrawl.open(tmp_path), answers.overview(tmp_path)
     assert states == Counter(row["state"] for row in folder.sql("SELECT state FROM urls"))
     view = folder.sql("SELECT host, pages, page_limit, errors FROM hosts")
     assert {host[:4] for host in hosts} == {tuple(row.values()) for row in view}
@@ -27,7 +29,7 @@ def test_counts_agree_with_the_views_and_each_host_says_why_it_stopped(tmp_path)
         "out": "outside the scope",
         "next": "the crawl reached its page limit",
         "done": "nothing left to crawl",
-        "slow": "given up: it asks for an hour",
+        "slow": "the host was given up: it asks for an hour",
     }
     assert [host.host for host in hosts if host.is_outside] == ["out.example"]
 

@@ -1,45 +1,28 @@
 """The `audit` command."""
 
-import sys
 from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import FOUND_FAULTS, crawl_option, existing_dir_option, formatted_output
-from pipecrawl.cli.rows import note, print_lines, print_rows
+from pipecrawl.cli.common import FOUND_FAULTS, crawl_option, existing_dir_option
+from pipecrawl.cli.options import typed_options, with_options
+from pipecrawl.cli.rows import note, print_lines
 from pipecrawl.cli.stdio import ignoring_closed_pipe
-from pipecrawl.model.checks import ERROR, WARNING, AuditRow
+from pipecrawl.model.checks import ERROR
 from pipecrawl.model.text import counted
-
-_FILE = click.Path(path_type=Path)
+from pipecrawl.options.commands import AUDIT, AUDIT_SUFFIXES
 
 
 @click.command()
-@formatted_output("table", "csv", "json", "html")
-@click.option(
-    "--fail-on",
-    type=click.Choice([ERROR, WARNING, "never"]),
-    default=ERROR,
-    help="The findings that give exit status 3. Default: error.",
-)
-@click.option("--skip", multiple=True, metavar="CHECK", help="Leave out this check. Repeatable.")
-@click.option("--baseline", type=_FILE, metavar="FILE", help="Leave out the findings that this file records.")
-@click.option("--save-baseline", type=_FILE, metavar="FILE", help="Record today's findings, with exit status 0.")
+@with_options(AUDIT)
 @crawl_option
 @existing_dir_option
-def audit(
-    form: str,
-    fail_on: str,
-    skip: tuple[str, ...],
-    baseline: Path | None,
-    save_baseline: Path | None,
-    crawl: int | None,
-    folder: Path,
-) -> None:
+def audit(crawl: int | None, folder: Path, **values: object) -> None:
     """Find what is wrong with a site: its links, anchors, titles and more.
 
     It works from the stored pages, and fetches nothing. For all checks, crawl
-    with --check-links and --sitemaps.
+    with --check-links and --sitemaps. The section [audit] of pipecrawl.toml
+    may hold the options below.
 
     \b
     Examples:
@@ -53,27 +36,17 @@ def audit(
       1  none so far, but the crawl is incomplete
       3  such findings
     """
-    from pipecrawl.api import auditing, output
+    from pipecrawl.api import auditing
+    from pipecrawl.cli.saved import with_section
     from pipecrawl.cli.terminal import page_counter
-    from pipecrawl.options.baseline import lines_of
 
-    if baseline and save_baseline:
-        raise click.UsageError("--save-baseline records all of today's findings, so it does not go with --baseline.")
-    named, known = click.get_current_context().params["output"], baseline or save_baseline
-    if named and known and Path(named).resolve() == known.resolve():
-        raise click.UsageError(f"{known} is the baseline. Give -o another name.")
-    with page_counter() as (tell, progress):
-        done = auditing.audit(folder, crawl, skip, baseline, tell, progress)
-    if save_baseline:
-        with output.file(save_baseline, folder, "text") as out:
-            out.writelines(f"{line}\n".encode() for line in lines_of(done.groups, done.pages))
-    with ignoring_closed_pipe():
-        if form == "html":
-            sys.stdout.write(auditing.html_report(done))
-        elif form == "table":
-            print_lines(auditing.table(done))
-        else:
-            print_rows(AuditRow._fields, done.rows(), form)
+    typed = typed_options(AUDIT, values)
+    with with_section("audit", folder, typed, AUDIT_SUFFIXES) as given, page_counter() as (tell, progress):
+        done = auditing.run(folder, crawl, given, tell, progress)
+    if given.get("output", "-") == "-":
+        with ignoring_closed_pipe():
+            print_lines(auditing.lines(done, given))
+    save_baseline, fail_on = given.get("save_baseline"), given.get("fail_on", ERROR)
     for line in filter(None, (*done.gaps, done.shortfall, done.summary())):
         note(line)
     if save_baseline:

@@ -1,5 +1,6 @@
 """The `broken` command."""
 
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 import click
 
 from pipecrawl.cli.common import FOUND_FAULTS, crawl_option, existing_dir_option, row_options
-from pipecrawl.cli.rows import Row, note, print_rows
+from pipecrawl.cli.rows import fitted, note, print_lines, print_rows, screen_of
 from pipecrawl.cli.stdio import ignoring_closed_pipe
 from pipecrawl.model.text import counted
 
@@ -34,13 +35,16 @@ def broken(form: str, crawl: int | None, folder: Path) -> None:
     verdicts: Counter[str] = Counter()
     found = long_answers.broken_links(folder, crawl)
 
-    def tallied() -> Iterator[Row]:
+    def tallied() -> Iterator[long_answers.BrokenLink]:
         for link in found.links:
             verdicts[link.verdict] += 1
             yield link
 
     with ignoring_closed_pipe():
-        print_rows(long_answers.BrokenLink._fields, tallied(), form)
+        if form == "table" and screen_of(sys.stdout):
+            print_lines(fitted(line, sys.stdout) for line in long_answers.grouped(tallied()))
+        else:
+            print_rows(long_answers.BrokenLink._fields, tallied(), form)
     # After `broken | head`, the exit status still depends on the links that were not printed.
     verdicts.update(link.verdict for link in found.links)
     note(f"{counted(verdicts['dead'], 'dead link')}, {verdicts['unverified']:,} unverified.")

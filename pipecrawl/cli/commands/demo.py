@@ -18,13 +18,19 @@ DEMO_FOLDER = "pipecrawl-demo"
 def demo(folder: Path) -> None:
     """Crawl a little built-in web. Needs no network."""
     from pipecrawl.api.answers import how_to
-    from pipecrawl.api.running import run_new
+    from pipecrawl.api.running import plan_new, run_new
     from pipecrawl.cli.demo_web import OPTIONS, serving
     from pipecrawl.cli.terminal import watcher
+    from pipecrawl.options.planning import Planner
+    from pipecrawl.options.saved import FILE_NAME, Saved
 
+    planner = Planner(
+        folder, OPTIONS, saved=Saved(folder / FILE_NAME)
+    )  # The folder's own options are for another site.
     with serving() as seed, watcher(quiet=False) as watch:
         # The summary is left out. It advises `resume`, which cannot work once the demo's server has stopped.
-        summary = run_new(folder, [seed], OPTIONS, lambda event: watch(event) if isinstance(event, tuple) else None)
+        plan = plan_new(planner, [seed])
+        summary = run_new(planner, plan, lambda event: watch(event) if isinstance(event, tuple) else None)
     finish(summary, folder, tree=True)
     note("")
     note(f"The crawl is in {folder}. Try:")

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import crawl_option, drop_option, existing_dir_option, row_options, select_option
+from pipecrawl.cli.common import crawl_option, existing_dir_option, row_options
+from pipecrawl.cli.options import with_options
 from pipecrawl.cli.rows import note, print_lines, print_rows
 from pipecrawl.model.text import printable
+from pipecrawl.options.commands import SELECTION
 
 _CHANGES = ("added", "changed", "moved", "removed", "unknown")
 
@@ -16,8 +18,7 @@ _CHANGES = ("added", "changed", "moved", "removed", "unknown")
 @click.argument("numbers", nargs=-1, type=int, metavar="[OLD NEW]")
 @click.option("--content", is_flag=True, help="Call a page changed only if its main content differs.")
 @click.option("--show", metavar="URL", help="Print the changed lines of this page's Markdown.")
-@select_option
-@drop_option
+@with_options(SELECTION)
 @row_options
 @crawl_option
 @existing_dir_option

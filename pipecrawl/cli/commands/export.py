@@ -1,59 +1,27 @@
 """The `export` command."""
 
-import os
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from pipecrawl.cli.common import crawl_option, drop_option, existing_dir_option, output_option, select_option
+from pipecrawl.cli.common import crawl_option, existing_dir_option
+from pipecrawl.cli.options import typed_options, with_options
 from pipecrawl.cli.rows import note
+from pipecrawl.cli.sections import ExportCommand
 from pipecrawl.model.text import counted
+from pipecrawl.options.commands import EXPORT, EXPORT_SUFFIXES
 
-_SUFFIXES = {
-    "markdown": ("/", os.sep),
-    "mirror": (),
-    "jsonl": (".jsonl", ".ndjson"),
-    "csv": (".csv",),
-    "sitemap": (".xml",),
-    "warc": (".warc.gz", ".warc"),
-    "graphml": (".graphml",),
-}
+if TYPE_CHECKING:
+    from pipecrawl.api.exporting import Exported
 
 
-@click.command()
-@click.option("--format", "form", type=click.Choice(list(_SUFFIXES)), help="Default: as the suffix of -o says.")
-@output_option("Write to this file or folder instead of stdout.")
-@select_option
-@drop_option
-@click.option("--no-links", is_flag=True, help="Leave the addresses of links and images out of the Markdown.")
-@click.option(
-    "--field",
-    "fields",
-    multiple=True,
-    metavar="NAME=CSS",
-    help="Add the text of the first element that matches, or with CSS@ATTRIBUTE its attribute. Repeatable.",
-)
-@click.option("--each", metavar="CSS", help="Write a record for each match, and seek its fields within it.")
-@click.option("--changed", is_flag=True, help="Only the pages that diff --content calls added or changed.")
-@click.option("--unique", is_flag=True, help="One page of each group of duplicates, and no refresh stubs.")
-@click.option("--crawled-only", is_flag=True, help="With graphml: leave out the URLs that are not pages.")
+@click.command(cls=ExportCommand)
+@with_options(EXPORT)
 @crawl_option
 @existing_dir_option
-def export(
-    form: str | None,
-    output: str | None,
-    select: tuple[str, ...],
-    drop: tuple[str, ...],
-    no_links: bool,
-    fields: tuple[str, ...],
-    each: str | None,
-    changed: bool,
-    unique: bool,
-    crawled_only: bool,
-    crawl: int | None,
-    folder: Path,
-) -> None:
+def export(crawl: int | None, folder: Path, **values: object) -> None:
     """Write a crawl as Markdown files, a mirror, records or an archive.
 
     \b
@@ -72,24 +40,30 @@ def export(
       pipecrawl export --format markdown -o docs
       pipecrawl export -o pages.jsonl --changed
       pipecrawl export -o shop.csv --each .item --field link=a@href
+
+    The section [export] of pipecrawl.toml may hold these options.
     """
     from pipecrawl.api import exporting
+    from pipecrawl.cli.saved import with_section
     from pipecrawl.cli.terminal import page_counter
 
-    path = None if output in (None, "-") else Path(output)
-    form = form or _form_of(output or "")
-    if form == "warc" and path is None and sys.stdout.isatty():
-        raise click.UsageError("A WARC file is binary, so it is not printed. Name a file, as in: -o site.warc.gz")
-    selection = exporting.Selection(select, drop, not no_links)
-    options = exporting.Options(form, fields, each, selection, changed, crawl, unique, crawled_only)
-    with page_counter() as (warn, progress):
-        done = exporting.export(
-            folder,
-            options,
-            path or sys.stdout.buffer,
-            lambda cause: warn(f"Warning: {cause} It is left out."),
-            progress if path or not sys.stdout.isatty() else None,  # It would be mixed into the records.
-        )
+    with with_section("export", folder, typed_options(EXPORT, values), EXPORT_SUFFIXES, exporting.unfit) as given:
+        options = exporting.options_from(given, crawl)
+        path = None if given.get("output", "-") == "-" else Path(given["output"])
+        if options.form == "warc" and path is None and sys.stdout.isatty():
+            raise click.UsageError("A WARC file is binary, so it is not printed. Name a file, as in: -o site.warc.gz")
+        with page_counter() as (warn, progress):
+            done = exporting.export(
+                folder,
+                options,
+                path or sys.stdout.buffer,
+                lambda cause: warn(f"Warning: {cause} It is left out."),
+                progress if path or not sys.stdout.isatty() else None,  # It would be mixed into the records.
+            )
+    _sum_up(done, options.form, path)
+
+
+def _sum_up(done: "Exported", form: str, path: Path | None) -> None:
     for warning in done.warnings:
         note(f"Warning: {warning}")
     what = ("the link graph of " if form == "graphml" else "") + counted(done.pages, "page")
@@ -100,13 +74,3 @@ def export(
     note(f"Exported {what}{f' to {path}' if path else ''}{f' ({files})' if files else ''}{left_out}.")
     if path and done.home:
         note(f"To browse it, open {path / done.home}")
-
-
-def _form_of(output: str) -> str:
-    name = f"{output}/" if os.path.isdir(output) else output.lower()  # noqa: PTH112 (Path("") is a folder)
-    for form, suffixes in _SUFFIXES.items():
-        if name.endswith(suffixes):
-            return form
-    raise click.UsageError(
-        f"Say what to write, with --format {'|'.join(_SUFFIXES)}, or with a name such as -o pages.jsonl or -o docs/"
-    )

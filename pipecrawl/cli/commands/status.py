@@ -6,7 +6,7 @@ import click
 
 from pipecrawl.cli.common import crawl_option, existing_dir_option, row_options
 from pipecrawl.cli.rows import note, print_lines, print_rows
-from pipecrawl.model.states import WORDS, Status
+from pipecrawl.model.states import Status
 from pipecrawl.model.text import counted
 
 _CRAWLS_SHOWN = 10
@@ -26,7 +26,7 @@ def status(everything: bool, form: str, crawl: int | None, folder: Path) -> None
     """
     from pipecrawl.api import answers
 
-    shown, states, hosts = answers.overview(folder, crawl)
+    shown, states, hosts, tallies = answers.overview(folder, crawl)
     if form != "table":
         print_rows(answers.HostRow._fields, hosts, form)
         return
@@ -42,7 +42,7 @@ def status(everything: bool, form: str, crawl: int | None, folder: Path) -> None
         amount = f"{size / 2**20:,.1f} MB" if size >= 2**20 else f"{size / 2**10:,.1f} KB"
         print_lines(["", f"history/ keeps {counted(bodies, 'old version')} of pages, in {amount}."])
     print_lines(["", f"Crawl {shown.id} has found {counted(sum(states.values()), 'URL')}.", ""])
-    print_rows(["state", "urls", "meaning"], [(state, count, WORDS[state]) for state, count in states.items()])
+    print_rows(["state", "urls", "meaning"], tallies)
     print_lines([""])
     inside = [row for row in hosts if everything or not row.is_outside]
     count = print_rows(

@@ -1,11 +1,12 @@
 """The `why` command."""
 
+import sys
 from pathlib import Path
 
 import click
 
 from pipecrawl.cli.common import crawl_option, existing_dir_option
-from pipecrawl.cli.rows import print_lines
+from pipecrawl.cli.rows import fitted, print_lines
 
 
 @click.command()
@@ -21,4 +22,4 @@ def why(url: str, crawl: int | None, folder: Path) -> None:
     """
     from pipecrawl.api import answers
 
-    print_lines(answers.story(folder, url, crawl).lines())
+    print_lines(fitted(line, sys.stdout) for line in answers.story(folder, url, crawl).lines())

@@ -87,7 +87,10 @@ class PageHandler(Handler):
         self.records.rows.versions.update(facts.versions)
         page.marks = page.marks | NOFOLLOW if scan.nofollow else page.marks & ~NOFOLLOW
         self.traps.note_page(page, facts.fingerprint)
-        self.advisor.note_page(page, facts, self.graph.admit_links(page, scan.links, scan.nofollow))
+        queued = self.graph.admit_links(page, [*scan.links, *scan.repeats], scan.nofollow)
+        self.advisor.note_page(page, facts)
+        if (page.url_id, 0) not in self.records.questions:  # Otherwise the answer decides what is queued.
+            self.advisor.note_growth(page, queued)
         is_seed = page.is_seed or page.marks & MOVED_SEED
         if is_seed and facts.moves_to and (target := self.records.look_up([facts.moves_to]).get(facts.moves_to)):
             self.graph.mark_moved_seed(target)

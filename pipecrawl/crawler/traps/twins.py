@@ -74,7 +74,7 @@ class Twins:
 
     def stand_in(self, held: Visit) -> Visit | None:
         """The twin that is fetched in the place of one that is held back."""
-        return next(filter(stands_in, self._fetched_twins(held)), None)
+        return min(filter(stands_in, self._fetched_twins(held)), key=lambda each: each.role, default=None)
 
     def next_after(self, failed: Visit) -> Visit | None:
         """A twin that was held back, and that gets its turn now that this one gives no page."""

@@ -1,0 +1,217 @@
+"""`pipecrawl.crawl()`: a crawl that runs in a background thread, while the caller takes its pages and judges its links.
+
+Pages and questions are read from the database, so they wait on disk and only what is committed is ever seen.
+"""
+
+import atexit
+import inspect
+import os
+import threading
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pipecrawl.analysis.page import Page
+from pipecrawl.analysis.pages import Link, page_of
+from pipecrawl.api import running
+from pipecrawl.errors import InputError
+from pipecrawl.model.questions import Answer, OpenLink, QuestionKey
+from pipecrawl.options.definition import read_options
+from pipecrawl.options.planning import Planner
+from pipecrawl.options.settings import OPTIONS
+from pipecrawl.pipeline.caller import Caller
+from pipecrawl.pipeline.workers import Worker
+from pipecrawl.reports.summary import Summary
+from pipecrawl.store import live
+from pipecrawl.store.database import open_reader
+
+Follow = Callable[[Link], object]
+
+_PAGES_AT_ONCE = 200
+_TICK = 0.25
+"""A wait without a time-out cannot be interrupted on Windows."""
+
+
+def crawl(
+    *urls: str,
+    dir: str | os.PathLike[str] = ".",
+    resume: bool = False,
+    follow: Follow | None = None,
+    crawl: int | None = None,
+    log: Callable[[str], object] | None = None,
+    **options: object,
+) -> "LivePages":
+    """Runs a crawl, and yields each Page once it is safely stored. Leaving the loop stops the crawl.
+
+    The options are those of `start`. With `resume=True` it continues the latest crawl, or that of the number `crawl`,
+    and begins with any stored pages that it has not yielded yet. `follow` is called with each Link of a page after the
+    loop has had that page, and says whether the link may be followed.
+    """
+    if follow is not None and (not callable(follow) or inspect.iscoroutinefunction(follow)):
+        raise InputError("follow needs a plain function that takes a Link, and returns True or False.", "follow")
+    if not isinstance(resume, bool) or (crawl is not None and not resume):
+        raise InputError("To continue a crawl, give resume=True, and crawl=N unless it is the latest.", "resume")
+    folder, watch, given = Path(dir).absolute(), running.logging_to(log), read_options(OPTIONS, options)
+    planner = Planner(folder, given, follows=follow is not None)
+    if resume:
+        crawl = running.plan_resume(planner, crawl, urls)[0].id
+    else:
+        plan = running.plan_new(planner, urls)
+        given.pop("again", None)
+
+    def run(caller: Caller, crawl_id: int | None) -> Summary:
+        if crawl_id is None:
+            return running.run_new(planner, plan, watch, caller)
+        return running.run_resumed(Planner(folder, given, follow is not None), crawl_id, watch, urls, caller)
+
+    return LivePages(_Crawl(folder, follow, run, crawl))
+
+
+class LivePages:
+    """An iterator of pages. The crawl begins when the first is asked for."""
+
+    def __init__(self, crawl: "_Crawl") -> None:
+        self._crawl, self._is_over = crawl, False
+        self._pages: Generator[Page, None, None] | None = None
+
+    @property
+    def summary(self) -> Summary | None:
+        """How the crawl stood when it last stopped."""
+        return self._crawl.summary
+
+    def __iter__(self) -> Iterator[Page]:
+        """A loop gets a generator of its own. That ends with the loop, even if a variable still holds this object."""
+        try:
+            while (page := next(self, None)) is not None:
+                yield page
+        finally:
+            self.close()
+
+    def __next__(self) -> Page:
+        if self._is_over:
+            raise StopIteration
+        pages, self._pages = self._pages or self._crawl.pages(), None
+        page = next(pages, None)
+        if page is None:
+            self._is_over = True
+            raise StopIteration
+        self._pages = pages
+        return page
+
+    def close(self) -> None:
+        """Stops the crawl. Asking for another page resumes it."""
+        pages, self._pages = self._pages, None
+        if pages:
+            pages.close()
+
+
+@dataclass
+class _Crawl:
+    folder: Path
+    follow: Follow | None
+    run: Callable[[Caller, int | None], Summary]
+    number: int | None
+    """None until a new crawl has begun."""
+    summary: Summary | None = None
+
+    def pages(self) -> Generator[Page, None, None]:
+        caller, errors = Caller(), list[BaseException]()
+
+        def supervise() -> None:
+            try:
+                self.summary = self.run(caller, self.number)
+            except BaseException as error:
+                errors.append(error)
+            finally:
+                self.number = caller.crawl_id or self.number
+                ended.set()
+                caller.news.set()
+
+        ended = threading.Event()
+        with _in_background(supervise, caller, ended):
+            while not (caller.news.wait(_TICK) or ended.is_set()):
+                pass
+            if caller.crawl_id is not None:
+                yield from _Reader(self.folder, caller.crawl_id, self.follow, caller, ended).pages()
+        if errors:
+            raise errors[0]
+
+
+@contextmanager
+def _in_background(work: Callable[[], None], caller: Caller, ended: threading.Event) -> Iterator[None]:
+    """Leaving the block stops the crawl, and waits for that. So does the end of the program."""
+
+    def stop() -> None:
+        caller.stops += 1
+        try:
+            # The garbage collector may close an abandoned loop in any thread, also in the supervisor's.
+            while thread.is_alive() and threading.current_thread() is not thread and not ended.wait(_TICK):
+                pass
+        except KeyboardInterrupt:
+            stop()
+            raise
+
+    thread = threading.Thread(target=work, name="pipecrawl supervisor", daemon=True)
+    atexit.register(stop)
+    try:
+        thread.start()
+        yield
+    finally:
+        atexit.unregister(stop)
+        stop()
+
+
+@dataclass
+class _Reader:
+    folder: Path
+    crawl_id: int
+    follow: Follow | None
+    caller: Caller
+    ended: threading.Event
+    _answered: set[QuestionKey] = field(default_factory=set)
+    """The questions that are still stored, though `_storage` has their answers."""
+    _storage: Worker | None = None
+
+    def pages(self) -> Iterator[Page]:
+        with closing(live.Bookmark(self.folder, self.crawl_id)) as bookmark:
+            while True:
+                self.caller.news.clear()
+                is_last = self.ended.is_set()
+                pages, questions = self._read(bookmark.page_id)
+                for page_id, page in pages:
+                    try:
+                        yield page
+                    finally:
+                        bookmark.move_to(page_id)
+                    self._ask(page.url, questions.pop(page.url, {}))
+                if len(pages) == _PAGES_AT_ONCE:
+                    continue
+                for source, left_over in questions.items():  # Those of sitemaps, and of pages from an earlier run.
+                    self._ask(source, left_over)
+                if is_last:
+                    return
+                while not self.caller.news.wait(_TICK):
+                    pass
+
+    def _read(self, after: int) -> tuple[list[tuple[int, Page]], dict[str, dict[QuestionKey, list[OpenLink]]]]:
+        """The next pages with their ids, and the open questions by their source."""
+        if (storage := self.caller.storage) is not self._storage:
+            self._storage, self._answered = storage, set()
+        questions: dict[str, dict[QuestionKey, list[OpenLink]]] = {}
+        with open_reader(self.folder) as db:
+            keys = live.question_keys(db, self.crawl_id) if self.follow else []
+            self._answered.intersection_update(keys)
+            for key in (key for key in keys if key not in self._answered):
+                source, links = live.question(db, self.crawl_id, key)
+                questions.setdefault(source, {})[key] = links
+            stored = live.pages_after(db, self.crawl_id, after, _PAGES_AT_ONCE)
+            return [(page_id, page_of(db, each)) for page_id, each in stored], questions
+
+    def _ask(self, source: str, questions: dict[QuestionKey, list[OpenLink]]) -> None:
+        follow, storage = self.follow, self._storage
+        for key, links in questions.items():
+            if follow and storage and not self.ended.is_set():
+                accepted = [bool(follow(Link(source, url, text, rel, kind))) for url, text, rel, kind, _, _ in links]
+                storage.send(Answer(key, bytes(accepted)))
+                self._answered.add(key)
