@@ -12,7 +12,7 @@ from pipecrawl.api.progress import ShowLine
 from pipecrawl.reports import diff, status, why
 from pipecrawl.reports.commands import command
 from pipecrawl.reports.diff import Change
-from pipecrawl.reports.status import CrawlRow, HostRow, Overview
+from pipecrawl.reports.status import CrawlRow, HostRow, Overview, Tally
 from pipecrawl.reports.why import Story
 from pipecrawl.store import crawls, forget, live, old_bodies, query
 from pipecrawl.store.database import open_reader, upgrade_if_possible
@@ -20,7 +20,7 @@ from pipecrawl.store.index import views as index_views
 from pipecrawl.store.index.views import Filled
 from pipecrawl.store.query import Parameters, Rows
 
-__all__ = ["Change", "CrawlRow", "Filled", "HostRow", "Overview", "Rows", "Story"]
+__all__ = ["Change", "CrawlRow", "Filled", "HostRow", "Overview", "Rows", "Story", "Tally"]
 
 
 def upgrade(folder: Path, tell: Callable[[str], object]) -> None:

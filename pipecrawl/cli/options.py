@@ -25,7 +25,7 @@ def with_options(options: Options, defaults: bool = True) -> Callable[[F], F]:
         for name, option in reversed([*options.items()]):
             more = " Repeatable." if option.repeatable else _default_of(name, option) * defaults
             flags, kind = _declaration(name, option)
-            command = click.option(flags, *["-o"] * (name == "output"), name, help=option.help + more, **kind)(command)
+            command = click.option(*["-o"] * (name == "output"), flags, name, help=option.help + more, **kind)(command)
         return command
 
     return decorate

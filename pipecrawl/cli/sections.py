@@ -1,5 +1,6 @@
 """The commands with many options: their help in sections by job, and their advice on a mistyped option."""
 
+import re
 from itertools import pairwise
 from typing import ClassVar
 
@@ -45,12 +46,9 @@ class CrawlCommand(SectionedCommand):
     }
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        # The rest of the header is a secret, and would be taken for a seed or repeated in an error.
         joined = [f"{before}={each}" if before == "--header" else each for before, each in pairwise(["", *args])]
-        for header, following in pairwise(joined):
-            is_cut = header.startswith("--header=") and header.partition(":")[2].strip().lower() in ("", "bearer")
-            if is_cut and not (following.startswith("-") or "://" in following or ctx.resilient_parsing):
-                ctx.fail("Put the whole header in quotes, as in: --header 'Name: value'")
+        if any(_is_cut_header(*pair) for pair in pairwise(joined)) and not ctx.resilient_parsing:
+            ctx.fail("Put the whole header in quotes, as in: --header 'Name: value'")
         return super().parse_args(ctx, args)
 
 
@@ -61,3 +59,12 @@ class ExportCommand(SectionedCommand):
         "Their text": "select drop no_links",
         "Records": "field each",
     }
+
+
+def _is_cut_header(argument: str, following: str) -> bool:
+    """The rest of such a header is a secret, which would be taken for a seed or repeated in an error."""
+    if not argument.startswith("--header=") or following.startswith("-") or "://" in following:
+        return False
+    value = argument.partition(":")[2].strip().lower()
+    may_be_seed = re.match(r"[^=]*[.:]|localhost", following)
+    return value in ("bearer", "basic") or not (value or may_be_seed)

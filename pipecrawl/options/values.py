@@ -42,8 +42,10 @@ def string(value: object) -> str:
 
 
 def path(value: object) -> str:
-    if not isinstance(value, str | os.PathLike) or not os.fspath(value):
+    if not isinstance(value, str | os.PathLike):
         raise ValueError(f"needs a file name, not {_shown(value)}")
+    if not os.fspath(value):  # A shell variable that is not set would otherwise name the current folder.
+        raise ValueError("needs a file name, and this one is empty")
     return os.fsdecode(value)
 
 

@@ -132,7 +132,7 @@ def _hosts(
             outside = {State.NOT_ALLOWED, State.REDIRECTED} if scope.outside(host) else {State.NOT_ALLOWED}
             if states and states.keys() <= outside and not refusal:
                 checked = sum(working.get(origin_id, 0) for origin_id in {each.origin_id for each in by_host[host]})
-                row_type, reason = _OutsideHostRow, ", ".join(each.words for each in tallies(states, checked))
+                row_type, reason = _OutsideHostRow, "; ".join(each.words for each in tallies(states, checked))
         left = sum(states.get(state, 0) for state in HELD)
         yield row_type(host, pages, page_limit, states.get(State.FAILED, 0), left, reason)
 

@@ -72,7 +72,7 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
     if advice and plan.settings.follows:
         lines.append("Its links were chosen by a function, so resume it in Python: crawl(resume=True, follow=...)")
     if advice and set(plan.needs) - {"follow"}:
-        lines.append("Headers, cookies and passwords are not stored. Give them again, unless pipecrawl.toml does.")
+        lines.append("With resume, give the headers, cookies or passwords again, unless pipecrawl.toml does.")
     if State.FAILED in states:
         lines.append(f"For the failures: {command(db, crawl_id, 'broken')}")
     if plan.settings.assets and crawl.pages:

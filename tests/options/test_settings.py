@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipecrawl.errors import InputError
-from pipecrawl.options.plan import Plan
 from pipecrawl.options.definition import flag_of, read_options
+from pipecrawl.options.plan import Plan
 from pipecrawl.options.settings import OPTIONS, Settings
 
 

@@ -43,10 +43,18 @@ def without_last_column(table):
     return re.sub(r"(?m)  +(?:linked|-+|https?://\S+)$", "", table)
 
 
+def without_checks(status):
+    """That format's `status` did not tell a link that was checked, and works, from any other outside the scope."""
+    words = r"(?:[\d,]+ )?(?:outside the scope|checked, works)"
+    return re.sub(r"-{2,}\n", "--\n", re.sub(rf"{words}(?:; {words})?", "outside", status))
+
+
 def assert_reads_as_recorded(folder, recorded):
     for words, status, printed in recorded["commands"]:
         result = CliRunner().invoke(app.pipecrawl, words, catch_exceptions=False)
         shown = without_last_column(result.stdout) if words[0] == "broken" else result.stdout
+        if words[0] == "status":
+            shown, printed = without_checks(shown), without_checks(printed)
         assert (result.exit_code, shown) == (status, printed), words
     views = rows_of_views(folder)
     for view, old_rows in recorded["views"].items():

@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from pipecrawl.api import auditing
+import pipecrawl
 from tests.support.scripted import HOME, ScriptedWeb
 from tests.support.sites import sound, to
 
@@ -23,7 +23,7 @@ def test_it_groups_filters_and_keeps_text_as_text(tab, tmp_path):
     web.routes["/"] = sound("home", f'<a href="/lost">{nasty}</a>{dead}' + to("/a"), title=nasty)
     web.routes["/a"] = sound("a", to("/lost"), '<link rel="canonical" href="javascript:alert(1)">', title=nasty)
     web.start()
-    (report := tmp_path / "report.html").write_text(auditing.html_report(auditing.audit(tmp_path)), encoding="utf-8")
+    pipecrawl.open(tmp_path).audit(output=(report := tmp_path / "report.html"))
     requests, problems = [], []
     tab.on("request", lambda request: requests.append(request.url))
     for event in ("pageerror", "console", "dialog"):

@@ -73,4 +73,4 @@ def test_a_checked_link_that_leads_back_into_the_site(new_site, work, crawl):
     ]
     assert [(row["url"], row["source"]) for row in folder.broken()] == [(site / "gone", home)]
     story = folder.why(site / "hidden")
-    assert "not_allowed (not wanted as a page)" in story and f"{site / 'hidden'}  (redirect)" in story
+    assert "not_allowed (checked, works)" in story and f"{site / 'hidden'}  (redirect)" in story

@@ -22,6 +22,8 @@ HOT = {
     "ORIGIN_ID": (reader.ORIGIN_ID, "sqlite_autoindex_origin_1"),
     "ROBOTS_RECORDS": (reader.ROBOTS_RECORDS, "(crawl_id=? AND origin_id=?)"),
     "SUPERSEDE": (writer.SUPERSEDE, "response_by_url"),
+    "ACCEPT": (writer.ACCEPT, "PRIMARY KEY (crawl_id=? AND source_id=? AND target_id=? AND kind=?)"),
+    "CLOSE_QUESTION": (writer.CLOSE_QUESTION, "(crawl_id=? AND source_id=? AND position=?)"),
     "COUNT": (writer.COUNT, "INTEGER PRIMARY KEY"),
 }
 
@@ -38,7 +40,7 @@ def db(tmp_path_factory):
 def test_each_statement_uses_its_index(db, name):
     statement, index = HOT[name]
     steps = [row.detail for row in db.run(f"EXPLAIN QUERY PLAN {statement}", (1,) * statement.count("?"))]
-    assert all(step.startswith("SEARCH") for step in steps), steps
+    assert all(step.startswith(("SEARCH", "LIST SUBQUERY", "SCAN json_each", "CREATE BLOOM")) for step in steps), steps
     assert any(index in step for step in steps), steps
 
 

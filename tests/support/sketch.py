@@ -17,6 +17,7 @@ from tests.support import empty
 
 HOME = "http://site.example"
 NOW = "2026-01-01T00:00:00.000Z"
+_BARE_PLAN = {"limits": {}, "_limits_file": None, "_defaults": [], "_needs": []}
 REASONS = {"crawled": "fetched", "redirected": "redirected", "failed": "http_error"}
 
 
@@ -79,7 +80,7 @@ class Sketch:
         if maps or guessed:
             settings["sitemaps"] = True
         with open_writer(self.path) as self.db:
-            stored = json.dumps({"seeds": [full(seed) for seed in seeds], **settings})
+            stored = json.dumps({"seeds": [full(seed) for seed in seeds], **_BARE_PLAN, **settings})
             self.number = crawls.begin(self.db, stored, settings.get("max_pages"))
             files = self._walk(web, [*maps, *guessed], redirects_only=True)
             listed = {path: each.entries or () for path in files if isinstance(each := web.get(path), Map)}

@@ -1,13 +1,17 @@
 """The `status` command."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from pipecrawl.cli.common import crawl_option, existing_dir_option, row_options
 from pipecrawl.cli.rows import note, print_lines, print_rows
-from pipecrawl.model.states import Status
+from pipecrawl.model.states import State, Status
 from pipecrawl.model.text import counted
+
+if TYPE_CHECKING:
+    from pipecrawl.api.answers import Tally
 
 _CRAWLS_SHOWN = 10
 _HOSTS_SHOWN = 20
@@ -42,7 +46,7 @@ def status(everything: bool, form: str, crawl: int | None, folder: Path) -> None
         amount = f"{size / 2**20:,.1f} MB" if size >= 2**20 else f"{size / 2**10:,.1f} KB"
         print_lines(["", f"history/ keeps {counted(bodies, 'old version')} of pages, in {amount}."])
     print_lines(["", f"Crawl {shown.id} has found {counted(sum(states.values()), 'URL')}.", ""])
-    print_rows(["state", "urls", "meaning"], tallies)
+    print_rows(["state", "urls", "meaning"], [(*each, _meaning(each[0], tallies)) for each in states.items()])
     print_lines([""])
     inside = [row for row in hosts if everything or not row.is_outside]
     count = print_rows(
@@ -52,6 +56,11 @@ def status(everything: bool, form: str, crawl: int | None, folder: Path) -> None
     _mention_more(len(hosts) - len(inside), "outside host")
     if shown.status == Status.INTERRUPTED:
         note(f"Crawl {shown.id} is unfinished. To go on: {answers.how_to('resume', folder, shown.id)}")
+
+
+def _meaning(state: State, tallies: "list[Tally]") -> str:
+    own = [each for each in tallies if each.state is state]
+    return own[0].words if len(own) == 1 else "; ".join(f"{each.urls:,} {each.words}" for each in own)
 
 
 def _time(stamp: str | None) -> str:
