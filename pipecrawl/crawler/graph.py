@@ -116,7 +116,8 @@ class LinkGraph:
                 elif visit.trap or visit.empty_days:
                     self._judge_trap_again(visit, rules)
                 if role < visit.role or (
-                    role is visit.role and (hops < visit.hops or spelling != url or visit.spellings)
+                    (role is visit.role or stored_role == UNACCEPTED)
+                    and (hops < visit.hops or spelling != url or visit.spellings)
                 ):
                     self._revisit(visit, spelling, role, hops, source)
             if stored_role == UNACCEPTED:

@@ -122,7 +122,7 @@ def cookies(value: object) -> str | Cookies:
     if isinstance(value, Cookies):
         return value
     if isinstance(value, str | os.PathLike):
-        if "=" in path(value) and not os.path.exists(value):  # noqa: PTH110 (Path.exists raises on a long name)
+        if re.search("=|: ", path(value)) and not os.path.exists(value):  # noqa: PTH110 (Path.exists raises on a long name)
             raise ValueError("names no file. To send the cookies themselves, give --header 'Cookie: NAME=VALUE'")
         return path(value)
     from http.cookiejar import CookieJar  # Slow to import.

@@ -1,8 +1,11 @@
+import inspect
+import io
 import shutil
 
 import pytest
 
 import pipecrawl
+from pipecrawl.cli.app import COMMANDS
 from tests.support.sketch import HOME, Doc, Sketch
 
 
@@ -55,3 +58,53 @@ def test_a_dropped_iterator_closes_its_connection(sketch):
     folder.pages()
     next(folder.sql("SELECT * FROM urls"))
     assert not (sketch.path / "crawl.db-wal").exists()
+
+
+def test_there_is_a_method_for_each_command_that_reads_a_folder_with_its_options():
+    # Rows need no format, `all` and `fail_on` are about the terminal, and the others are positional.
+    for command in (each for each in COMMANDS if each.name not in ("start", "resume", "demo", "ui")):
+        names = {each.opts[-1].removeprefix("--").replace("-", "_") for each in command.params}
+        names -= {"dir", "all", "fail_on", "numbers", *["crawl"] * (command.name == "diff")}
+        names -= set() if command.name in ("export", "audit") else {"format", "output"}
+        assert names <= set(inspect.signature(getattr(pipecrawl.Folder, command.name)).parameters), command.name
+
+
+def test_it_exports_as_the_command_does(sketch, tmp_path, capfd):
+    folder, memory = pipecrawl.open(sketch.path), io.BytesIO()
+    assert folder.export(tmp_path / "a.csv", field={"h": "h1"})["pages"] == 2
+    folder.export(memory, "csv", field="h=h1")
+    assert (tmp_path / "a.csv").read_text("utf-8-sig").split() == memory.getvalue().decode().split()
+    assert f"{HOME}/,Title,First" in memory.getvalue().decode()
+    assert [folder.export(tmp_path / "docs", "markdown")["written"] for _ in range(2)] == [1, 0]
+    assert capfd.readouterr() == ("", "")
+
+
+def test_status_show_baselines_and_forget(sketch, tmp_path):
+    folder = pipecrawl.open(sketch.path)
+    sketch.crawl({"/": Doc(body=b"<h1>Second</h1>")})
+    assert [(row["host"], row["pages"]) for row in folder.status()] == [("site.example", 1)]
+    assert list(folder.diff(show=f"{HOME}/"))[-2:] == ["-# First", "+# Second"]
+    assert list(folder.audit(save_baseline=tmp_path / "known.txt"))
+    assert list(folder.audit(baseline=tmp_path / "known.txt")) == []
+    assert (folder.forget(keep=1), folder.forget(keep=1), folder.forget(2)) == ([1], [], [2])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda folder: folder.export(io.BytesIO()),
+        lambda folder: folder.export(io.StringIO(), "csv"),
+        lambda folder: folder.export("a.jsonl", "xml"),
+        lambda folder: folder.export("a.warc.gz", field="a=b"),
+        lambda folder: folder.audit(format="html"),
+        lambda folder: folder.forget(),
+        lambda folder: folder.forget(keep=-1),
+        lambda folder: folder.forget([1]),
+        lambda folder: folder.forget(1, keep=0),
+    ],
+)
+def test_a_mistake_changes_nothing(sketch, call, monkeypatch):
+    monkeypatch.chdir(sketch.path)
+    with pytest.raises(pipecrawl.InputError):
+        call(folder := pipecrawl.open())
+    assert len(list(folder.pages())) == 2 and not list(sketch.path.glob("a.*"))

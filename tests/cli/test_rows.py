@@ -5,6 +5,8 @@ import json
 import pytest
 
 from pipecrawl.cli.rows import print_rows
+from pipecrawl.exports import tables
+from pipecrawl.model.text import width_of
 
 NASTY = "a\x1b[2J\x9b\u202e\x7f\rb"
 
@@ -44,3 +46,22 @@ def test_rows_are_printed_before_the_last_is_read(capsys, form):
         assert capsys.readouterr().out.count("row") > 900
 
     assert print_rows(["text", "n"], rows(), form) == 1000
+
+
+def test_on_a_screen_words_wrap_and_a_long_url_stays_whole():
+    url = "http://a.example/" + "x" * 20
+    rows = [(url, 1, "one two three four five six"), ("short", 22, "日本語" * 5)]
+    assert list(tables.lines(["url", "n", "why"], rows, "table", 46))[2:] == [
+        url,
+        f"{'':22} 1  one two three four",
+        f"{'':26}five six",
+        f"{'short':22}22  {'日本語' * 3}日",
+        f"{'':26}本語日本語",
+    ]
+
+
+def test_a_table_that_fits_the_screen_is_as_in_a_pipe_and_too_many_columns_get_a_line_each():
+    rows = [("a b", 1, None), ("", 100, "x")]
+    assert list(tables.lines("abc", rows, "table", 80)) == list(tables.lines("abc", rows, "table"))
+    lines = list(tables.lines("abcde", [["word " * 20] * 5] * 2, "table", 80))
+    assert [line[:7] for line in lines[:3]] == ["a  word", "   word", "b  word"] and max(map(width_of, lines)) <= 80

@@ -2,13 +2,14 @@
 
 import os
 import random
+import zlib
 from collections import Counter
 
 import pytest
 
-from pipecrawl.crawler import records
+from pipecrawl.crawler import following, records
 from pipecrawl.schedule import frontier
-from tests.support.random_web import Page, RandomWeb, Redirect, Sitemap, naive_order, naive_outcomes
+from tests.support.random_web import Page, RandomWeb, Redirect, Sitemap, any_link, naive_order, naive_outcomes
 from tests.support.simulation import Simulation
 
 SEEDS = range(int(os.environ.get("PIPECRAWL_WEBS", 40)))
@@ -25,11 +26,14 @@ def rng(seed, monkeypatch):
 
 def assert_like_the_naive_crawler(crawl):
     settings = crawl.plan.settings
-    expected = naive_outcomes(crawl.web, settings.max_hops, settings.same_host, settings.sitemaps, settings.check_links)
+    scope = settings.max_hops, settings.same_host, settings.sitemaps, settings.check_links
+    expected = naive_outcomes(crawl.web, *scope, crawl.follow or any_link)
     either = {"loop": ("redirected", "failed"), "sitemap": ("crawled", "excluded")}
     found = {}
     for url, state, hops in crawl.query("url, state, hops", "urls"):
         wanted = expected.get(url, (None,))[0]
+        if crawl.follow and wanted is None and state in ("excluded", "not_allowed"):
+            continue
         found[url] = (wanted if state in either.get(wanted, ()) else state, hops)
     assert found == expected
 
@@ -51,14 +55,32 @@ def test_any_order_of_answers_limits_and_kills_ends_like_the_naive_crawler(db, s
     assert [url for url, times in Counter(once).items() if times > 1] == []
 
 
+def most_links(source, target):
+    return zlib.crc32(f"{source} {target}".encode()) % 4 > 0
+
+
 @pytest.mark.parametrize("seed", SEEDS)
-def test_one_thread_goes_in_the_naive_crawler_s_order(db, seed, rng):
+def test_with_follow_it_ends_like_the_naive_crawler(db, seed, rng, monkeypatch):
+    monkeypatch.setattr(following, "MOST_QUESTIONS", rng.choice([2, 128]))
+    options = {"threads": rng.choice([1, 10]), "same_host": rng.random() < 0.3, "sitemaps": rng.random() < 0.5}
+    crawl = Simulation(db, RandomWeb(seed), seed, most_links, **options)
+    crawl.run(rng.choice([0, 3]), max_pages=rng.randint(1, 12), max_per_host=rng.randint(1, 6), max_hops=2)
+    crawl.run(rng.choice([0, 3]), max_pages=None, max_per_host=None)
+    assert_like_the_naive_crawler(crawl)
+    crawl.run(rng.choice([0, 3]), max_hops=rng.choice([3, None]), check_links=not options["same_host"])
+    assert_like_the_naive_crawler(crawl)
+
+
+@pytest.mark.parametrize("follow", [None, most_links])
+@pytest.mark.parametrize("seed", SEEDS)
+def test_one_thread_goes_in_the_naive_crawler_s_order(db, seed, rng, follow):
     web = RandomWeb(seed, plain=True)
     limits = [(rng.randint(1, 8), rng.randint(1, 4)), (rng.randint(8, 20), rng.randint(4, 8)), (None, None)]
-    crawl = Simulation(db, web, seed, threads=1)
+    crawl = Simulation(db, web, seed, follow, threads=1)
     for max_pages, max_per_host in limits:
         crawl.run(rng.choice([0, 2]), max_pages=max_pages, max_per_host=max_per_host)
-    assert [url for url, _ in crawl.answered if not url.endswith("/robots.txt")] == naive_order(web, limits)
+    asked = [url for url, _ in crawl.answered if not url.endswith("/robots.txt")]
+    assert asked == naive_order(web, limits, follow or any_link)
 
 
 @pytest.mark.parametrize("seed", SEEDS[::6])

@@ -5,7 +5,9 @@ import json
 import re
 import shlex
 import shutil
+import sqlite3
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -42,6 +44,10 @@ def shell(work, script, expect=0):
     """Runs a script in which `pipecrawl` is the code under test."""
     script = with_pipecrawl(script)
     return work.run(script, program=("-c", "import os, sys; os.execvp('sh', ['sh', '-c', sys.argv[1]])"), expect=expect)
+
+
+def save_options(work, site, section):
+    (work.path / "pipecrawl.toml").write_text(*blocks("recipes.md", "toml", site, section))
 
 
 def json_lines(path):
@@ -83,6 +89,7 @@ def test_from_seeds_to_a_ranked_search(docs, work):
 
 @needs_sh
 def test_building_a_corpus(docs, work):
+    save_options(work, docs, "Build")
     done = shell(work, "set -e\n" + "".join(blocks("recipes.md", "sh", docs, "Build")))
     corpus = json_lines(work.path / "corpus.jsonl")
     assert set(corpus) == {docs / path for path in ("", "guide/", "a", "twin", "orphan")}
@@ -93,6 +100,7 @@ def test_building_a_corpus(docs, work):
 @needs_sh
 def test_the_weekly_audit(docs, new_site, work):
     [script], outside = blocks("recipes.md", "sh", docs, "Audit"), new_site()
+    save_options(work, docs, "Audit")
     docs.page("/twin", outside.page("/partner"))
     shell(work, script)
     del outside.routes["/partner"]
@@ -124,6 +132,7 @@ def test_the_pages_on_audits_and_copies(docs, work):
 @needs_sh
 def test_the_nightly_refresh(docs, work):
     [script] = blocks("recipes.md", "sh", docs, "Refresh")
+    save_options(work, docs, "Refresh")
     docs.routes["/a"] = reply("<main>The same</main><footer>Built on Monday</footer>")
     shell(work, script)
     docs.routes["/guide/"] = reply("<h1>Guide</h1><p>Warm the pot.")
@@ -139,7 +148,54 @@ def test_the_nightly_refresh(docs, work):
 def test_the_python_examples_run_as_one_unguarded_script(docs, work):
     (work.path / "examples.py").write_text("\n".join(blocks("python.md", "python", docs)))
     printed = work.run(program=["examples.py"]).stdout.splitlines()
-    assert (printed[0], printed[-1]) == ("5 finished", "5 pages are indexed")
+    assert printed[0].startswith(docs / "") and printed[-1] == "5 pages are indexed"
+    assert [line for line in printed if line.startswith("5 finished")]
+    assert "Guide" in (work.path / "headings.csv").read_text(encoding="utf-8-sig")
+    assert docs / "tags/tea" not in [page.url for page in pipecrawl.open(work.path / "chosen").pages()]
+
+
+@needs_sh
+def test_the_page_on_saved_options(docs, work):
+    options, with_secret = blocks("options-file.md", "toml", docs)
+    (work.path / "pipecrawl.toml").write_text(options)
+    [script] = blocks("options-file.md", "sh", docs)
+    assert re.search("# (Using .*)", script)[1] in shell(work, f"set -e\n{script}").stderr
+    assert work.query("SELECT pages FROM crawls") == [(4,), (3,)] and list(work.path.glob("docs/*/guide/index.md"))
+    (work.path / "pipecrawl.toml").write_text(with_secret)
+    shell(work, "export TOKEN=s3cret; pipecrawl start")
+    assert docs.hits[-1].headers["Authorization"] == "Bearer s3cret"
+
+
+@needs_sh
+def test_scraping_behind_a_login(site, work):
+    form = reply("<form method=post><input type=hidden name=csrf value=t0k><input type=password name=password></form>")
+
+    def log_in(hit):
+        is_right = hit.body == b"csrf=t0k&username=me&password=pw"
+        return redirect("/orders", 303, {"Set-Cookie": "session=s3cret; Path=/; HttpOnly"}) if is_right else form
+
+    def listing(number):
+        rows = [
+            f'<tr class=order><td class=number><a href="/order/{number}{n}">{number}{n}</a><td class=total>{n}'
+            for n in "12"
+        ]
+        pager = "".join(f'<a href="/orders?page={n}">{n}</a>' for n in (1, 2, 3))
+        pager += f'<a href="/orders?page={number + 1}">Next &raquo;</a>' * (number < 3)
+        body = reply(f'<a href="/logout">Log out</a><table>{"".join(rows)}</table>{pager}')
+        return lambda hit: body if hit.headers["Cookie"] == "session=s3cret" else redirect("/login")
+
+    site.routes |= {"/login": log_in, "/orders": listing(1), "/orders?page=2": listing(2), "/orders?page=3": listing(3)}
+    (work.path / "orders.py").write_text(*blocks("recipes.md", "python", site, "Scrape"))
+    work.env |= {"SITE_USER": "me", "SITE_PASSWORD": "wrong"}
+    assert "failed" in work.run(program=["orders.py"], expect=1).stderr
+    work.env["SITE_PASSWORD"] = "pw"
+    printed = work.run(program=["orders.py"]).stdout + work.run("--resume", program=["orders.py"]).stdout
+    assert work.pages == {site / path for path in ("orders", "orders?page=2", "orders?page=3")}
+    assert not [path for path in site.paths if path.startswith(("/order/", "/logout"))] and "s3cret" not in printed
+    with closing(sqlite3.connect(work.path / "orders.db")) as db:
+        assert [row[0] for row in db.execute("SELECT number FROM orders")] == ["11", "12", "21", "22", "31", "32"]
+    shell(work, *blocks("recipes.md", "sh", site, "Scrape"))
+    assert f"32,{site / 'order/32'}" in (work.path / "orders.csv").read_text(encoding="utf-8-sig")
 
 
 def test_every_view_column_state_option_and_public_name_is_documented(tmp_path):

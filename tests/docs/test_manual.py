@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from pipecrawl.cli.commands.resume import resume
+from pipecrawl.cli.commands.start import start
 from pipecrawl.exports import names
 from pipecrawl.web.urls import normalize
 
@@ -19,7 +20,9 @@ def read(name):
 
 def test_every_option_is_documented():
     documented = set(re.findall(r"`(--[a-z-]+)", read("docs/usage.md")))
-    assert documented == {flag for option in resume.params for flag in option.opts} - {"--crawl"}
+    options = [*start.params[1:], *resume.params]
+    opposites = {flag for option in options for flag in option.secondary_opts}
+    assert documented - opposites == {flag for option in options for flag in option.opts} - {"--crawl"}
 
 
 def test_the_normalizing_examples_are_true():

@@ -44,7 +44,8 @@ def without_last_column(table):
 
 
 def without_checks(status):
-    """That format's `status` did not tell a link that was checked, and works, from any other outside the scope."""
+    """That format's `status` said "given up" twice, and did not tell which outside links were checked and work."""
+    status = status.replace("given up: the host was given up", "the host was given up")
     words = r"(?:[\d,]+ )?(?:outside the scope|checked, works)"
     return re.sub(r"-{2,}\n", "--\n", re.sub(rf"{words}(?:; {words})?", "outside", status))
 

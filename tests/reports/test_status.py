@@ -4,7 +4,9 @@ import pipecrawl
 from pipecrawl.api import answers
 from pipecrawl.model.tasks import Task
 from pipecrawl.store.lock import writer_lock
+from tests.support.scripted import HOME, ScriptedWeb, moved, page
 from tests.support.sketch import Sketch
+from tests.ui.visitor import Visitor
 
 
 def reasons(path):
@@ -50,3 +52,20 @@ def test_a_crawl_runs_only_while_the_folder_is_locked(tmp_path):
     with writer_lock(tmp_path):
         assert answers.history(tmp_path)[0].status == "running"
         assert reasons(tmp_path) == {"site": "waiting until 12:30:00 UTC: Retry-After"}
+
+
+def test_outside_links_that_were_checked_are_told_apart_and_their_hosts_only_counted(tmp_path):
+    web = ScriptedWeb(tmp_path)
+    outside = [f"http://{name}.example/" for name in ("fine", "moved", "dead", "skipped")]
+    web.routes = {"/": page(*outside), "fine.example": 200, "moved.example": moved("http://fine.example/new")}
+    web.routes["old.example"] = moved(f"{HOME}/")
+    web.start("http://old.example/", same_host=True, check_links=True, exclude="*skipped*")
+    assert "2 checked, works" in web.summary and "1 outside the scope" in web.summary
+    hosts = answers.overview(tmp_path).hosts
+    assert {row.host.partition(".")[0] for row in hosts if row.is_outside} == {"fine", "moved", "skipped"}
+    assert (reasons(tmp_path)["fine"], reasons(tmp_path)["skipped"]) == ("checked, works", "outside the scope")
+    folder = pipecrawl.open(tmp_path)
+    assert "checked, works" in folder.why(outside[0]) and "checked, works" not in folder.why(outside[3])
+    assert f"  (DOMAIN NOT ALLOWED) {outside[0]}" in folder.report()
+    visitor = Visitor(tmp_path)
+    assert all("checked, works" in visitor.get(path).text for path in ("/watch", "/urls", f"/url?url={outside[0]}"))

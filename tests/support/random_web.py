@@ -119,10 +119,15 @@ class RandomWeb:
             self.answers[f"{site}/robots.txt"] = robots if fate < 0.8 else 404 if fate < 0.95 else 500
 
 
-def naive_outcomes(web, max_hops=None, same_host=False, sitemaps=False, check_links=False):
+def any_link(source, target):
+    return True
+
+
+def naive_outcomes(web, max_hops=None, same_host=False, sitemaps=False, check_links=False, follow=any_link):
     """The state and hops of every URL of a crawl without page limits. It goes over all it knows until nothing changes.
 
     The state is "loop" for a URL in a redirect loop and "sitemap" for a linked sitemap, since the order decides theirs.
+    URLs to which no link leads that `follow` accepts are left out.
     """
     limit = math.inf if max_hops is None else max_hops
     hops, spellings, states, read, found_sitemaps = {}, defaultdict(set), {}, set(), set()
@@ -157,7 +162,9 @@ def naive_outcomes(web, max_hops=None, same_host=False, sitemaps=False, check_li
                 return "redirected"
             if not isinstance(answer, int):
                 for target in getattr(answer, "links", []) + getattr(answer, "images", []) * check_links:
-                    reach(target, hops[url] + 1)
+                    spellings[identity(target)].add(target)
+                    if target in web.images or follow(url, identity(target)):
+                        reach(target, hops[url] + 1)
                 return "crawled"
         return "failed"
 
@@ -165,7 +172,9 @@ def naive_outcomes(web, max_hops=None, same_host=False, sitemaps=False, check_li
         if isinstance(sitemap := web.answer(url), Sitemap) and url not in found_sitemaps:
             found_sitemaps.add(url)
             for entry in sitemap.pages:
-                reach(entry, 1)
+                spellings[identity(entry)].add(entry)
+                if follow(None, identity(entry)):
+                    reach(entry, 1)
             for other in sitemap.sitemaps:
                 read_sitemap(other)
 
@@ -183,7 +192,7 @@ def naive_outcomes(web, max_hops=None, same_host=False, sitemaps=False, check_li
     return {url: ("loop" if url in _chain(url, redirects)[1:] else states[url], hops[url]) for url in hops}
 
 
-def naive_order(web, limits):
+def naive_order(web, limits, follow=any_link):
     """The pages that a crawl of a plain web requests, one at a time, under each pair of page limits in turn."""
     found, asked, links, redirects, pages, read = list(web.seeds), [], {}, {}, Counter(), set()
 
@@ -194,9 +203,11 @@ def naive_order(web, limits):
 
     for max_pages, max_per_host in limits:
         while pages.total() < (max_pages or math.inf):
-            hops = _distances(web.seeds, links, redirects)
+            accepted = {page: [each for each in targets if follow(page, each)] for page, targets in links.items()}
+            hops = _distances(web.seeds, accepted, redirects)
             waiting = [url for url in found if url not in asked and pages[host(url)] < (max_per_host or math.inf)]
             waiting = [u for u in waiting if origin(u) not in read or not (web.robots(u) == 500 or web.forbids(u))]
+            waiting = [url for url in waiting if url in hops]
             if not waiting:
                 break
             url = min(waiting, key=rank)

@@ -13,6 +13,7 @@ from pipecrawl.analysis.history import orphans
 from pipecrawl.api.running import _reopen
 from pipecrawl.crawler.engine import Engine
 from pipecrawl.extract.text import words
+from pipecrawl.model import questions
 from pipecrawl.model.events import Advice
 from pipecrawl.model.exchange import Fault, Reply, header
 from pipecrawl.model.jobs import Parse, Result, Started
@@ -28,7 +29,7 @@ from pipecrawl.options.planning import Planner
 from pipecrawl.pipeline import fetcher, parser
 from pipecrawl.reports.summary import summarize
 from pipecrawl.schedule.scheduler import Outlook
-from pipecrawl.store import cache, crawls, database
+from pipecrawl.store import cache, crawls, database, live
 from pipecrawl.store.journal import CacheJournal
 from pipecrawl.store.reader import CrawlReader
 from pipecrawl.store.writer import CrawlWriter
@@ -92,20 +93,22 @@ class ScriptedWeb:
         folder.mkdir(parents=True, exist_ok=True)
         empty.prepare(folder)
 
-    def start(self, *seeds, steps=math.inf, **options):
+    def start(self, *seeds, steps=math.inf, follow=None, **options):
         """Gives the last Outlook. After `steps` steps of the engine, the run is killed."""
         defaults = {"max_pages": None, "max_per_host": None, "delay": 0}
-        plan = Planner(self.folder, defaults | options).new([full(seed) for seed in seeds or ["/"]])
+        self._follow = follow
+        plan = Planner(self.folder, defaults | options, bool(follow)).new([full(seed) for seed in seeds or ["/"]])
         with database.open_writer(self.folder) as db:
             crawls.begin(db, plan.to_json(), plan.settings.max_pages)
             db.commit()
         return self._run(plan, steps)
 
-    def resume(self, steps=math.inf, **options):
+    def resume(self, steps=math.inf, follow=None, **options):
+        self._follow = follow
         with database.open_reader(self.folder) as db:
             crawl = crawls.find(db)
         stored = Plan.from_json(crawl.settings)
-        plan = Planner(self.folder, options).continued(stored)
+        plan = Planner(self.folder, options, bool(follow)).continued(stored)
         _reopen(self.folder, crawl, plan, stored)
         return self._run(plan, steps)
 
@@ -183,7 +186,7 @@ class ScriptedWeb:
                 if step >= steps or engine.outlook not in (Outlook.BUSY, Outlook.STALLED):
                     break
                 assert step < 20_000, f"the crawl does not end: {self.asked[-3:]}"
-                messages = self._wait(engine.next_wake() if step else self.clock)
+                messages = self._answers(db, crawl.id) or self._wait(engine.next_wake() if step else self.clock)
                 outputs = engine.step(messages, self._now())
             finished = engine.outlook is Outlook.DONE
             crawls.change(db, crawl.id, status="finished" if finished else "interrupted")
@@ -194,6 +197,14 @@ class ScriptedWeb:
 
     def _now(self):
         return Moment(self.clock, NOON + self.clock)
+
+    def _answers(self, db, crawl_id):
+        answers = []
+        for key in live.question_keys(db, crawl_id) if self._follow else ():
+            source, links = live.question(db, crawl_id, key)
+            accepted = [bool(self._follow(pipecrawl.Link(source, *link[:4]))) for link in links]
+            answers.append(questions.Answer(key, bytes(accepted)))
+        return answers
 
     def _wait(self, wake):
         self.clock = max(self.clock, min(wake, self._due[0][0] if self._due else math.inf))

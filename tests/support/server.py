@@ -52,6 +52,7 @@ class Hit:
     at: float
     port: int
     """The client's port: one for each connection."""
+    body: bytes = b""
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -67,6 +68,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server.site
         hit = Hit(self.requestline.split()[1], self.headers, time.monotonic(), self.client_address[1])
+        hit.body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         with site.lock:
             site.hits.append(hit)
             site.busy += 1
@@ -81,6 +83,8 @@ class _Handler(BaseHTTPRequestHandler):
                 self.close_connection = True
                 return
             self.wfile.write(piece)
+
+    do_POST = do_GET
 
     def log_message(self, *args):
         pass

@@ -11,12 +11,13 @@ from pipecrawl.model.exchange import Reply
 from pipecrawl.model.jobs import Arrived, Result, Started
 from pipecrawl.model.moment import Moment
 from pipecrawl.model.parsed import FoundLink, RobotsFile, Scan, SitemapEntries
+from pipecrawl.model.questions import Answer
 from pipecrawl.model.rows import Rows
 from pipecrawl.model.tasks import TRAITS, Format
 from pipecrawl.options.plan import Plan
 from pipecrawl.options.settings import Settings
 from pipecrawl.schedule.scheduler import Outlook
-from pipecrawl.store import crawls
+from pipecrawl.store import crawls, live
 from pipecrawl.store.reader import CrawlReader
 from pipecrawl.store.writer import CrawlWriter
 from tests.support.random_web import Page, Redirect, Robots, Sitemap, host, identity, origin
@@ -27,7 +28,9 @@ NOON = 1_700_049_600
 class Simulation:
     """One crawl. It fails as soon as the engine is impolite, or exceeds a limit."""
 
-    def __init__(self, db, web, seed, **options):
+    def __init__(self, db, web, seed, follow=None, **options):
+        """`follow` is given a link's source, or None for a sitemap's entry, and its target."""
+        self.follow, options["follows"] = follow, follow is not None
         self.db, self.web, self.rng, self.clock = db, web, random.Random(seed), 0.0
         settings = Settings(**{"max_pages": None, "max_per_host": None, "delay": 0.0} | options)
         self.plan = Plan(settings, tuple(web.seeds))
@@ -55,16 +58,18 @@ class Simulation:
     def _run(self, steps):
         engine = Engine(crawls.find(self.db, self.crawl_id), self.plan, CrawlReader(self.db, self.crawl_id))
         self._writer, self._scripts, self._busy, self._recorded = CrawlWriter(self.db, self.crawl_id), [], set(), []
+        self._questions, self._answered = [], set()
         self._carry_out(engine.start(self._now()))
         messages = []
         for _ in range(steps):
             self._carry_out(engine.step(messages, self._now()))
-            if engine.outlook is Outlook.DONE or self.rng.random() < 0.3:
+            if engine.outlook is Outlook.DONE or engine.waits_only_for_follow or self.rng.random() < 0.3:
                 self._commit()
             if engine.outlook is Outlook.DONE:
                 assert not engine.jobs
                 return True
             messages = self._next_messages()
+            messages += self._next_answers(at_least=0 if messages else 1)
             self.clock = self.clock + self.rng.choice([0, 0.125]) if messages else engine.next_wake()
             assert self.clock < math.inf, "the engine waits for nothing"
         return False
@@ -76,6 +81,7 @@ class Simulation:
         self.db.commit()
         self.answered += self._recorded
         self._recorded.clear()
+        self._questions = [key for key in live.question_keys(self.db, self.crawl_id) if key not in self._answered]
         hosts = self.query("pages, page_limit", "hosts")
         assert all(pages <= (limit or math.inf) for pages, limit in hosts)
         assert sum(pages for pages, _ in hosts) == len(self.query("url", "pages"))
@@ -103,6 +109,14 @@ class Simulation:
             if not script:
                 self._scripts.remove(chosen)
         return messages
+
+    def _next_answers(self, at_least):
+        answers = []
+        while self._questions and (len(answers) < at_least or self.rng.random() < 0.3):
+            self._answered.add(key := self._questions.pop(self.rng.randrange(len(self._questions))))
+            source, links = live.question(self.db, self.crawl_id, key)
+            answers.append(Answer(key, bytes(self.follow(None if key[1] else source, link[0]) for link in links)))
+        return answers
 
     def _script(self, job):
         url, traits, settings = job.request.url, TRAITS[job.request.task], self.plan.settings

@@ -1,5 +1,3 @@
-from functools import partial
-
 import pytest
 
 from tests.support.sketch import Sketch
@@ -17,10 +15,7 @@ def visitor(work, monkeypatch):
 
 @pytest.fixture
 def sketch(work):
-    """Its crawls carry the whole of a stored plan, which Watch and Resume read."""
-    sketch = Sketch(work.path)
-    sketch.crawl = partial(sketch.crawl, limits={}, _limits_file=None, _defaults=[], _needs=[])
-    return sketch
+    return Sketch(work.path)
 
 
 @pytest.fixture

@@ -14,6 +14,17 @@ def test_the_form_is_filled_from_the_files(visitor, work):
     assert texts(visitor.get("/"), "textarea") == ["# Grüße http://127.0.0.1:9/", "127.0.0.1 7"]
 
 
+def test_saved_options_fill_the_form_and_apply_unless_it_says_otherwise(visitor, work, site):
+    saved = f'urls = ["{site.hub(3)}"]\nsame-host = true\nmax-pages = 9\nexclude = "*/0"'
+    (work.path / "pipecrawl.toml").write_text(saved)
+    page = visitor.get("/")
+    assert texts(page, "#seeds") == [site / ""] and page.select("[name=same_host][checked]")
+    assert page.select("[name=max_pages][value='9']") and "pipecrawl.toml" in page.text
+    visitor.post("/", 303, seeds=site / "")
+    eventually(lambda: work.query("SELECT status FROM crawls") == [("finished",)])
+    assert len(work.pages) == 3 and work.query("SELECT json_extract(settings, '$.same_host') FROM crawls") == [(0,)]
+
+
 def test_each_mistake_stands_beside_its_field_and_nothing_is_written(visitor, work):
     typed = {"seeds": "ftp://127.0.0.1/", "limits": "127.0.0.1 -1", "max_pages": "lots", "delay": "<soon>"}
     page = visitor.post("/", 400, **typed, max_hops="3", max_per_host="4", same_host="on")

@@ -87,7 +87,8 @@ def test_a_baseline_knows_a_footer_s_link_on_any_page_and_another_only_where_it_
     run("--save-baseline", "known.txt")
     lines = (tmp_path / "known.txt").read_text().splitlines()
     assert lines == sorted(lines) and len(lines) == 4 and new(expect=0) == []
-    run("--baseline", "known.txt", "-o", "known.txt", expect=2)
+    with pytest.raises(InputError, match="is the baseline"):
+        run("--baseline", "known.txt", "-o", "known.txt")
     crawl(web, to("/footer"), a=to("/gone", "/lost"), b=to("/gone"), c="", d="")
     assert sorted(new()) == [("/gone", "/b"), ("/lost", "/a")]
 
