@@ -1,8 +1,5 @@
 import json
 
-import pytest
-
-from pipecrawl import PipecrawlError
 from tests.support.sketch import Sketch
 
 
@@ -19,6 +16,5 @@ def test_rows_go_to_a_file_in_the_format_of_its_suffix(run, tmp_path):
 def test_the_file_is_kept_with_dead_links_and_left_alone_after_an_error(run, tmp_path):
     Sketch(tmp_path).crawl({"/": ["/gone"]})
     run("broken", "-o", str(file := tmp_path / "rows.csv"), expect=3)
-    with pytest.raises(PipecrawlError, match="no such column"):
-        run("sql", "SELECT nothing_here", "-o", str(file))
+    assert "no such column" in run("sql", "SELECT nothing_here", "-o", str(file), expect=1).stderr
     assert "/gone,404" in file.read_text("utf-8")
