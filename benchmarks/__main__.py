@@ -23,6 +23,7 @@ SCENARIOS = (
     "hosts",
     "https",
     "storage",
+    "live",
     "text",
     "audit",
     "search",
@@ -46,7 +47,7 @@ def _arguments() -> argparse.Namespace:
         "--runs",
         type=int,
         metavar="N",
-        help="runs of each crawl in manuals, messy, audit, search and render: 3, but 1 for crawlee and soup in manuals",
+        help="runs of each crawl in manuals, messy, live, audit, search and render: 3, but 1 for crawlee and soup",
     )
     parser.add_argument("--parts", default=",".join(RENDER_PARTS), metavar="A,B", help="of render: some of %(default)s")
     parser.add_argument("--quick", action="store_true", help="little work, to try the harness; no target is judged")

@@ -60,7 +60,7 @@ def lines(done: Audit, given: Mapping[str, Any]) -> Iterable[str]:
 
 
 def _form_of(given: Mapping[str, Any]) -> str:
-    return given.get("format") or format_of(given.get("output"), AUDIT_SUFFIXES) or "table"
+    return format_of(given, AUDIT_SUFFIXES) or "table"
 
 
 def audit(

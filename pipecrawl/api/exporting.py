@@ -1,6 +1,5 @@
 """Running an export. For the command line and `Folder`; not part of the Python API."""
 
-import os
 from collections.abc import Mapping
 from contextlib import closing
 from functools import partial
@@ -35,10 +34,8 @@ def unfit(given: Mapping[str, Any]) -> set[str]:
 
 
 def _form_of(given: Mapping[str, Any]) -> str:
-    output = given.get("output") or ""
-    name = f"{output}/" if os.path.isdir(output) else output  # noqa: PTH112 (Path("") is a folder)
-    if form := given.get("format") or format_of(name, EXPORT_SUFFIXES):
-        return str(form)
+    if form := format_of(given, EXPORT_SUFFIXES):
+        return form
     forms = "|".join(EXPORT_SUFFIXES)
     raise InputError(
         f"Say what to write, with --format {forms}, or with a name such as -o pages.jsonl or -o docs/", "format"

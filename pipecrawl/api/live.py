@@ -3,14 +3,15 @@
 Pages and questions are read from the database, so they wait on disk and only what is committed is ever seen.
 """
 
-import atexit
 import inspect
 import os
 import threading
 from collections.abc import Callable, Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import ClassVar, Self
+from weakref import WeakValueDictionary
 
 from pipecrawl.analysis.page import Page
 from pipecrawl.analysis.pages import Link, page_of
@@ -29,8 +30,6 @@ from pipecrawl.store.database import open_reader
 Follow = Callable[[Link], object]
 
 _PAGES_AT_ONCE = 200
-_TICK = 0.25
-"""A wait without a time-out cannot be interrupted on Windows."""
 
 
 def crawl(
@@ -71,14 +70,30 @@ def crawl(
 class LivePages:
     """An iterator of pages. The crawl begins when the first is asked for."""
 
+    _latest: ClassVar["WeakValueDictionary[tuple[Path, int], LivePages]"] = WeakValueDictionary()
+    """By folder and thread."""
+
     def __init__(self, crawl: "_Crawl") -> None:
         self._crawl, self._is_over = crawl, False
         self._pages: Generator[Page, None, None] | None = None
+        """None unless the crawl has been begun and waits to be asked for a page."""
 
     @property
     def summary(self) -> Summary | None:
         """How the crawl stood when it last stopped."""
         return self._crawl.summary
+
+    def close(self) -> None:
+        """Stops the crawl, and ends the iterator. Any thread may call it."""
+        self._is_over, caller = True, self._crawl.caller
+        caller.stops = caller.stops or 1
+        self._pause()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def __iter__(self) -> Iterator[Page]:
         """A loop gets a generator of its own. That ends with the loop, even if a variable still holds this object."""
@@ -86,20 +101,26 @@ class LivePages:
             while (page := next(self, None)) is not None:
                 yield page
         finally:
-            self.close()
+            self._pause()
 
     def __next__(self) -> Page:
-        if self._is_over:
-            raise StopIteration
-        pages, self._pages = self._pages or self._crawl.pages(), None
-        page = next(pages, None)
-        if page is None:
-            self._is_over = True
-            raise StopIteration
-        self._pages = pages
-        return page
+        if not self._is_over:
+            pages, self._pages = self._pages or self._begin(), None
+            if page := next(pages, None):
+                self._pages = pages
+                return page
+        self.close()
+        raise StopIteration
 
-    def close(self) -> None:
+    def _begin(self) -> Generator[Page, None, None]:
+        # A notebook keeps the traceback of a failed comprehension, and with it a loop that would hold the folder.
+        place = self._crawl.folder, threading.get_ident()
+        if earlier := self._latest.get(place):
+            earlier._pause()
+        self._latest[place] = self
+        return self._crawl.pages()
+
+    def _pause(self) -> None:
         """Stops the crawl. Asking for another page resumes it."""
         pages, self._pages = self._pages, None
         if pages:
@@ -114,52 +135,25 @@ class _Crawl:
     number: int | None
     """None until a new crawl has begun."""
     summary: Summary | None = None
+    caller: Caller = field(default_factory=Caller)
 
     def pages(self) -> Generator[Page, None, None]:
-        caller, errors = Caller(), list[BaseException]()
+        caller = self.caller = Caller()
+        errors: list[BaseException] = []
 
         def supervise() -> None:
             try:
                 self.summary = self.run(caller, self.number)
             except BaseException as error:
                 errors.append(error)
-            finally:
-                self.number = caller.crawl_id or self.number
-                ended.set()
-                caller.news.set()
+            self.number = caller.crawl_id or self.number
 
-        ended = threading.Event()
-        with _in_background(supervise, caller, ended):
-            while not (caller.news.wait(_TICK) or ended.is_set()):
-                pass
+        with caller.running(supervise):
+            caller.wait_for_news()
             if caller.crawl_id is not None:
-                yield from _Reader(self.folder, caller.crawl_id, self.follow, caller, ended).pages()
+                yield from _Reader(self.folder, caller.crawl_id, self.follow, caller).pages()
         if errors:
             raise errors[0]
-
-
-@contextmanager
-def _in_background(work: Callable[[], None], caller: Caller, ended: threading.Event) -> Iterator[None]:
-    """Leaving the block stops the crawl, and waits for that. So does the end of the program."""
-
-    def stop() -> None:
-        caller.stops += 1
-        try:
-            # The garbage collector may close an abandoned loop in any thread, also in the supervisor's.
-            while thread.is_alive() and threading.current_thread() is not thread and not ended.wait(_TICK):
-                pass
-        except KeyboardInterrupt:
-            stop()
-            raise
-
-    thread = threading.Thread(target=work, name="pipecrawl supervisor", daemon=True)
-    atexit.register(stop)
-    try:
-        thread.start()
-        yield
-    finally:
-        atexit.unregister(stop)
-        stop()
 
 
 @dataclass
@@ -168,7 +162,6 @@ class _Reader:
     crawl_id: int
     follow: Follow | None
     caller: Caller
-    ended: threading.Event
     _answered: set[QuestionKey] = field(default_factory=set)
     """The questions that are still stored, though `_storage` has their answers."""
     _storage: Worker | None = None
@@ -177,7 +170,7 @@ class _Reader:
         with closing(live.Bookmark(self.folder, self.crawl_id)) as bookmark:
             while True:
                 self.caller.news.clear()
-                is_last = self.ended.is_set()
+                is_last = self.caller.ended.is_set()
                 pages, questions = self._read(bookmark.page_id)
                 for page_id, page in pages:
                     try:
@@ -191,8 +184,7 @@ class _Reader:
                     self._ask(source, left_over)
                 if is_last:
                     return
-                while not self.caller.news.wait(_TICK):
-                    pass
+                self.caller.wait_for_news()
 
     def _read(self, after: int) -> tuple[list[tuple[int, Page]], dict[str, dict[QuestionKey, list[OpenLink]]]]:
         """The next pages with their ids, and the open questions by their source."""
@@ -211,7 +203,7 @@ class _Reader:
     def _ask(self, source: str, questions: dict[QuestionKey, list[OpenLink]]) -> None:
         follow, storage = self.follow, self._storage
         for key, links in questions.items():
-            if follow and storage and not self.ended.is_set():
+            if follow and storage and not (self.caller.stops or self.caller.ended.is_set()):
                 accepted = [bool(follow(Link(source, url, text, rel, kind))) for url, text, rel, kind, _, _ in links]
                 storage.send(Answer(key, bytes(accepted)))
                 self._answered.add(key)

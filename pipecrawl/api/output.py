@@ -11,6 +11,7 @@ from pipecrawl.api.streams import PipeWriter, is_pipe
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.exports.files import replacing
 from pipecrawl.exports.formats import EXCEL_MARK
+from pipecrawl.options.saved import FILE_NAME as OPTIONS_FILE
 from pipecrawl.store.database import FILE_NAME
 
 _DATABASE_FILES = (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
@@ -49,6 +50,8 @@ def _checked(target: Path, folder: Path) -> Path:
     path = Path(os.path.realpath(target))
     if path.name.lower() in _DATABASE_FILES or path == (folder / FILE_NAME).resolve():
         raise InputError(f"{target} holds the crawls, and is never overwritten. Choose another name.", "output")
+    if path.name == OPTIONS_FILE:
+        raise InputError(f"{target} holds the saved options, and is never overwritten. Choose another name.", "output")
     if path.is_relative_to(cache_of(folder)):
         raise InputError(f"{target} is inside the cache. Choose another place.", "output")
     return path

@@ -197,4 +197,6 @@ def _supervise(
 
 
 def logging_to(log: Callable[[str], object] | None) -> Watcher:
+    if log and not callable(log):
+        raise InputError("log needs a function, such as print.", "log")
     return PlainLines(log) if log else lambda event: None

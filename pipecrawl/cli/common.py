@@ -46,8 +46,7 @@ def row_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def printing(format: str | None, output: str | None, folder: Path, **arguments: object) -> None:
-        typed_options(ROWS, {"format": format, "output": output})
-        form = format or format_of(output, ROW_SUFFIXES) or "table"
+        form = format_of(typed_options(ROWS, {"format": format, "output": output}), ROW_SUFFIXES) or "table"
         with printing_to(output, folder, form):
             command(form=form, folder=folder, **arguments)
 

@@ -7,6 +7,7 @@ from typing import ClassVar
 import click
 
 from pipecrawl.options.definition import meant_by
+from pipecrawl.options.settings import OPTIONS
 
 
 class SectionedCommand(click.Command):
@@ -27,6 +28,8 @@ class SectionedCommand(click.Command):
         try:
             return super().parse_args(ctx, args)
         except click.NoSuchOption as error:
+            if (other := OPTIONS.get(error.option_name[2:].replace("-", "_"))) and other.only_for:
+                ctx.fail(f"{error.option_name} is an option of {other.only_for}.")
             flags = [flag for each in self.get_params(ctx) for flag in (*each.opts, *each.secondary_opts)]
             meant = meant_by(error.option_name, [flag[2:] for flag in flags if flag.startswith("--")])
             ctx.fail(f"No such option {error.option_name!r}." + (f" Did you mean '--{meant}'?" if meant else ""))

@@ -1,6 +1,7 @@
 """Turns a page's elements into links. Both HTML scanners feed `collect`, so they cannot differ in rules."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice
@@ -18,6 +19,7 @@ from pipecrawl.web import urls
 MAX_LINKS = 200_000
 MAX_TEXT = 200
 MAX_TITLE = 500
+_MOST_SECTIONS = 4
 
 LINK_TAGS = ("a", "area", "frame", "iframe", "meta")
 
@@ -73,8 +75,8 @@ def collect(
     With them come the references as the page writes them. `other_assets` holds those that are in none of the
     page's `elements`, each with its `rel`.
 
-    `with_repeats` is for `follow`, which must see the "Next" of a list even if a "2" links to the same page. A
-    repeat with a fragment and no `rel` is left out, since a table of contents has thousands.
+    `with_repeats` is for `follow`, which must see the "Next" of a list even if a "2" links to the same page. Of
+    the links to a page's sections only the first few are read, since an index has thousands.
     """
     base = urls.base_of(url, page.base)
     itself = urls.normalize(url, None, strip)
@@ -82,6 +84,7 @@ def collect(
     written: dict[str, str] = {}
     links: dict[tuple[str, str], FoundLink] = {}
     repeats: dict[FoundLink, None] = {}
+    sections: Counter[str] = Counter()
     nofollow, note = False, None
     settled: set[str] = set()
     """References that no further anchor can add anything to. Most anchors are such repeats."""
@@ -121,6 +124,15 @@ def collect(
         if target and (known := links.get((target.spelling, _LINK))) and len(repeats) < MAX_LINKS:
             repeats[known._replace(text=text, rel=rel and _tidy_rel(rel))] = None
 
+    def repeat_anchor(href: str, rel: str, node: Node) -> None:
+        reference = href if routes and urls.route_of(href) else href[: href.find("#") + 1] or href
+        if reference.endswith("#") and not rel:
+            sections[reference] += 1
+            if sections[reference] > _MOST_SECTIONS:
+                return
+        if target := targets.get(reference):
+            repeat(target, _label(page.contents(node)), rel)
+
     for tag, attribute, node in page.elements:
         if tag in ("a", "area"):
             if (href := attribute("href")) is None:
@@ -131,10 +143,7 @@ def collect(
                 else:
                     add(href, _LINK, attribute("rel") or "", None, attribute("alt") or "")
             if with_repeats and tag == "a":
-                has_fragment = "#" in href and not (routes and urls.route_of(href))
-                if not has_fragment or attribute("rel"):
-                    target = targets.get(href[: href.find("#") + 1] if has_fragment else href)
-                    repeat(target, _label(page.contents(node)), attribute("rel") or "")
+                repeat_anchor(href, attribute("rel") or "", node)
         elif tag == "meta" and directives.is_for(robot, attribute("name")):
             nofollow = nofollow or directives.says("nofollow", attribute("content") or "")
         else:

@@ -1,6 +1,8 @@
 """The options of `export` and `audit`, each defined once for the command line, pipecrawl.toml and `Folder`."""
 
 import os
+from collections.abc import Mapping
+from typing import Any
 
 from pipecrawl.model.checks import ERROR, WARNING
 from pipecrawl.options import values
@@ -58,10 +60,14 @@ AUDIT = {
     "fail_on": choice(ERROR, (ERROR, WARNING, "never"), "The findings that give exit status 3."),
     "skip": Option((), values.string, "CHECK", "Leave out this check."),
     "baseline": Option(None, values.path, "FILE", "Leave out the findings that this file records."),
-    "save_baseline": Option(None, values.path, "FILE", "Record today's findings, with exit status 0."),
+    "save_baseline": Option(
+        None, values.path, "FILE", "Record today's findings, with exit status 0.", only_for="audit"
+    ),
 }
 
 
-def format_of(output: str | None, suffixes: Suffixes) -> str | None:
-    """The format that the ending of a name stands for."""
-    return next((form for form, endings in suffixes.items() if (output or "").lower().endswith(endings)), None)
+def format_of(given: Mapping[str, Any], suffixes: Suffixes) -> str | None:
+    """The format that the options name, or that their output stands for by its ending or by being a folder."""
+    output = given.get("output") or ""
+    name = f"{output}/" if os.path.isdir(output) else output.lower()  # noqa: PTH112 (Path("") is a folder)
+    return given.get("format") or next((form for form, endings in suffixes.items() if name.endswith(endings)), None)

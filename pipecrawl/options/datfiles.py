@@ -13,6 +13,7 @@ from pipecrawl.options.lines import INVISIBLE, NOT_TEXT, QUOTES, SCHEME, Lines, 
 from pipecrawl.web import urls
 from pipecrawl.web.addresses import zone_of
 
+SEEDS_FILE, LIMITS_FILE = "seeds.dat", "limits.dat"
 _MOST_TITLES = 20
 _NOT_HEADER = re.compile(r"[.:\d\u3002\uff0e]|localhost|\Wnone\W*$", re.IGNORECASE)
 _LIMITS_HEADER = re.compile(r"\W*(?:host|domain|(?:web)?site|url|address)\D{0,40}(?:page|limit|max|cap)", re.IGNORECASE)

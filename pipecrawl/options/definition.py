@@ -63,8 +63,8 @@ class Option:
         if not self.repeatable:
             return self.read(value)
         if self.pair and isinstance(value, Mapping):
-            if not all(isinstance(each, str | int) for item in value.items() for each in item):
-                raise ValueError("needs text for each name and each value")
+            if not all(isinstance(each, str) for item in value.items() for each in item):
+                raise ValueError("needs text for each name and each value in it")
             value = [f"{name}{self.pair}{text}" for name, text in value.items()]
         several = isinstance(value, Iterable) and not isinstance(value, str | bytes | Mapping)
         return tuple(map(self.read, value if several else [value]))
@@ -116,7 +116,10 @@ def meant_by(wrong: str, keys: Collection[str]) -> str | None:
     """Which of the keys, such as `max-hops`, a wrong name most likely stands for. None is better than a wild guess."""
     wrong = key_of(wrong).lstrip("-")
     wrong = wrong.lower() if len(wrong) > 1 else wrong
-    known = {other: key for key in keys for other in _OTHER_NAMES.get(key, "").split()} | {key: key for key in keys}
+    others = {other: key for key in keys for other in _OTHER_NAMES.get(key, "").split()}
+    known = (others if "output" not in keys else {}) | {
+        key: key for key in keys
+    }  # They are for crawls, which have no -o.
     close = get_close_matches(wrong, known, 1, 0.75)
     longer = [key for key in keys if len(wrong) > 2 and wrong in key]
     return known[close[0]] if close else longer[0] if len(longer) == 1 else None

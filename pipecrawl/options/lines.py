@@ -112,7 +112,9 @@ def shown(text: str) -> str:
     """Text for a message, without anything that could be a password, even in a malformed URL."""
     scheme = SCHEME.match(text)
     start = scheme.end() if scheme else 0
-    if "@" in text:
+    if header := re.match(r"[\w-]+: ", text):
+        text = f"{header[0]}***"
+    elif "@" in text:
         text = f"{text[:start]}***@{text.rpartition('@')[2]}"
     elif scheme:
         text = text[:start] + re.sub(r"^([^/:\[\s]*):(?!\d+(?:[/\s]|$)).+", r"\1:***", text[start:])

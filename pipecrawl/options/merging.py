@@ -3,15 +3,18 @@
 import re
 import zlib
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from pipecrawl.options.commands import Suffixes, format_of
-from pipecrawl.options.datfiles import Seed
+from pipecrawl.options.datfiles import SEEDS_FILE, read_seeds
 from pipecrawl.options.definition import key_of
+from pipecrawl.options.files import read_input
 from pipecrawl.options.saved import Saved
 from pipecrawl.options.settings import OPTIONS
 from pipecrawl.web.urls import normalize, origin_of
 
+SECRETS = ("header", "cookies", "proxy")
 _SECRET_HEADER = re.compile(r"[^:]*(?:auth|cookie|token|key|secret)[^$]*\Z", re.IGNORECASE)
 _SECRET_PROXY = re.compile(r"[^$]*@")
 
@@ -26,13 +29,12 @@ def overruled(typed: Mapping[str, Any]) -> set[str]:
         "trust_lastmod": typed.get("sitemaps") is False,
         "wait_for": typed.get("render") == "never",
         "baseline": typed.get("save_baseline"),
-        "save_baseline": typed.get("baseline"),
     }
     return {*typed, *(name for name, is_contradicted in rivals.items() if is_contradicted)}
 
 
 def asks_for_other_format(saved: Mapping[str, Any], typed: Mapping[str, Any], suffixes: Suffixes) -> bool:
-    own, asked = (each.get("format") or format_of(each.get("output"), suffixes) for each in (saved, typed))
+    own, asked = _own_format(saved, suffixes), format_of(typed, suffixes)
     is_any_folder = (own, asked) == ("mirror", "markdown") and "format" not in typed
     return bool(asked) and own != asked and not is_any_folder
 
@@ -40,23 +42,27 @@ def asks_for_other_format(saved: Mapping[str, Any], typed: Mapping[str, Any], su
 def for_output(saved: Mapping[str, Any], typed: Mapping[str, Any], suffixes: Suffixes) -> dict[str, Any]:
     """Those of a section that apply. Its format and its output go together, so that no file gets another format."""
     left_out = overruled(typed)
-    if asks_for_other_format(saved, typed, suffixes) and (
-        saved.get("format") or format_of(saved.get("output"), suffixes)
-    ):
+    if _own_format(saved, suffixes) and asks_for_other_format(saved, typed, suffixes):
         left_out |= {"format", "output"}
     return {name: value for name, value in saved.items() if name not in left_out}
 
 
+def _own_format(saved: Mapping[str, Any], suffixes: Suffixes) -> str | None:
+    return format_of(saved, suffixes) or ("table" if "table" in suffixes else None)
+
+
 def is_for_these(saved: Saved, seeds: Iterable[str]) -> bool:
-    """Whether all the seeds lie on the origins of the file's `urls`, or it has none. Only then do its headers apply."""
-    own = _origins(seed.url for seed in saved.start.get("urls", ()))
-    return not own or _origins(seeds) <= own
+    """Whether the file's headers may go to these seeds: they are on the origins of the folder's own, or it has none."""
+    own, path = saved.start.get("urls", ()), Path(saved.start.get("seeds") or saved.path.with_name(SEEDS_FILE))
+    if not own and path.is_file():
+        own = read_seeds(read_input(path, "seeds"), str(path))[0]
+    return not own or _origins(seeds) <= _origins(seed.url for seed in own)
 
 
-def logins_for(saved: Saved, seeds: Iterable[str]) -> list[Seed]:
-    """Those of the file's URLs that carry a password for an origin of these seeds."""
-    origins = _origins(seeds)
-    return [seed for seed in saved.start.get("urls", ()) if seed.login and _origins([seed.url]) <= origins]
+def logins_for(saved: Saved, seeds: Iterable[str]) -> dict[str, str]:
+    """By origin, the passwords that the file's URLs carry for these seeds."""
+    logins = {origin: login for url, login in saved.start.get("urls", ()) if login for origin in _origins([url])}
+    return {origin: logins[origin] for origin in logins.keys() & _origins(seeds)} if logins else {}
 
 
 def written_secrets(saved: Saved) -> Iterator[str]:
@@ -74,8 +80,8 @@ def digests(saved: Saved) -> dict[str, int]:
     plain = {name: value for name, value in saved.start.items() if name in OPTIONS and OPTIONS[name].stored}
     if "urls" in saved.start:
         plain["urls"] = [seed.url for seed in saved.start["urls"]]
-    for name in ("proxy", "ca_file"):  # One may hold a password, and the other depends on the current directory.
-        plain.pop(name, None)
+    # Of these only the presence counts. They may hold a secret, or a path that depends on the current directory.
+    plain |= {name: None for name in (*SECRETS, "ca_file") if name in saved.start}
     return {name: zlib.crc32(ascii(value).encode()) for name, value in plain.items()}
 
 

@@ -43,6 +43,8 @@ class Plan:
     """What carried secrets, and must be given again: header, cookies, proxy or login. `follow` must be too."""
     saved: dict[str, int] = field(default_factory=dict)
     """A digest of each option in pipecrawl.toml, as it stood when the crawl began."""
+    passed_over: tuple[str, ...] = ()
+    """The secrets that the file had then, and that the crawl did not use. `resume` must not take them either."""
     logins: dict[str, str] = field(default_factory=dict, repr=False)
     """`user:password` by origin. Never stored."""
     cookies: str = field(default="", repr=False)
@@ -58,7 +60,7 @@ class Plan:
             "_defaults": self.defaults,
             "_needs": self.needs,
         }
-        private |= {"_saved": self.saved} if self.saved else {}
+        private |= {"_saved": self.saved, "_passed_over": self.passed_over} if self.saved else {}
         return json.dumps({"seeds": self.seeds, "limits": self.limits, **stored, **private})
 
     @classmethod
@@ -72,6 +74,7 @@ class Plan:
             stored["_defaults"],
             stored["_needs"],
             stored.get("_saved", {}),
+            stored.get("_passed_over", ()),
         )
 
     @property

@@ -13,6 +13,7 @@ from pipecrawl.errors import InputError
 from pipecrawl.model.events import Note
 from pipecrawl.model.text import counted
 from pipecrawl.options import datfiles, merging, secrets
+from pipecrawl.options.datfiles import LIMITS_FILE, SEEDS_FILE
 from pipecrawl.options.definition import flag_of, read_options
 from pipecrawl.options.files import read_input
 from pipecrawl.options.plan import Plan
@@ -22,7 +23,6 @@ from pipecrawl.options.settings import DISPLAY, OPTIONS, Settings
 from pipecrawl.web.cookies import read_cookie_file, why_unused
 from pipecrawl.web.urls import host_of, normalize, origin_of
 
-SEEDS_FILE, LIMITS_FILE = "seeds.dat", "limits.dat"
 _LIST_SUFFIXES = (".dat", ".txt", ".csv")
 _PAGE_LIMITS = ("max_pages", "max_per_host")
 
@@ -85,12 +85,15 @@ class Planner:
         defaults = tuple(name for name in _PAGE_LIMITS if name not in self._given)
         plan = self._with_limits(Plan(Settings(**self._given), (), defaults=defaults, saved=merging.digests(saved)))
         plan = self._with_seeds(plan, seeds or listed or self._seeds_from(plan.settings.seeds))
-        return self._with_saved_header(plan)
+        plan = self._with_saved_logins(self._with_saved_header(plan))
+        unused = tuple(name for name in merging.SECRETS if name in saved.start and name not in self._used)
+        return replace(plan, passed_over=unused)
 
     def _based_on(self, stored: Plan, seeds: Sequence[datfiles.Seed]) -> Plan:
         """Of the file, it takes only what is never stored."""
         given, saved = self._given, self._saved
-        unstored = [name for name in ("cookies", "proxy") if name in stored.needs] + ["cluster"]
+        wanted = [name for name in stored.needs if name not in stored.passed_over]
+        unstored = [name for name in ("cookies", "proxy") if name in wanted] + ["cluster"]
         self._take([name for name in unstored if name in saved.start and name not in given])
         if given.get("sitemaps") is False:
             given.setdefault("trust_lastmod", False)
@@ -100,12 +103,11 @@ class Planner:
             plan = self._with_limits(plan)
         elif stored.limits_file and self._limits_differ(stored):
             self._warn(f"{stored.limits_file} has changed. To use it, give --limits {self.folder / stored.limits_file}")
-        if "login" in stored.needs and (logins := merging.logins_for(saved, plan.seeds)):
-            plan = replace(plan, logins=self._with_seeds(plan, logins).logins)
-            self._used.append("urls")
+        if "login" in wanted:
+            plan = self._with_saved_logins(plan)
         if seeds or given.get("seeds"):
             plan = self._with_seeds(plan, [*seeds, *(self._seeds_from(given["seeds"]) if given.get("seeds") else ())])
-        if "header" in stored.needs:
+        if "header" in wanted:
             plan = self._with_saved_header(plan)
         secrets.require_needs(plan, bool(given.get("proxy")))
         settled = [name for name, value in saved.start.items() if getattr(plan.settings, name, None) == value]
@@ -126,10 +128,16 @@ class Planner:
         if "header" in self._given or not self._saved.start.get("header"):
             return plan
         if not merging.is_for_these(self._saved, plan.seeds):
-            self._warn(f"The headers in {self._saved.path} are not sent, since a seed is not on an origin of its urls.")
+            self._warn(f"The headers in {self._saved.path} are not sent, since this crawl is of another site.")
             return plan
         self._take(["header"])
         return replace(plan, settings=replace(plan.settings, header=self._given["header"]))
+
+    def _with_saved_logins(self, plan: Plan) -> Plan:
+        logins = merging.logins_for(self._saved, plan.seeds)
+        if logins.keys() - plan.logins.keys() and "urls" not in self._used:
+            self._used.append("urls")
+        return replace(plan, logins=logins | plan.logins)
 
     @contextmanager
     def _naming_the_file(self) -> Iterator[None]:
@@ -248,7 +256,7 @@ def _matches_no_url(glob: str) -> bool:
 
 def _typed_seed(url: str) -> datfiles.Seed:
     if not isinstance(url, str):
-        raise InputError(f"A seed must be text, not {type(url).__name__}. To pass a list: start(*urls)", "seeds")
+        raise InputError(f"A seed must be text, not {type(url).__name__}. To pass a list, put a * before it.", "seeds")
     # Without this, `start seeds.dat` would look up a host of that name. Path.is_file would raise on a long URL.
     if url.lower().endswith(_LIST_SUFFIXES) and ("/" not in url or os.path.isfile(url)):  # noqa: PTH113
         raise InputError(f"{url} looks like a file, not a URL. To read seeds from it, give --seeds {url}", "seeds")

@@ -5,7 +5,6 @@ import re
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
-from string import Template
 from typing import Any
 
 from pipecrawl.errors import InputError
@@ -21,13 +20,13 @@ FILE_NAME = "pipecrawl.toml"
 WITH_VARIABLES = ("header", "proxy")
 """These may name environment variables, which are read only when the option is used."""
 
-_URLS = Option((), lambda url: datfiles.parse_seed(values.string(url)), "URL", "")
+_VARIABLE = re.compile(r"\$\$|\$\{(\w+)\}|(?<!\w)\$([A-Z_]+)\b|\$", re.ASCII)
+_URLS = Option((), lambda url: _url(url), "URL", "")
 _SECTIONS: dict[str, Options] = {
-    "start": {"urls": _URLS} | {name: option for name, option in OPTIONS.items() if not option.only_for} | DISPLAY,
+    "start": {"urls": _URLS} | OPTIONS | DISPLAY,
     "export": commands.EXPORT,
     "audit": commands.AUDIT,
 }
-_ONLY_TYPED = ("dir", "crawl", *(key_of(name) for name, option in OPTIONS.items() if option.only_for))
 # What people write by mistake, each with the way to write it in TOML.
 _HINTS = {
     r"[\u2018-\u201e]": "Use straight quotes.",
@@ -52,15 +51,8 @@ class Saved:
         value = self.start[name]
         if name not in WITH_VARIABLES:
             return value
-        variables = {key: text.strip() for key, text in os.environ.items() if text.strip()}
         try:
-            filled = [Template(text).substitute(variables) for text in (value if name == "header" else [value])]
-        except KeyError as error:
-            cause = f"names the environment variable {error.args[0]}, which is not set"
-            raise InputError(f"{self.path}: {name} {cause}. Set it, or write a plain $ as $$.", name) from None
-        except ValueError:
-            raise InputError(f"{self.path}: {name} has a stray $. Write ${{NAME}} or $$.", name) from None
-        try:
+            filled = [_VARIABLE.sub(_value_of, text) for text in (value if name == "header" else [value])]
             return OPTIONS[name].check(filled if name == "header" else filled[0])
         except ValueError as error:
             raise InputError(f"{self.path}: {name} {error}.", name) from None
@@ -97,6 +89,22 @@ def read_saved(folder: Path) -> Saved:
     return Saved(path, **sections)
 
 
+def _value_of(match: re.Match[str]) -> str:
+    if match[0] == "$$":
+        return "$"
+    if (name := match[1] or match[2]) is None:  # What follows may be the rest of a password.
+        raise ValueError("has a stray $. Write ${NAME} for an environment variable, and $$ for a dollar sign")
+    if not (text := os.environ.get(name, "").strip()):
+        raise ValueError(f"names the environment variable {name}, which is not set")
+    return text
+
+
+def _url(value: object) -> datfiles.Seed:
+    if "${" in values.string(value):
+        raise ValueError("only header and proxy take a variable, so give a login as an Authorization header")
+    return datfiles.parse_seed(str(value))
+
+
 def _parsed(path: Path) -> dict[str, Any]:
     text = decode(read_input(path, "options"))
     try:
@@ -114,7 +122,7 @@ def _parsed(path: Path) -> dict[str, Any]:
 
 def _checked(section: str, key: str, value: object, folder: Path) -> Any:
     option = _SECTIONS[section].get(key.replace("-", "_")) if "_" not in key else None
-    if option is None:
+    if option is None or option.only_for:
         raise ValueError(_why_unknown(section, key, value))
     if key == "proxy":
         return values.string(value)
@@ -136,7 +144,7 @@ def _checked(section: str, key: str, value: object, folder: Path) -> Any:
 
 def _why_unknown(section: str, key: str, value: object) -> str:
     name = key.replace("-", "_")
-    if key in _ONLY_TYPED:
+    if key in ("dir", "crawl") or ("_" not in key and name in _SECTIONS[section]):
         return "cannot be saved. Give it on the command line"
     if section == "start" and key in _SECTIONS and key != "start":
         return f"must be a section, which begins with the line [{key}]"

@@ -27,7 +27,7 @@ def require_needs(plan: Plan, has_proxy: bool) -> None:
     if "follow" in missing:
         raise InputError(
             "A follow function chose this crawl's links, and a function cannot be stored. "
-            "Pass it again to pipecrawl.crawl() in Python, as in: pipecrawl.crawl(resume=True, follow=...)",
+            "Pass it again in Python, to pipecrawl.crawl(follow=...) with resume=True or again=True.",
             "follow",
         )
     ways = {"login": "--seeds FILE with the seeds' passwords (or an Authorization --header)"}

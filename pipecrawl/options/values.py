@@ -12,6 +12,8 @@ _LONGEST_WAIT = 30 * 86400
 _SIZE = re.compile(r"(\d{1,15}(?:\.\d+)?) *(?:([kmg])i?)?b?", re.IGNORECASE | re.ASCII)
 _WHOLE = re.compile(r"\d{1,18}|\d{1,3}(?:[,_]\d{3}){1,5}", re.ASCII)
 _HEADER = re.compile(r"[\w!#$%&'*+.^`|~-]+:[\t\x20-\x7e]*", re.ASCII)
+_FILE_NAME = re.compile(r"(?:(?!=|: ).)*(?:\.[A-Za-z]{1,8}|[/\\][\w.-]{0,20})")
+"""A missing file is named in the error only if it looks like this, and so not like a cookie."""
 _COOKIE = re.compile(r"[^=;\x00-\x1f\x7f]+=[^;\x00-\x1f\x7f]*")
 
 
@@ -122,7 +124,7 @@ def cookies(value: object) -> str | Cookies:
     if isinstance(value, Cookies):
         return value
     if isinstance(value, str | os.PathLike):
-        if re.search("=|: ", path(value)) and not os.path.exists(value):  # noqa: PTH110 (Path.exists raises on a long name)
+        if not (_FILE_NAME.fullmatch(path(value)) or os.path.exists(value)):  # noqa: PTH110 (Path.exists raises on a long name)
             raise ValueError("names no file. To send the cookies themselves, give --header 'Cookie: NAME=VALUE'")
         return path(value)
     from http.cookiejar import CookieJar  # Slow to import.

@@ -90,7 +90,8 @@ class Child:
             self.tell(Halt(cause))
 
     def _watch_parent(self) -> None:
-        parent = parent_process()
-        while parent and not wait([parent.sentinel], timeout=0.5):
+        parent, first_parent = parent_process(), os.getppid()
+        # If the caller's program has forked, its child keeps the sentinel open.
+        while parent and not wait([parent.sentinel], timeout=0.2) and os.getppid() == first_parent:
             self.pulse[0] += 1
         os._exit(1)

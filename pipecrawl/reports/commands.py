@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pipecrawl.model.advice import Topic
 from pipecrawl.model.events import Advice
+from pipecrawl.options.plan import stored_settings
 from pipecrawl.store import crawls
 from pipecrawl.store.advice import of_crawl
 from pipecrawl.store.database import Database
@@ -14,6 +15,8 @@ from pipecrawl.store.database import Database
 
 def command(db: Database, crawl_id: int, *arguments: str) -> str:
     """What to type, in the current directory, to run a command on the crawl."""
+    if arguments == ("resume",) and stored_settings(crawls.find(db, crawl_id).settings).follows:
+        return "in Python, call pipecrawl.crawl(resume=True, follow=...)"
     return command_in(db.folder, crawl_id if crawl_id != crawls.find(db).id else None, *arguments)
 
 

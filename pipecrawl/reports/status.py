@@ -9,7 +9,7 @@ from pipecrawl.crawler.scope import Scope
 from pipecrawl.model.states import CHECKED, WORDS, State, Status
 from pipecrawl.model.text import counted, timestamp
 from pipecrawl.options.plan import Plan
-from pipecrawl.store import crawls, hosts, visits
+from pipecrawl.store import crawls, hosts, live, visits
 from pipecrawl.store.database import Database
 from pipecrawl.store.visits import StateCount
 from pipecrawl.web.urls import host_of
@@ -115,24 +115,26 @@ def _hosts(
         by_host[host] += by_origin.get(origin_id, ())
         if refusal:
             refusals[host] = refusal
+    has_questions = bool(live.question_keys(db, crawl.id))
     now, scope = timestamp(time.time()), Scope(plan)
     for seed in visits.seed_urls(db, crawl.id) if any(each.state is State.REDIRECTED for each in counts) else ():
         scope.join(host_of(seed))
     for host, pages, page_limit, given_up, waiting, until in hosts.of_crawl(db, crawl.id):
         states = _totals(by_host[host])
         has_work = State.QUEUED in states or any(each.with_task for each in by_host[host] if each.state not in HELD)
+        has_work |= bool(pages) and has_questions
+        checked = sum(working.get(origin_id, 0) for origin_id in {each.origin_id for each in by_host[host]})
         row_type, refusal = HostRow, refusals.get(host)
         if given_up:
             reason = given_up
         elif has_work:
             reason = _why_waiting(crawl.status, waiting, until if until and until > now else None)
         else:
-            reason = _why_stopped(states, page_limit, refusal)
+            reason = _why_stopped(states, checked, page_limit, refusal)
             # A link that is checked may redirect.
             outside = {State.NOT_ALLOWED, State.REDIRECTED} if scope.outside(host) else {State.NOT_ALLOWED}
             if states and states.keys() <= outside and not refusal:
-                checked = sum(working.get(origin_id, 0) for origin_id in {each.origin_id for each in by_host[host]})
-                row_type, reason = _OutsideHostRow, "; ".join(each.words for each in tallies(states, checked))
+                row_type = _OutsideHostRow
         left = sum(states.get(state, 0) for state in HELD)
         yield row_type(host, pages, page_limit, states.get(State.FAILED, 0), left, reason)
 
@@ -143,7 +145,7 @@ def _why_waiting(status: Status, pause: str | None, until: str | None) -> str:
     return f"waiting until {until[11:19]} UTC: {pause}" if pause and until else "being crawled"
 
 
-def _why_stopped(states: dict[State, int], page_limit: int | None, refusal: str | None) -> str:
+def _why_stopped(states: dict[State, int], working: int, page_limit: int | None, refusal: str | None) -> str:
     if State.HOST_LIMIT in states:
         return f"reached its limit of {counted(page_limit or 0, 'page')}"
     if State.TOTAL_LIMIT in states:
@@ -152,4 +154,4 @@ def _why_stopped(states: dict[State, int], page_limit: int | None, refusal: str 
         return refusal
     if State.CRAWLED in states:
         return "reached the hop limit" if State.HOP_LIMIT in states else "nothing left to crawl"
-    return ", ".join(WORDS[state] for state in states) or "nothing to crawl"
+    return ", ".join(each.words for each in tallies(states, working)) or "nothing to crawl"

@@ -69,7 +69,7 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
     else:
         advice.append(f"To go on: {command(db, crawl_id, 'resume')}")
     lines += advice
-    if advice and plan.settings.follows:
+    if advice and finished and plan.settings.follows:
         lines.append("Its links were chosen by a function, so resume it in Python: crawl(resume=True, follow=...)")
     if advice and set(plan.needs) - {"follow"}:
         lines.append("With resume, give the headers, cookies or passwords again, unless pipecrawl.toml does.")

@@ -13,9 +13,10 @@ from typing import Any, NamedTuple
 from pipecrawl.api.progress import WARNINGS_TO_STDOUT
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.options import datfiles
+from pipecrawl.options.datfiles import LIMITS_FILE, SEEDS_FILE
 from pipecrawl.options.definition import flag_of, opposite_of
 from pipecrawl.options.plan import Plan
-from pipecrawl.options.planning import LIMITS_FILE, SEEDS_FILE, Planner
+from pipecrawl.options.planning import Planner
 from pipecrawl.options.saved import read_saved
 from pipecrawl.pipeline.messages import GRACE
 from pipecrawl.store import crawls, database, lock

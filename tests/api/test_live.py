@@ -76,11 +76,52 @@ def test_an_exception_stops_the_crawl_and_keeps_its_traceback(live, work, site, 
             place == "loop" and fail()
     assert traceback.extract_tb(caught.tb)[-1].name == "fail" and caught.value.__context__ is None
     assert statuses(work) == ["interrupted"] and not is_busy(work.path)
+    assert [row["reason"] for row in pipecrawl.open(work.path).status()] == ["the crawl was interrupted"]
     with pytest.raises(pipecrawl.InputError, match="follow"):
         live(resume=True)
     assert [page.url for page in live(resume=True, follow=lambda link: link.target != site / "1")] == [
         site / n for n in "02"
     ]
+
+
+def test_a_failed_comprehension_does_not_keep_the_folder_from_the_next_crawl(live, work, new_site):
+    home = new_site(latency=0.05).hub(20)
+    with pytest.raises(ZeroDivisionError) as kept:
+        list(1 / 0 for _ in live(home))  # noqa: C400
+    with live(resume=True) as pages:
+        assert next(pages).url != home
+    assert kept.tb and not is_busy(work.path) and statuses(work) == ["interrupted"] and list(pages) == []
+
+
+def test_another_thread_may_close_it(live, work, site):
+    pages = live(site.hub(3), delay=0.5)
+    next(pages)
+    threading.Timer(0.1, pages.close).start()
+    assert list(pages) == [] and statuses(work) == ["interrupted"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_the_workers_die_with_a_program_that_has_forked(work, site):
+    script = f"""import os, time, pipecrawl
+for page in pipecrawl.crawl({site.hub(9)!r}, delay=1):
+    if helper := os.fork():
+        print(helper, flush=True)
+    time.sleep(60)"""
+    process = work.launch(program=["-c", script])
+    helper = psutil.Process(int(process.stdout.readline()))
+    workers = [each for each in process.children() if "spawn_main" in " ".join(each.cmdline())]
+    process.kill()
+    try:
+        assert workers and eventually(lambda: all(map(has_ended, workers)), 10)
+    finally:
+        helper.kill()
+
+
+def has_ended(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
 
 
 def test_it_outlives_storage(live, work, site):
@@ -162,7 +203,9 @@ def test_the_stored_pages_come_before_the_error(live, site):
     assert seen == [site / ""]
 
 
-@pytest.mark.parametrize("options", [{"depth": 1}, {"follow": "next"}, {"resume": True}, {"crawl": 1}, {"again": True}])
+@pytest.mark.parametrize(
+    "options", [{"depth": 1}, {"follow": "next"}, {"log": True}, {"resume": True}, {"crawl": 1}, {"again": True}]
+)
 def test_a_mistake_raises_at_the_call(tmp_path, options):
     with pytest.raises(pipecrawl.InputError):
         pipecrawl.crawl("http://127.0.0.1:1/", dir=tmp_path, **options)

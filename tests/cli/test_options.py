@@ -49,6 +49,11 @@ def test_a_wrong_option_gets_the_right_suggestion_or_none(wrong, meant):
     assert printed("start", wrong, "2").rstrip().endswith(f"Did you mean '{meant}'?" if meant else f"'{wrong}'.")
 
 
+def test_the_advice_fits_the_command():
+    assert "'--output'?" in printed("export", "--out", "x") and "'--dir'?" in printed("start", "--out", "x")
+    assert "is an option of resume" in printed("start", "--retry-failed")
+
+
 @pytest.mark.parametrize("header", ["Authorization: Bearer s3cret", "X-Key: s3cret", "Cookie: id=s3cret.1"])
 @pytest.mark.parametrize("command", ["start", "resume"])
 def test_a_header_without_quotes_is_refused_and_not_repeated(command, header):

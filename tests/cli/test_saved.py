@@ -42,3 +42,11 @@ def test_audit_takes_its_section_and_a_new_baseline_wins_over_the_saved_one(run,
     save('[audit]\nfail-on = "warning"\nbaseline = "known.txt"')
     run("audit", "--save-baseline", str(tmp_path / "known.txt"))
     assert "in the baseline" in run("audit", expect=1).stderr
+
+
+def test_a_saved_output_without_a_telling_name_keeps_its_format_too(run, save, tmp_path):
+    (tmp_path / "docs").mkdir()
+    save('[export]\noutput = "docs"\n[audit]\noutput = "report.txt"\nfail-on = "never"')
+    assert run("export", "--format", "jsonl").stdout and run("audit", "--format", "json", expect=1).stdout
+    assert not (tmp_path / "report.txt").exists()
+    assert "never overwritten" in run("export", "--format", "csv", "-o", f"{tmp_path}/pipecrawl.toml", expect=2).stderr

@@ -17,6 +17,7 @@ def is_next(link):
         '<a href="/2">2</a> <a href="/2">Next</a>',
         '<a href="/2">2</a> <a href="2#list" rel=next>More</a>',
         '<link rel=next href="/2"><a href="/2">2</a>',
+        '<a href="/2#list">2</a> <a href="/2#list">Next</a>',
         '<link rel=next href="/2">',
     ],
 )
@@ -27,8 +28,8 @@ def test_a_next_link_is_seen_though_another_leads_to_the_same_page(web, body, pa
     assert sorted(short(link.target) for link in pipecrawl.open(web.folder).links()) == ["/2", "/3"]
 
 
-def test_it_is_asked_about_links_and_entries_but_not_about_seeds_redirects_assets_or_sections(web):
-    body = '<a href="/old">Old</a><a href="/old">Old</a><a href="/old#part">Part</a><img src="/i.png">'
+def test_it_is_asked_about_links_and_entries_but_not_about_seeds_redirects_or_assets(web):
+    body = '<a href="/old">Old</a><a href="/old">Old</a><img src="/i.png">'
     web.routes = {"/": Answer(body), "/old": moved("/new"), "/new": page(), "/i.png": 200}
     web.routes["/sitemap.xml"], asked = urlset("/listed"), []
     web.start(sitemaps=True, check_links=True, follow=lambda link: asked.append(link) or link.kind == "link")
@@ -37,6 +38,12 @@ def test_it_is_asked_about_links_and_entries_but_not_about_seeds_redirects_asset
         pipecrawl.Link(f"{HOME}/", f"{HOME}/listed", "", "", "sitemap"),
     ]
     assert web.pages == {"/", "/new"} and "/i.png" in web.asked and web.reasons["/listed"] == "not_accepted"
+
+
+def test_it_is_asked_about_only_the_first_few_sections_of_a_page(web):
+    web.routes, asked = {"/": Answer("".join(f'<a href="/a#{n}">{n}</a>' for n in range(99)))}, []
+    web.start(follow=lambda link: asked.append(link.text))
+    assert asked == ["0", "1", "2", "3"]
 
 
 def test_other_rules_still_apply_and_lifting_them_frees_no_refused_link(web):

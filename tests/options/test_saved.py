@@ -88,7 +88,10 @@ def test_a_file_saved_on_windows_reads_as_a_clean_one(save, start, encoding, end
         pytest.param("#" * 2**21, "over 1 MB", id="large"),
         ("urls = 'a.example'\ntrust-lastmod = true", "trust-lastmod: --trust-lastmod reads its dates from sitemaps"),
         ("urls = 'a.example'\nheader = 'A: $PIPECRAWL_UNSET'", "PIPECRAWL_UNSET, which is not set"),
-        ("urls = 'a.example'\nheader = 'A: 5$'", "stray $"),
+        ("urls = 'a.example'\nheader = 'A: pa$SWORD'", "stray $"),
+        ("urls = 'http://me:${PW}@a.example'", "only header and proxy take a variable"),
+        ("[header]\nA = 'b'\nhtml-only = true", "header needs text for each name"),
+        ("[audit]\nsave-baseline = 'known.txt'", "cannot be saved"),
     ],
 )
 def test_a_mistake_names_the_file_the_place_and_the_cause(save, start, text, words):
@@ -143,6 +146,22 @@ def test_a_secret_that_is_written_out_draws_a_warning(save, start, resume, line,
     plan = start(*[SITE] * ("urls" not in line))
     assert ("hold a secret" in start.said) == is_secret and "s3cret" not in start.said + plan.to_json()
     assert resume(plan).needs == plan.needs
+
+
+def test_a_saved_header_is_for_the_seeds_file_s_site_and_joins_no_crawl_midway(save, start, resume, tmp_path):
+    (tmp_path / "seeds.dat").write_text(SITE)
+    anonymous = start()
+    save("header = 'A: b'")
+    assert (start().settings.header, start(f"{SITE}x").settings.header) == (("A: b",), ("A: b",))
+    assert start(OTHER).settings.header == () and "not sent" in start.said
+    assert resume(anonymous).settings.header == () and "has changed (header)" in resume.said
+    with pytest.raises(InputError, match="Give again: --header"):
+        resume(start(header="C: d"))
+
+
+def test_a_saved_login_goes_with_any_seed_of_its_origin(save, start):
+    save("urls = 'http://me:pw@a.example/'")
+    assert (start(f"{SITE}x").logins, start(OTHER).logins) == ({"http://a.example": "me:pw"}, {})
 
 
 def test_resume_keeps_its_settings_and_tells_of_an_edit(save, start, resume):

@@ -55,3 +55,12 @@ def test_no_error_repeats_a_secret(tmp_path, value):
         except pipecrawl.InputError as error:
             errors.append("".join(traceback.format_exception(error)))
     assert len(errors) > 30 and [each for each in errors if "s3cret" in each] == []
+
+
+@pytest.mark.parametrize("arguments", [{"cookies": "s3cret"}, {"cookies": "eyJ.s3cret.a1b2c3d4e5"}, {}])
+def test_nor_one_that_was_taken_for_a_file_or_a_seed(tmp_path, arguments):
+    with pytest.raises(pipecrawl.InputError) as caught:
+        pipecrawl.crawl("http://127.0.0.1:1/", "Authorization: Bearer s3cret", dir=tmp_path, **arguments)
+    assert "s3cret" not in str(caught.value)
+    with pytest.raises(pipecrawl.InputError, match=r"cookies\.txt"):
+        pipecrawl.crawl("http://127.0.0.1:1/", dir=tmp_path, cookies=tmp_path / "cookies.txt")

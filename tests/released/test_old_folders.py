@@ -47,7 +47,7 @@ def without_checks(status):
     """That format's `status` said "given up" twice, and did not tell which outside links were checked and work."""
     status = status.replace("given up: the host was given up", "the host was given up")
     words = r"(?:[\d,]+ )?(?:outside the scope|checked, works)"
-    return re.sub(r"-{2,}\n", "--\n", re.sub(rf"{words}(?:; {words})?", "outside", status))
+    return re.sub(r"-{2,}\n", "--\n", re.sub(rf"{words}(?:[;,] {words})?", "outside", status))
 
 
 def assert_reads_as_recorded(folder, recorded):
