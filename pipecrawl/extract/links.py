@@ -19,7 +19,7 @@ from pipecrawl.web import urls
 MAX_LINKS = 200_000
 MAX_TEXT = 200
 MAX_TITLE = 500
-_MOST_SECTIONS = 4
+_MOST_SECTIONS = 3
 
 LINK_TAGS = ("a", "area", "frame", "iframe", "meta")
 
@@ -137,12 +137,13 @@ def collect(
         if tag in ("a", "area"):
             if (href := attribute("href")) is None:
                 continue
+            count = len(links)
             if routes or (href[: href.find("#") + 1] or href) not in settled:
                 if tag == "a":
                     add(href, _LINK, attribute("rel") or "", node)
                 else:
                     add(href, _LINK, attribute("rel") or "", None, attribute("alt") or "")
-            if with_repeats and tag == "a":
+            if with_repeats and tag == "a" and len(links) == count:
                 repeat_anchor(href, attribute("rel") or "", node)
         elif tag == "meta" and directives.is_for(robot, attribute("name")):
             nofollow = nofollow or directives.says("nofollow", attribute("content") or "")

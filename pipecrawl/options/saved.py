@@ -30,6 +30,7 @@ _SECTIONS: dict[str, Options] = {
 # What people write by mistake, each with the way to write it in TOML.
 _HINTS = {
     r"[\u2018-\u201e]": "Use straight quotes.",
+    r"[\xa0\u200b]": "The line holds a no-break or invisible space, as after copying from a web page. Type it anew.",
     r'"[^"]*\\': "Put text with a backslash in single quotes.",
     r"=\s*(?:True|False|TRUE|FALSE|yes|no|on|off)\b": "A flag is true or false, in lower case.",
     r"^[^=]*$|^\s*[\w-]+\s*:": 'Each line is key = value, as in same-host = true or exclude = ["*.pdf"].',
@@ -106,7 +107,7 @@ def _url(value: object) -> datfiles.Seed:
 
 
 def _parsed(path: Path) -> dict[str, Any]:
-    text = decode(read_input(path, "options"))
+    text = re.sub("\r\n?", "\n", decode(read_input(path, "options")))
     try:
         return tomllib.loads(text)
     except RecursionError:

@@ -44,7 +44,7 @@ def resume(tmp_path):
     return resume
 
 
-@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_a_file_saved_on_windows_reads_as_a_clean_one(save, start, encoding, ending):
     save(CLEAN.replace("\n", ending), encoding)
@@ -82,6 +82,7 @@ def test_a_file_saved_on_windows_reads_as_a_clean_one(save, start, encoding, end
         ("same-host = True", "lower case"),
         ("max-pages = none", "Text needs quotes"),
         ("urls = [\u201ca.example\u201d]", "straight quotes"),
+        ("same-host =\xa0true", "no-break"),
         ("same-host: true", "key = value"),
         ("exclude = 'a'\nexclude = 'b'\n", "only once"),
         pytest.param("a = " + "[" * 5000, "nest too deeply", id="deep"),
