@@ -92,8 +92,11 @@ class LivePages:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        """Only here can an exception be told from `break`. The page that it struck is yielded again on resuming."""
         self.close()
+        if failure and self._crawl.reader:
+            self._crawl.reader.put_back()
 
     def __iter__(self) -> Iterator[Page]:
         """A loop gets a generator of its own. That ends with the loop, even if a variable still holds this object."""
@@ -136,6 +139,7 @@ class _Crawl:
     """None until a new crawl has begun."""
     summary: Summary | None = None
     caller: Caller = field(default_factory=Caller)
+    reader: "_Reader | None" = None
 
     def pages(self) -> Generator[Page, None, None]:
         caller = self.caller = Caller()
@@ -151,7 +155,8 @@ class _Crawl:
         with caller.running(supervise):
             caller.wait_for_news()
             if caller.crawl_id is not None:
-                yield from _Reader(self.folder, caller.crawl_id, self.follow, caller).pages()
+                self.reader = _Reader(self.folder, caller.crawl_id, self.follow, caller)
+                yield from self.reader.pages()
         if errors:
             raise errors[0]
 
@@ -165,6 +170,13 @@ class _Reader:
     _answered: set[QuestionKey] = field(default_factory=set)
     """The questions that are still stored, though `_storage` has their answers."""
     _storage: Worker | None = None
+    _before_last: int | None = None
+    """The bookmark's place before the page on which the loop was left, if it was left."""
+
+    def put_back(self) -> None:
+        if self._before_last is not None:
+            with closing(live.Bookmark(self.folder, self.crawl_id)) as bookmark:
+                bookmark.move_to(min(bookmark.page_id, self._before_last))
 
     def pages(self) -> Iterator[Page]:
         with closing(live.Bookmark(self.folder, self.crawl_id)) as bookmark:
@@ -175,6 +187,9 @@ class _Reader:
                 for page_id, page in pages:
                     try:
                         yield page
+                    except GeneratorExit:
+                        self._before_last = bookmark.page_id
+                        raise
                     finally:
                         bookmark.move_to(page_id)
                     self._ask(page.url, questions.pop(page.url, {}))

@@ -3,8 +3,7 @@
 import os
 import ssl
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,7 +18,8 @@ from pipecrawl.options.files import read_input
 from pipecrawl.options.plan import Plan
 from pipecrawl.options.proxies import Proxies
 from pipecrawl.options.saved import Saved, read_saved
-from pipecrawl.options.settings import DISPLAY, OPTIONS, Settings
+from pipecrawl.options.saved_start import SavedStart
+from pipecrawl.options.settings import OPTIONS, Settings
 from pipecrawl.web.cookies import read_cookie_file, why_unused
 from pipecrawl.web.urls import host_of, normalize, origin_of
 
@@ -39,21 +39,18 @@ class Planner:
         self._given["follows"] = follows
         self.repeats: bool = self._given.pop("again", False)
         """Whether a new crawl is to repeat the latest one."""
-        self._saved = saved or read_saved(folder)
-        self._used: list[str] = []
-        """The options that have been taken from the file."""
+        self._saved = SavedStart(saved or read_saved(folder), self.notes)
 
     def new(self, urls: Sequence[str], latest: Plan | None = None) -> Plan:
         """`latest` is the plan that --again repeats."""
         self._refuse_others("start")
         if urls and (self._given.get("seeds") or latest):
             raise InputError(f"Give either URLs or {'--again' if latest else '--seeds'}, not both.", "seeds")
-        with self._naming_the_file():
+        with self._saved.reporting():
             plan = self._based_on(latest, ()) if latest else self._from_scratch(list(map(_typed_seed, urls)))
-            settings = plan.settings
-            if plan.limits or settings.max_hops is not None or settings.same_host or settings.same_site:
+            if _has_scope(plan) and not (latest and _has_scope(latest)):
                 lifted: dict[str, Any] = dict.fromkeys(plan.defaults)
-                plan = replace(plan, settings=replace(settings, **lifted), defaults=())
+                plan = replace(plan, settings=replace(plan.settings, **lifted), defaults=())
             return self._checked(plan)
 
     def continued(self, stored: Plan, urls: Sequence[str] = ()) -> Plan:
@@ -63,7 +60,7 @@ class Planner:
             raise InputError(
                 "--strip-param is fixed for the life of a crawl. Begin a new one with start.", "strip_param"
             )
-        with self._naming_the_file():
+        with self._saved.reporting():
             return self._checked(self._based_on(stored, list(map(_typed_seed, urls))))
 
     def _refuse_others(self, command: str) -> None:
@@ -72,29 +69,17 @@ class Planner:
                 raise InputError(f"{flag_of(name)} is an option of {option.only_for}.", name)
 
     def _from_scratch(self, seeds: Sequence[datfiles.Seed]) -> Plan:
-        saved = self._saved
-        overruled = merging.overruled(self._given) | ({"urls", "seeds"} if seeds else set())
-        names = [name for name in saved.start if name not in overruled and name not in (*DISPLAY, "header")]
-        self._take(names)
-        if "urls" in names and "seeds" in names:
-            raise InputError(f"{saved.path} has both urls and seeds. Keep one.", "seeds")
-        if (listed := self._given.pop("urls", ())) and (self.folder / SEEDS_FILE).exists():
-            self._warn(f"{self.folder / SEEDS_FILE} is not read, because {saved.path} has urls.")
-        if not saved.path.exists() and (misnamed := Path(f"{saved.path}.txt")).exists():
-            self._warn(f"{misnamed} is not read. Rename it to {saved.path.name}.")
-        defaults = tuple(name for name in _PAGE_LIMITS if name not in self._given)
-        plan = self._with_limits(Plan(Settings(**self._given), (), defaults=defaults, saved=merging.digests(saved)))
-        plan = self._with_seeds(plan, seeds or listed or self._seeds_from(plan.settings.seeds))
-        plan = self._with_saved_logins(self._with_saved_header(plan))
-        unused = tuple(name for name in merging.SECRETS if name in saved.start and name not in self._used)
-        return replace(plan, passed_over=unused)
+        given, saved = self._given, self._saved
+        given |= saved.for_new_crawl(merging.overruled(given) | ({"urls", "seeds"} if seeds else set()))
+        listed, defaults = given.pop("urls", ()), tuple(name for name in _PAGE_LIMITS if name not in given)
+        plan = self._with_limits(Plan(Settings(**given), (), defaults=defaults))
+        plan = saved.with_logins(self._with_seeds(plan, seeds or listed or self._seeds_from(plan.settings.seeds)))
+        return saved.remembered_in(plan if "header" in given else saved.with_header(plan))
 
     def _based_on(self, stored: Plan, seeds: Sequence[datfiles.Seed]) -> Plan:
-        """Of the file, it takes only what is never stored."""
         given, saved = self._given, self._saved
         wanted = [name for name in stored.needs if name not in stored.passed_over]
-        unstored = [name for name in ("cookies", "proxy") if name in wanted] + ["cluster"]
-        self._take([name for name in unstored if name in saved.start and name not in given])
+        given |= saved.for_stored_crawl(wanted, given)
         if given.get("sitemaps") is False:
             given.setdefault("trust_lastmod", False)
         defaults = tuple(name for name in stored.defaults if name not in given)
@@ -104,54 +89,16 @@ class Planner:
         elif stored.limits_file and self._limits_differ(stored):
             self._warn(f"{stored.limits_file} has changed. To use it, give --limits {self.folder / stored.limits_file}")
         if "login" in wanted:
-            plan = self._with_saved_logins(plan)
+            plan = saved.with_logins(plan)
         if seeds or given.get("seeds"):
             plan = self._with_seeds(plan, [*seeds, *(self._seeds_from(given["seeds"]) if given.get("seeds") else ())])
-        if "header" in wanted:
-            plan = self._with_saved_header(plan)
+        if "header" in wanted and "header" not in given:
+            plan = saved.with_header(plan)
         secrets.require_needs(plan, bool(given.get("proxy")))
-        settled = [name for name, value in saved.start.items() if getattr(plan.settings, name, None) == value]
-        if saved.start and (edited := merging.edited_keys(saved, stored.saved, [*settled, *given])):
-            self._warn(
-                f"{saved.path} has changed ({', '.join(edited)}), but the crawl's stored settings apply. "
-                "Give a new value on the command line, or begin a new crawl with a plain start."
-            )
-        if _is_endless(plan) and not _is_endless(stored) and "max_pages" not in given:
+        saved.warn_of_edits(plan, given)
+        if _has_scope(stored) and not (_has_scope(plan) or plan.settings.max_pages or "max_pages" in given):
             self._warn("No limit is left, so the crawl may never end. To set one, give --max-pages N")
         return plan
-
-    def _take(self, names: list[str]) -> None:
-        self._used += names
-        self._given |= {name: self._saved.expanded(name) for name in names}
-
-    def _with_saved_header(self, plan: Plan) -> Plan:
-        if "header" in self._given or not self._saved.start.get("header"):
-            return plan
-        if not merging.is_for_these(self._saved, plan.seeds):
-            self._warn(f"The headers in {self._saved.path} are not sent, since this crawl is of another site.")
-            return plan
-        self._take(["header"])
-        return replace(plan, settings=replace(plan.settings, header=self._given["header"]))
-
-    def _with_saved_logins(self, plan: Plan) -> Plan:
-        logins = merging.logins_for(self._saved, plan.seeds)
-        if logins.keys() - plan.logins.keys() and "urls" not in self._used:
-            self._used.append("urls")
-        return replace(plan, logins=logins | plan.logins)
-
-    @contextmanager
-    def _naming_the_file(self) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            raise (self._saved.blamed(error) if error.option in self._used else error) from None
-        for key in filter(self._used.__contains__, merging.written_secrets(self._saved)):
-            self._warn(
-                f"{self._saved.path} seems to hold a secret in {key}. Keep it in an environment variable, "
-                'as in: header = ["Authorization: Bearer ${TOKEN}"]'
-            )
-        if self._used:
-            self.notes.insert(0, Note(self._saved.notice(self._used), despite_quiet=True))
 
     def _with_seeds(self, plan: Plan, seeds: Sequence[datfiles.Seed]) -> Plan:
         strip, routes = plan.settings.strip_param, plan.settings.renders
@@ -238,10 +185,10 @@ class Planner:
         self.notes += [Note(text, warning=True) for text in warnings]
 
 
-def _is_endless(plan: Plan) -> bool:
+def _has_scope(plan: Plan) -> bool:
+    """Whether something other than a number of pages bounds the crawl."""
     settings = plan.settings
-    has_number = settings.max_pages is not None or settings.max_hops is not None
-    return not (has_number or plan.limits or settings.same_host or settings.same_site)
+    return bool(plan.limits) or settings.max_hops is not None or settings.same_host or settings.same_site
 
 
 def _above_default(settings: Settings, name: str) -> bool:

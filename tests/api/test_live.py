@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 import traceback
+from contextlib import suppress
 from functools import partial
 from itertools import islice
 
@@ -91,6 +92,17 @@ def test_a_failed_comprehension_does_not_keep_the_folder_from_the_next_crawl(liv
     with live(resume=True) as pages:
         assert next(pages).url != home
     assert kept.tb and not is_busy(work.path) and statuses(work) == ["interrupted"] and list(pages) == []
+
+
+@pytest.mark.parametrize("fails", [True, False])
+def test_within_with_only_an_exception_brings_its_page_again(live, site, fails):
+    with suppress(KeyError), live(site.hub(2)) as pages:
+        for page in pages:
+            if page.url == site / "0":
+                if fails:
+                    raise KeyError
+                break
+    assert [page.url for page in live(resume=True)] == [site / "0"] * fails + [site / "1"]
 
 
 def test_another_thread_may_close_it(live, work, site):

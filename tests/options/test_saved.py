@@ -186,6 +186,10 @@ def test_again_repeats_the_plan_and_takes_changes(start):
         start(SITE, latest=first)
 
 
+def test_again_keeps_default_limits_that_a_resume_has_kept(start, resume):
+    assert start(latest=resume(start(SITE), same_host=True)).settings.max_pages == 100
+
+
 def test_switching_off_the_last_bound_draws_a_warning(start, resume):
     resume(start(SITE, same_host=True), same_host=False)
     assert "may never end" in resume.said
