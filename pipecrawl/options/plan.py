@@ -45,6 +45,8 @@ class Plan:
     """A digest of each option in pipecrawl.toml, as it stood when the crawl began."""
     passed_over: tuple[str, ...] = ()
     """The secrets that the file had then, and that the crawl did not use. `resume` must not take them either."""
+    has_checked: bool = False
+    """Whether --check-links or --assets was switched off on resuming, so that some URLs may have been checked."""
     logins: dict[str, str] = field(default_factory=dict, repr=False)
     """`user:password` by origin. Never stored."""
     cookies: str = field(default="", repr=False)
@@ -61,6 +63,7 @@ class Plan:
             "_needs": self.needs,
         }
         private |= {"_saved": self.saved, "_passed_over": self.passed_over} if self.saved else {}
+        private |= {"_has_checked": True} if self.has_checked else {}
         return json.dumps({"seeds": self.seeds, "limits": self.limits, **stored, **private})
 
     @classmethod
@@ -75,6 +78,7 @@ class Plan:
             stored["_needs"],
             stored.get("_saved", {}),
             stored.get("_passed_over", ()),
+            stored.get("_has_checked", False),
         )
 
     @property

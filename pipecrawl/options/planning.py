@@ -61,7 +61,9 @@ class Planner:
                 "--strip-param is fixed for the life of a crawl. Begin a new one with start.", "strip_param"
             )
         with self._saved.reporting():
-            return self._checked(self._based_on(stored, list(map(_typed_seed, urls))))
+            plan = self._checked(self._based_on(stored, list(map(_typed_seed, urls))))
+        stops_checking = stored.settings.finds_assets and not plan.settings.finds_assets
+        return replace(plan, has_checked=True) if stops_checking else plan
 
     def _refuse_others(self, command: str) -> None:
         for name, option in OPTIONS.items():

@@ -80,7 +80,7 @@ def tallies(states: dict[State, int], working: int) -> list[Tally]:
 
 def count_working(db: Database, crawl_id: int, plan: Plan) -> dict[int, int]:
     """By the origin's id. The count reads every outside URL, so it is left out for a crawl that checks none."""
-    return visits.count_working(db, crawl_id) if plan.settings.finds_assets else {}
+    return visits.count_working(db, crawl_id) if plan.settings.finds_assets or plan.has_checked else {}
 
 
 def overview(db: Database, crawl_id: int) -> Overview:

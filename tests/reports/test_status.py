@@ -69,3 +69,12 @@ def test_outside_links_that_were_checked_are_told_apart_and_their_hosts_only_cou
     assert f"  (DOMAIN NOT ALLOWED) {outside[0]}" in folder.report()
     visitor = Visitor(tmp_path)
     assert all("checked, works" in visitor.get(path).text for path in ("/watch", "/urls", f"/url?url={outside[0]}"))
+
+
+def test_links_that_were_checked_stay_so_when_the_checks_are_switched_off(tmp_path):
+    web = ScriptedWeb(tmp_path)
+    web.routes = {"/": page("http://fine.example/"), "fine.example": 200}
+    web.start(same_host=True, check_links=True)
+    for options in ({"check_links": False}, {}):
+        web.resume(**options)
+        assert "1 checked, works" in web.summary and reasons(tmp_path)["fine"] == "checked, works"

@@ -1,7 +1,6 @@
-from types import SimpleNamespace
-
 import pytest
 
+from pipecrawl.options.plan import Plan
 from pipecrawl.options.settings import Settings
 from pipecrawl.reports.summary import summarize
 from pipecrawl.store.database import open_reader
@@ -9,7 +8,7 @@ from tests.support.sketch import Sketch, To, short
 
 
 def summary(sketch, finished=True, needs=(), **settings):
-    plan = SimpleNamespace(settings=Settings(**settings), needs=needs, limits={})
+    plan = Plan(Settings(**settings), (), needs=tuple(needs))
     with open_reader(sketch.path) as db:
         return short(str(summarize(db, sketch.number, plan, finished, 1.0)))
 
