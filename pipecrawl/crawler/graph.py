@@ -1,7 +1,7 @@
 """The crawl's URLs and the ways between them. Seeds, links, redirects and sitemap entries all come in through here.
 
 Always true:
-- A visit's state changes only in `settle`, which keeps the scheduler's queues in step with it.
+- Once a visit has its first state, that changes only in `settle`, which keeps the scheduler's queues in step with it.
 - A visit's role and hops are those of the best way found so far. A better way is passed on to all that lies behind.
 """
 
@@ -12,6 +12,7 @@ from pipecrawl.crawler.advisor import NOTEWORTHY, Advisor
 from pipecrawl.crawler.judge import RulesCache, judge
 from pipecrawl.crawler.records import Records
 from pipecrawl.crawler.scope import Scope
+from pipecrawl.crawler.siblings import Siblings
 from pipecrawl.crawler.traps import LinkRules, Traps, twins
 from pipecrawl.model.questions import UNACCEPTED, OpenLink
 from pipecrawl.model.reasons import Reason
@@ -30,8 +31,8 @@ _FINAL = (State.CRAWLED, State.REDIRECTED, State.FAILED)
 """No later link or setting changes these states."""
 OPEN = (State.QUEUED, State.NOT_ALLOWED, State.EXCLUDED, State.ROBOTS, State.HOP_LIMIT)
 _OTHER_SPELLING_MAY_WORK = (403, 404, 410)
-_ROLES = {kind.value: Role.ASSET if kind is Kind.ASSET else Role.PAGE for kind in Kind}
 _NO_INLINK = (Kind.ASSET, Kind.SITEMAP)
+_PAGE, _QUEUED, _ASSET = Role.PAGE, State.QUEUED, Kind.ASSET.value  # Python 3.11 is slow to find an enum's member.
 
 
 class LinkGraph:
@@ -72,7 +73,9 @@ class LinkGraph:
         """
         visit = self._records.look_up([url]).get(url)
         if visit is None:
-            visit = self._new_visit(url, spelling, role, hops, via)
+            origin = self._scheduler.origin(origin_of(url))
+            is_outside = self._scope.outside(origin.host.name, hops == 0 and role is Role.PAGE) is not None
+            visit = self._new_visit(url, spelling, origin, is_outside, role, hops, via)
             visit.redirects, visit.sitemap_of, visit.marks = redirects, sitemap_of, marks
             visit.empty_days = via.empty_days if via else 0
             return self._enter(visit)
@@ -92,23 +95,33 @@ class LinkGraph:
         host = origins[source.origin_id].host
         credited: set[Visit] = set()
         rows: dict[tuple[str, str], LinkRow] = {}
+        groups: dict[tuple[str, Role, str], Siblings] = {}
         follows, question = self._settings.follows, list[OpenLink]()
         for number, (url, spelling, kind, text, rel) in enumerate(links, position):
-            role = _ROLES[kind]
-            if obey and role is Role.PAGE and (nofollow or "nofollow" in rel.replace(",", " ").split()):
+            role, marks = _PAGE, 0
+            if kind == _ASSET:
+                role, marks = Role.ASSET, _asset_marks(url, rel)
+            elif obey and (nofollow or "nofollow" in rel.replace(",", " ").split()):
                 role = Role.NOFOLLOW
-            marks = _asset_marks(url, rel) if role is Role.ASSET else 0
-            stored_role = if_accepted = int(role)
+            stored_role = if_accepted = role._value_
             if follows and not marks:
                 role, stored_role = Role.NOFOLLOW, UNACCEPTED
             visit = known.get(url)
             if visit is None:
-                visit = self._new_visit(url, spelling, role, hops, source)
+                if (siblings := groups.get(key := (origin_of(url), role, kind))) is None:
+                    origin = self._scheduler.origin(key[0])
+                    inlinks = int(origin.host is not host and kind not in _NO_INLINK)
+                    siblings = groups[key] = Siblings(origin, inlinks, self._scope, self._rules)
+                visit = self._new_visit(url, spelling, siblings.origin, siblings.is_outside, role, hops, source)
+                if siblings.inlinks:
+                    visit.own_inlinks = visit.inlinks = visit.weight = 1
+                    credited.add(visit)
                 if marks:
                     visit.marks, visit.trap = marks, self._traps.of_asset(marks, source)
-                elif rules:
+                elif rules and (rules.may_hold_any or visit.twin_key):
                     rules.judge_new(visit, text)
-                if self._enter(visit).state is State.QUEUED:
+                self._enter_among(siblings, visit)
+                if visit.state is _QUEUED:
                     queued.append(url)
             else:
                 if marks:
@@ -120,16 +133,16 @@ class LinkGraph:
                     and (hops < visit.hops or spelling != url or visit.spellings)
                 ):
                     self._revisit(visit, spelling, role, hops, source)
+                if origins[visit.origin_id].host is not host and kind not in _NO_INLINK and visit not in credited:
+                    credited.add(visit)
+                    visit.own_inlinks += 1
+                    self._records.save(visit)
+                    self.credit(visit, visit.own_inlinks)
             if stored_role == UNACCEPTED:
                 question.append((url, text, rel, kind, visit.url_id, if_accepted))
             row = (source.url_id, visit.url_id, kind, number, stored_role, text, rel)
             if stored_role < rows.setdefault((url, kind), row)[4]:  # Of two spellings, the followed one counts.
                 rows[url, kind] = row
-            if origins[visit.origin_id].host is not host and kind not in _NO_INLINK and visit not in credited:
-                credited.add(visit)
-                visit.own_inlinks += 1
-                self._records.save(visit)
-                self.credit(visit, visit.own_inlinks)
         self._records.add_links(source, rows.values())
         if question:
             self._records.open_question((source.url_id, position), question)
@@ -255,14 +268,34 @@ class LinkGraph:
         landed, self._landed = self._landed, set()
         return sorted(map(self._records.visit, landed), key=lambda visit: visit.found)
 
-    def _new_visit(self, url: str, spelling: str, role: Role, hops: int, via: Visit | None) -> Visit:
-        origin = self._scheduler.origin(origin_of(url))
+    def _new_visit(
+        self, url: str, spelling: str, origin: Origin, is_outside: bool, role: Role, hops: int, via: Visit | None
+    ) -> Visit:
         visit = self._records.new_visit(url, origin.id)
         visit.role, visit.hops, visit.via_id = role, hops, via.url_id if via else None
-        visit.keep_only(spelling)
-        if not self._scope.outside(origin.host.name, visit.is_seed):
+        if spelling != url:
+            visit.keep_only(spelling)
+        if not is_outside:
             visit.twin_key = twins.key_of(url)
         return visit
+
+    def _enter_among(self, siblings: Siblings, visit: Visit) -> None:
+        """Does what `_enter` would, but spares the judging where the verdict of the siblings holds."""
+        if not siblings.is_ordinary(visit):
+            self._enter(visit)
+        elif (verdict := siblings.verdict) is None:
+            # A failure is not shared, because it is counted, and gives the URL's twin its turn.
+            if twins.stands_in(self._enter(visit)):
+                siblings.verdict = visit.verdict
+                self._records.rows.visits.remove(visit)
+                self._records.rows.ordinary_visits.append(visit)
+        else:
+            visit.take(verdict)
+            self._records.rows.ordinary_visits.append(visit)
+            if visit.task is not None:
+                self._scheduler.enqueue(siblings.origin, visit.task, visit_entry(visit))
+            if visit.twin_key:
+                self._records.index_twin(visit)
 
     def _enter(self, visit: Visit) -> Visit:
         """Gives a new visit its state."""

@@ -61,7 +61,7 @@ class Records:
 
     def look_up(self, urls: Sequence[str]) -> Mapping[str, Visit]:
         """A mapping that holds, among others, each of these URLs that the crawl has seen. It stays up to date."""
-        for url, url_id, visit in self._reader.look_up([url for url in urls if url not in self._by_url]):
+        for url, url_id, visit in self._reader.look_up([url for url in dict.fromkeys(urls) if url not in self._by_url]):
             if visit:
                 self._remember(visit)
             else:
@@ -133,8 +133,9 @@ class Records:
         if (url_id := self._url_ids.pop(url, None)) is None:
             url_id = self._last_url = self._last_url + 1
             self.rows.urls.append((url_id, url))
+        visit = self._by_url[url] = self._by_id[url_id] = Visit(url, url_id, origin_id, self.seen)
         self.seen += 1
-        return self._remember(Visit(url, url_id, origin_id, found=self.seen - 1))
+        return visit
 
     def save(self, visit: Visit) -> None:
         self.rows.visits.add(visit)

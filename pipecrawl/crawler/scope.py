@@ -103,12 +103,20 @@ class Scope:
             return _WANTED
         if cause := self._exclusion(visit):
             return Verdict(State.EXCLUDED, cause)
-        if settings.include and not any(glob_matches(glob, visit.url) for glob in settings.include):
+        if settings.include and not self._is_included(visit.url):
             return _NOT_INCLUDED
         if nofollow:
             return self._not_followed
         is_current = visit.marks & (UNCHANGED | CHANGED) == UNCHANGED and settings.trust_lastmod
         return FROM_CACHE if is_current and not settings.refetch else _WANTED
+
+    def may_request(self, host: str) -> bool:
+        """Whether a link to the host can lead to a request. If not, the rest of its address decides nothing."""
+        return self._settings.check_links or not self.outside(host)
+
+    def singles_out(self, visit: Visit) -> bool:
+        """Whether `verdict` may treat the URL differently from the others of its origin, because of its address."""
+        return bool(self._exclusion(visit) or (self._settings.include and not self._is_included(visit.url)))
 
     def refusal_of_resource(self, url: str) -> Cause | None:
         """Why the browser may not have a URL. --same-host and --include choose pages only."""
@@ -144,13 +152,16 @@ class Scope:
 
     def _exclusion(self, visit: Visit) -> Cause | None:
         url = visit.url
-        if cause := self._exclude_match(url):
+        if self._settings.exclude and (cause := self._exclude_match(url)):
             return cause
         if url.endswith("/robots.txt") and path_of(url) == "/robots.txt":
             return because(Reason.IS_ROBOTS_TXT)
         if self._settings.no_trap_rules:
             return None
         return traps.by_address(url, self._has_session) or (because(Reason(visit.trap)) if visit.trap else None)
+
+    def _is_included(self, url: str) -> bool:
+        return any(glob_matches(glob, url) for glob in self._settings.include)
 
     def _exclude_match(self, url: str) -> Cause | None:
         for glob in self._settings.exclude:

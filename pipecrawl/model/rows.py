@@ -90,6 +90,8 @@ class Rows:
     origins: list[OriginRow] = field(default_factory=list)
     urls: list[tuple[int, str]] = field(default_factory=list)
     visits: set[Visit] = field(default_factory=set)
+    ordinary_visits: list[Visit] = field(default_factory=list)
+    """New ones with no marks, trap, spellings or `empty_days`. One that changes afterwards is in `visits` too."""
     links: dict[int, list[LinkRow]] = field(default_factory=dict)
     """By the id of their source."""
     questions: dict[QuestionKey, list[OpenLink] | None] = field(default_factory=dict)

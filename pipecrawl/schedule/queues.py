@@ -46,13 +46,15 @@ class OriginQueue:
         self.stamp = 0
         """The frontier ignores its heap items for this queue unless they carry this number."""
 
-    def add(self, entry: Entry, depth: int) -> None:
-        """`depth` is the most entries that the front may hold."""
-        if self.waiting == len(self.front) or (self.front and entry < self.front[-1]):
+    def add(self, entry: Entry, depth: int) -> bool:
+        """`depth` is the most entries that the front may hold. Says whether the entry belongs to the front."""
+        is_in_front = self.waiting == len(self.front) or (len(self.front) > 0 and entry < self.front[-1])
+        if is_in_front:
             insort(self.front, entry)
             if self.traits.waits_as is not None:  # A queue that is not in the database must stay whole in memory.
                 del self.front[depth:]
         self.waiting += 1
+        return is_in_front
 
     def remove(self, key: int) -> None:
         self.front = [entry for entry in self.front if entry.key != key]

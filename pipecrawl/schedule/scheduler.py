@@ -156,8 +156,8 @@ class Scheduler:
 
     def enqueue(self, origin: Origin, task: Task, entry: Entry) -> None:
         queue = self._frontier.queue(origin, task)
-        queue.add(entry, self._frontier.depth)
-        self._demand.review(queue)
+        if queue.add(entry, self._frontier.depth):
+            self._demand.review(queue)
 
     def dequeue(self, origin: Origin, task: Task, key: int) -> None:
         queue = self._frontier.queue(origin, task)

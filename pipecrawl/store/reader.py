@@ -41,7 +41,10 @@ _STATES, _REASONS = {state.value: state for state in State}, {reason.value: reas
 _ROLES, _TASKS = tuple(Role), {None: None} | {task.value: task for task in Task}
 _REASON_AT = visit.c.keys().index("reason") - len(visit.c)
 
-BY_URL = f"SELECT u.id, {_VISIT} FROM url u LEFT JOIN visit v ON v.crawl_id = ? AND v.url_id = u.id WHERE u.text IN "
+BY_URL = (
+    f"SELECT u.id, {_VISIT} FROM json_each(?) asked CROSS JOIN url u ON u.text = asked.value"
+    " LEFT JOIN visit v ON v.crawl_id = ? AND v.url_id = u.id"
+)
 _FROM_VISITS = f"SELECT {_VISIT} FROM visit v CROSS JOIN url u ON u.id = v.url_id WHERE v.crawl_id = ? AND "
 BY_ID = _FROM_VISITS + "v.url_id = ?"
 QUEUE = _FROM_VISITS + "origin_id = ? AND state = ? AND task = ? ORDER BY weight DESC, hops, found LIMIT ? OFFSET ?"
@@ -80,8 +83,7 @@ class CrawlReader:
     def look_up(self, urls: Sequence[str]) -> Iterator[tuple[str, int, Visit | None]]:
         """Those of the URLs that any crawl has seen, each with its id, and with its visit if this crawl has."""
         for start in range(0, len(urls), _CHUNK):
-            chunk = urls[start : start + _CHUNK]
-            for url_id, *row in self._db.rows(BY_URL + _marks(chunk), (self._crawl_id, *chunk)):
+            for url_id, *row in self._db.rows(BY_URL, (json.dumps(urls[start : start + _CHUNK]), self._crawl_id)):
                 yield row[0], url_id, None if row[1] is None else _visit(row)
 
     def visit(self, url_id: int) -> Visit:

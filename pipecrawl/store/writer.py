@@ -5,7 +5,8 @@ The statements that run for each page are SQL text, since compiling one takes SQ
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import chain
 from operator import attrgetter
 
@@ -29,6 +30,14 @@ ACCEPT = (
 CLOSE_QUESTION = "DELETE FROM question WHERE crawl_id = ? AND source_id = ? AND position = ?"
 COUNT = "UPDATE crawl SET pages = ?, seen = ? WHERE id = ?"
 
+_ROWS_A_STATEMENT = (64, 8, 1)
+"""Only a few sizes, so that all the statements stay compiled."""
+_ORDINARY_VISIT = (
+    "INSERT OR FAIL INTO visit (crawl_id, turn, tries, redirects, gate, dead, url_id, origin_id, found, role, hops,"
+    " via_id, own_inlinks, inlinks, weight, twin_key, state, reason, task, detail)"
+    " VALUES ({crawl_id}, 0, 0, 0, 0, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''))"
+)
+
 
 class CrawlWriter:
     """Its caller commits."""
@@ -36,6 +45,7 @@ class CrawlWriter:
     def __init__(self, db: Database, crawl_id: int) -> None:
         self._db, self._crawl_id = db, crawl_id
         self._origin, self._url, self._response = map(self._insert, (schema.origin, schema.url, schema.response))
+        self._ordinary_visit = _ORDINARY_VISIT.format(crawl_id=crawl_id)
         self._visit, self._host, self._robots = (
             self._insert(table, "REPLACE") for table in (schema.visit, schema.crawl_host, robots_file)
         )
@@ -44,11 +54,12 @@ class CrawlWriter:
         self._question = self._insert(schema.question, "REPLACE")
 
     def write(self, rows: Rows) -> None:
+        self._insert_many(self._origin, rows.origins)
+        self._insert_many(self._url, rows.urls)
+        self._insert_many(self._ordinary_visit, _ordinary_rows(rows))
+        self._insert_many(self._link, list(chain.from_iterable(rows.links.values())))
         for statement, values in (
-            (self._origin, rows.origins),
-            (self._url, rows.urls),
             (self._visit, sorted(map(_visit_row, rows.visits))),  # Key order spares SQLite a search for most rows.
-            (self._link, list(chain.from_iterable(rows.links.values()))),
             (ACCEPT, list(self._accepted(rows))),
             (self._question, [(*key, json.dumps(links)) for key, links in rows.questions.items() if links]),
             (CLOSE_QUESTION, [(self._crawl_id, *key) for key, links in rows.questions.items() if not links]),
@@ -64,6 +75,15 @@ class CrawlWriter:
             if values:
                 self._db.write_many(statement, values)
         self._write_rare(rows)
+
+    def _insert_many(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
+        """Inserts many rows with each run of the statement, since starting it takes as long as adding a row."""
+        done = 0
+        for size in _ROWS_A_STATEMENT:
+            starts = range(done, len(rows) - size + 1, size)
+            if batches := [[*chain.from_iterable(rows[start : start + size])] for start in starts]:
+                self._db.write_many(_for_rows(statement, size), batches)
+                done += size * len(batches)
 
     def _accepted(self, rows: Rows) -> Iterator[tuple[int, int, int, str, str]]:
         for source_id, links in rows.accepted.items():
@@ -96,8 +116,40 @@ class CrawlWriter:
         if rows.judged:
             crawls.change(db, crawl_id, unjudged=False)
 
-    def _insert(self, table: Table, on_conflict: str = "ABORT", skip: str = "") -> str:
-        """An INSERT of a whole row, with the crawl's id already filled in."""
+    def _insert(self, table: Table, on_conflict: str = "FAIL", skip: str = "") -> str:
+        """An INSERT of a whole row, with the crawl's id already filled in.
+
+        With FAIL, SQLite keeps no journal to undo the statement. An error ends the whole transaction anyway.
+        """
         names = [name for name in table.c.keys() if name != skip]  # noqa: SIM118 (the collection holds columns)
         values = ", ".join(str(self._crawl_id) if name == "crawl_id" else "?" for name in names)
         return f"INSERT OR {on_conflict} INTO {table.name} ({', '.join(names)}) VALUES ({values})"
+
+
+def _ordinary_rows(rows: Rows) -> list[tuple[object, ...]]:
+    """The values for `_ORDINARY_VISIT`. None is an enum or None, which sqlite3 takes ten times as long to bind."""
+    return [
+        (
+            visit.url_id,
+            visit.origin_id,
+            visit.found,
+            visit.role._value_,
+            visit.hops,
+            visit.via_id,
+            visit.own_inlinks,
+            visit.inlinks,
+            visit.weight,
+            visit.twin_key,
+            visit.state._value_,
+            visit.reason._value_,
+            "" if visit.task is None else visit.task._value_,
+            visit.detail or "",
+        )
+        for visit in rows.ordinary_visits
+    ]
+
+
+@cache
+def _for_rows(insert: str, count: int) -> str:
+    start, values, row = insert.partition(" VALUES ")
+    return start + values + ", ".join([row] * count)

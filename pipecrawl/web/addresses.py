@@ -16,6 +16,8 @@ def zone_of(host: str) -> Zone | None:
     name = host.lower().strip("[]").removesuffix(".")
     if name == "localhost" or name.endswith(".localhost"):
         return Zone.LOOPBACK
+    if not (name[-1:].isdigit() or ":" in name):
+        return None
     try:
         address = ipaddress.ip_address(name)
     except ValueError:

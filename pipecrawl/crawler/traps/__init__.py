@@ -5,6 +5,7 @@ applies them when a link is found, and keeps their finding in `Visit.trap`.
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from pipecrawl.crawler.records import Records
 from pipecrawl.crawler.traps import calendar, catch_all, imports, log_out, nesting, size, twins
@@ -12,6 +13,7 @@ from pipecrawl.model.reasons import Cause, Reason
 from pipecrawl.model.visit import STYLE_SHEET, Visit
 from pipecrawl.model.wording import because
 from pipecrawl.options.plan import Plan
+from pipecrawl.web.calendars import day_of
 
 
 def by_address(url: str, has_session: bool) -> Cause | None:
@@ -19,7 +21,7 @@ def by_address(url: str, has_session: bool) -> Cause | None:
         return cause
     if has_session and log_out.is_address(url):
         return because(Reason.TRAP_LOG_OUT)
-    return because(Reason.TRAP_NESTED_ADDRESS) if nesting.is_nested(url) else None
+    return because(Reason.TRAP_NESTED_ADDRESS) if "?" in url and nesting.is_nested(url) else None
 
 
 class Traps:
@@ -49,7 +51,13 @@ class LinkRules:
     ) -> None:
         self._page, self._twins, self._has_session = page, all_twins, has_session
         self._is_catch_all = catch_all.repeats_those_above(page, records)
-        self._item_keys = twins.item_keys(urls)
+        self._urls = urls
+        self.may_hold_any = has_session or self._is_catch_all or bool(page.fingerprint and day_of(page.url))
+        """If not, `judge_new` matters only for a URL with a `twin_key`."""
+
+    @cached_property
+    def _item_keys(self) -> set[int]:
+        return twins.item_keys(self._urls)
 
     def judge_new(self, visit: Visit, text: str) -> None:
         if self._has_session and log_out.is_label(text):

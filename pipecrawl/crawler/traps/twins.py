@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pipecrawl.crawler.records import Records
 from pipecrawl.model.reasons import Reason
@@ -27,11 +28,13 @@ _SESSION = re.compile(
     r"|/\(S\([a-z0-9]{24}\)\)(?=/)",  # ASP.NET keeps its id in the path.
     re.IGNORECASE | re.ASCII,
 )
+_LONG_VALUE = re.compile(r"=[\w,%-]{16}")
+"""Far quicker to seek than `_SESSION`, which in a query matches only where this does."""
 _NOT_FETCHED = (Reason.EXCLUDE_MATCH, Reason.NO_INCLUDE_MATCH, Reason.ROBOTS_RULE)
 
 
 def session_parameter(url: str) -> str | None:
-    match = _SESSION.search(url)
+    match = _session_in(url)
     return match["name"].rpartition("&")[2] if match and match["name"] else None
 
 
@@ -47,7 +50,7 @@ def item_keys(urls: Sequence[str]) -> set[int]:
     """Of one page's links: the keys of those that differ in an item's id, though it looks like a session's."""
     ids = defaultdict(set)
     for url in [url for url in urls if "=" in url]:
-        if match := _SESSION.search(url):
+        if match := _session_in(url):
             ids[key_of(url)].add(match[0])
     return {key for key, found in ids.items() if len(found) >= MANY_IDS}
 
@@ -90,9 +93,10 @@ class Twins:
         return [bare, *others] if bare and not bare.trap else others
 
 
+@lru_cache(maxsize=16)  # Judging a new URL asks for it twice.
 def _plain(url: str) -> str:
     """The URL without a session id, and with its parameters sorted."""
-    path, _, query = _SESSION.sub("", url).partition("?")
+    path, _, query = (_SESSION.sub("", url) if _session_in(url) else url).partition("?")
     pairs = [pair for pair in query.split("&") if pair]
     names = Counter(pair.partition("=")[0] for pair in pairs)
 
@@ -105,8 +109,12 @@ def _plain(url: str) -> str:
 
 
 def _session_of(url: str) -> str | None:
-    match = _SESSION.search(url)
+    match = _session_in(url)
     return match and match[0]
+
+
+def _session_in(url: str) -> re.Match[str] | None:
+    return _SESSION.search(url) if "(" in url or _LONG_VALUE.search(url) else None
 
 
 def stands_in(visit: Visit) -> bool:
