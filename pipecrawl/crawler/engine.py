@@ -245,7 +245,9 @@ class Engine:
         if reservation.pause > LONGEST_WAIT:
             self._access.give_up(reservation.origin.host, "Retry-After", reservation.pause, now)
         next_try = retry.next_try(reservation, result.reply, self._plan.settings.retries)
-        exchange = Exchange(reservation, job, result.reply, result.found, next_try, now, result.rendering)
+        exchange = Exchange(
+            reservation, job, result.reply, result.found, next_try, now, result.rendering, result.packed_scan
+        )
         self._handlers[reservation.task].record(exchange)
         rows = self._records.rows
         if result.reply.sha256 and job.file not in rows.kept_files and job.file not in rows.moved_files:

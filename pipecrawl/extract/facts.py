@@ -21,10 +21,9 @@ def read(
     written: Written,
     url: str,
     strip: Sequence[str],
-    refresh_header: str | None,
+    refresh: Refresh | None,
 ) -> PageFacts:
     """The facts of a page whose links have been collected."""
-    refresh = refresh_of(page.document, url, written.base, refresh_header)
     target = urls.normalize(refresh.reference, None, strip) if refresh else None
     itself = urls.normalize(url, None, strip) if target else None
     leads_on = target and itself and target.url != itself.url and any(link.url == target.url for link in found.links)

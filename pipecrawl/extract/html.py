@@ -55,7 +55,7 @@ def outline(document: Document, tags: Sequence[str]) -> Outline[Element]:
         declared_base(document),
         elements,
         nexts,
-        _contents,
+        _text_or_contents,
     )
 
 
@@ -102,6 +102,10 @@ def check_selector(selector: str, option: str) -> None:
         raise InputError(
             f"--{option.replace('_', '-')} needs a CSS selector, not {selector!r}: {cause}.", option
         ) from None
+
+
+def _text_or_contents(element: Element) -> str | Iterator[tuple[str, str]]:
+    return child.text if len(element) == 1 and type(child := element[0]) is Text else _contents(element)
 
 
 def _contents(element: Element) -> Iterator[tuple[str, str]]:

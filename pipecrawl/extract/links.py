@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
@@ -31,9 +30,6 @@ _URL_PADDING = "".join(map(chr, range(0x21)))
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
 # Cloudflare puts these in pages: a hidden e-mail address, and bait for crawlers.
 _NO_LINKS = re.compile(r"/cdn-cgi/(?:l/email-protection(?:[/?]|\Z)|content\?id=)")
-# A short relative path: pages of one folder share these, and resolve them alike.
-NEEDS_ONLY_FOLDER = re.compile(r"[\w./-][^:]{0,200}\Z", re.ASCII)
-_normalize_again = lru_cache(maxsize=16384)(urls.normalize)
 
 Node = TypeVar("Node")
 
@@ -54,8 +50,8 @@ class Outline(NamedTuple, Generic[Node]):
     """The wanted elements in page order, each with its tag name and a reader of its attributes."""
     nexts: Iterable[Attributes]
     """The attributes of its `<link rel=next>` elements."""
-    contents: Callable[[Node], Iterator[tuple[str, str]]]
-    """What an element holds: ("", text) for text, and (tag name, alt) for an element."""
+    contents: Callable[[Node], str | Iterator[tuple[str, str]]]
+    """What an element holds: ("", text) for text, and (tag name, alt) for an element. Mere text may come as such."""
 
 
 def collect(
@@ -178,10 +174,9 @@ def target_of(
     reference: str, base: str, folder: str, encoding: str, strip: tuple[str, ...], routes: bool
 ) -> urls.Target | None:
     """Normalizes a page's reference. `folder` is that of `base`."""
-    encoded = urls.with_query_in(encoding, reference)
-    if NEEDS_ONLY_FOLDER.match(encoded):
-        return _normalize_again(encoded, folder, strip, routes)
-    return urls.normalize(encoded, base, strip, routes)
+    if plain := urls.normalize_plain(reference, folder):
+        return plain
+    return urls.normalize(urls.with_query_in(encoding, reference), base, strip, routes)
 
 
 def references_of(tag: str, attribute: Attributes) -> Iterator[tuple[str | None, str]]:
@@ -196,8 +191,10 @@ def references_of(tag: str, attribute: Attributes) -> Iterator[tuple[str | None,
         yield from ((reference, _ASSET) for reference in embedded.references(tag, attribute))
 
 
-def _label(contents: Iterator[tuple[str, str]]) -> str:
+def _label(contents: str | Iterator[tuple[str, str]]) -> str:
     """An anchor's text or, if it has none, that of its first described image."""
+    if isinstance(contents, str):
+        return _tidy(contents, MAX_TEXT)
     words = alt = ""
     for tag, text in islice(contents, NODES_PER_TEXT):
         if not tag:

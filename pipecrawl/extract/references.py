@@ -17,6 +17,8 @@ from pipecrawl.web import typos, urls
 
 PREVIEW = "preview"
 """The kind of an og:image, which a browser does not load."""
+# A short relative path: pages of one folder share these, and resolve them alike.
+_NEEDS_ONLY_FOLDER = re.compile(r"[\w./-][^:]{0,200}\Z", re.ASCII)
 
 # A link with one of these is a button for a script, and its fragment is the script's business.
 _SCRIPTED = "[onclick], [role=button], [role=tab], [data-toggle], [data-bs-toggle], [data-target], [aria-controls]"
@@ -100,7 +102,7 @@ def _resolved(
     found: dict[tuple[str, str], Reference] = {}
     folder = urls.folder_of(base)
     for (reference, kind), fragments in endings.items():
-        against = folder if links.NEEDS_ONLY_FOLDER.match(reference) else base
+        against = folder if _NEEDS_ONLY_FOLDER.match(reference) else base
         address, url, is_malformed = _resolve(urls.with_query_in(encoding, reference), against, strip)
         if address:
             found.setdefault((address, kind), Reference(address, url, is_malformed, kind, [])).fragments.extend(

@@ -55,8 +55,9 @@ def scan(
         found, written = collect(outline(xhtml.as_html(head, content_type), document.encoding or "UTF-8", tags))
     else:
         found, written = collect(html.outline(document, tags))
+    obeyed = facts.refresh_of(document, url, written.base, refresh)  # A search is quicker before the tree changes.
     page = visible.of(document, found.title)
-    known = facts.read(page, found, written, url, strip, refresh)
+    known = facts.read(page, found, written, url, strip, obeyed)
     if render == "auto":
         need, template = scripts.guess(page, known.is_shell, wait_for)
         known = known._replace(need=need, template=template)

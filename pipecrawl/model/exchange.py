@@ -116,3 +116,5 @@ class Copy(NamedTuple):
     rendered: str | None = None
     fetched_at: str = ""
     """The `response` table explains these five."""
+    packed_scan: bytes | None = None
+    """What a parser last found in the page: see extract.packing."""

@@ -60,6 +60,8 @@ class Result(NamedTuple):
     reply: Reply
     found: Parsed | None = None
     rendering: Rendering = Rendering()
+    packed_scan: bytes | None = None
+    """For later crawls: the scan of the page as it was sent, if it is new and the page can be revalidated."""
 
 
 Message = Started | Arrived | Result | Wanted | Rendered | Answer

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import IntEnum
+from functools import partial
 from typing import Any, NamedTuple
 
 from pipecrawl.model.reasons import Cause
@@ -71,7 +72,7 @@ class Scan(NamedTuple):
 def _unpack_scan(
     title: str | None, links: list[Any], nofollow: bool, note: Cause | None, facts: tuple[Any, ...], repeats: list[Any]
 ) -> Scan:
-    make = FoundLink._make
+    make = partial(tuple.__new__, FoundLink)  # As `_make`, but with no call into Python for each link.
     return Scan(title, list(map(make, links)), nofollow, note, PageFacts._make(facts), list(map(make, repeats)))
 
 

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
-from pipecrawl.extract import css, scan
+from pipecrawl.extract import css, packing, scan
 from pipecrawl.extract.directives import header_says
 from pipecrawl.model.exchange import Fault, Headers, Reply, header, header_values
 from pipecrawl.model.jobs import Job, Result
@@ -31,29 +32,40 @@ def run(child: Child, settings: Settings) -> None:
 
 
 def parse(job: Job, reply: Reply, settings: Settings, folder: Path) -> Result:
-    """An unchanged body is read from the folder's cache, under its stored headers as a 304 has updated them."""
-    traits = TRAITS[job.request.task]
+    """An unchanged body is read from the folder's cache, under its stored headers as a 304 has updated them.
+
+    An unchanged page is not read at all if its stored scan was made with the same settings and headers.
+    """
+    traits, url = TRAITS[job.request.task], job.request.url
     assert traits.format
     read, most_bytes = _READERS[traits.format]
-    file = job.copy.file if reply.unchanged and job.copy else job.file
+    whole, copy = revalidation.completed(reply, job.copy), job.copy if reply.unchanged else None
+    headers, key = whole.headers, b""
+    if traits.is_page and (copy or settings.trust_lastmod or revalidation.conditions(headers)):
+        robots_tags = header_values(headers, "x-robots-tag")
+        key = packing.key_of(whole.sha256, url, _scan_options(headers, settings), robots_tags)
     trusted = traits.is_page and not traits.is_online  # Otherwise the fetcher has checked the file.
     try:
-        if trusted and not (job.copy and cache.is_intact(folder / file, job.copy.sha256)):
+        if trusted and not (copy and cache.is_intact(folder / copy.file, copy.sha256)):
             raise FileNotFoundError
-        body, headers = _start_of(folder / file, most_bytes), revalidation.completed(reply, job.copy).headers
+        if key and copy and (stored := packing.unpack(copy.packed_scan, key)):
+            return Result(job.id, reply, stored)
+        body = _start_of(folder / (copy.file if copy else job.file), most_bytes)
     except FileNotFoundError:
         return Result(job.id, Reply(None, reply.headers, Fault.BROKEN, because(Reason.COPY_VANISHED)))
     try:
-        found = read(body, job.request.url, headers, settings)
+        found = read(body, url, headers, settings)
     except Exception as error:  # One bad page never stops a crawl.
         return Result(job.id, reply._replace(fault=Fault.FINAL, error=because(Reason.PARSER_ERROR, error=error)))
     if found is None and traits.is_page and settings.html_only:
         return Result(
             job.id, Reply(200, reply.headers, Fault.UNWANTED, because_of_type(header(headers, "content-type")))
         )
-    if traits.is_page and isinstance(found, Scan) and (vendor := found.facts.challenge):
+    if not (traits.is_page and isinstance(found, Scan)):
+        return Result(job.id, reply, found)
+    if vendor := found.facts.challenge:
         return Result(job.id, reply._replace(fault=Fault.WALL, error=because(Reason.BOT_CHALLENGE, vendor=vendor)))
-    return Result(job.id, reply, found)
+    return Result(job.id, reply, found, packed_scan=packing.pack(found, key) if key else None)
 
 
 def _start_of(path: Path, most_bytes: int) -> bytes:
@@ -65,26 +77,27 @@ def _start_of(path: Path, most_bytes: int) -> bytes:
 
 
 def read_page(body: bytes, url: str, headers: Headers, settings: Settings) -> Scan | None:
-    content_type, robot = header(headers, "content-type"), settings.user_agent
-    if not media.is_html(content_type, body):
+    if not media.is_html(header(headers, "content-type"), body):
         return None
-    found = scan.scan(
-        body,
-        url,
-        content_type,
-        soup=settings.parser == "soup",
-        assets=settings.finds_assets,
-        strip=settings.strip_param,
-        robot=robot,
-        render=settings.render,
-        wait_for=settings.wait_for,
-        refresh=next(iter(header_values(headers, "refresh")), None),
-        link_header=header(headers, "link"),
-        with_repeats=settings.follows,
-    )
-    if any(header_says("nofollow", value, robot) for value in header_values(headers, "x-robots-tag")):
+    found = scan.scan(body, url, **_scan_options(headers, settings))
+    if any(header_says("nofollow", value, settings.user_agent) for value in header_values(headers, "x-robots-tag")):
         return found._replace(nofollow=True)
     return found
+
+
+def _scan_options(headers: Headers, settings: Settings) -> dict[str, Any]:
+    return {
+        "content_type": header(headers, "content-type"),
+        "soup": settings.parser == "soup",
+        "assets": settings.finds_assets,
+        "strip": settings.strip_param,
+        "robot": settings.user_agent,
+        "render": settings.render,
+        "wait_for": settings.wait_for,
+        "refresh": next(iter(header_values(headers, "refresh")), None),
+        "link_header": header(headers, "link"),
+        "with_repeats": settings.follows,
+    }
 
 
 def _read_style(body: bytes, url: str, headers: Headers, settings: Settings) -> Scan | None:

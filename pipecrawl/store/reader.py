@@ -42,7 +42,7 @@ _ROLES, _TASKS = tuple(Role), {None: None} | {task.value: task for task in Task}
 _REASON_AT = visit.c.keys().index("reason") - len(visit.c)
 
 BY_URL = (
-    f"SELECT u.id, {_VISIT} FROM json_each(?) asked CROSS JOIN url u ON u.text = asked.value"
+    f"SELECT u.id, {_VISIT} FROM json_each(?) CROSS JOIN url u ON u.text = value"
     " LEFT JOIN visit v ON v.crawl_id = ? AND v.url_id = u.id"
 )
 _FROM_VISITS = f"SELECT {_VISIT} FROM visit v CROSS JOIN url u ON u.id = v.url_id WHERE v.crawl_id = ? AND "
@@ -53,7 +53,8 @@ LINKS_FROM = "SELECT target_id, role FROM link WHERE crawl_id = ? AND source_id 
 REDIRECTS_TO = "SELECT url_id FROM visit INDEXED BY visit_by_redirect WHERE crawl_id = ? AND redirect_id = ?"
 COPY = (
     "SELECT id, http_status, cache_file, sha256, headers, bytes, coalesce(checked_at, fetched_at), variant, title,"
-    " is_login_form, rendered, fetched_at FROM response WHERE url_id = ? ORDER BY id DESC LIMIT 1"
+    " is_login_form, rendered, fetched_at, packed FROM response LEFT JOIN scan USING (url_id)"
+    " WHERE url_id = ? ORDER BY id DESC LIMIT 1"
 )
 _FROM_RESOURCES = f"SELECT {', '.join(ResourceRow._fields)} FROM resource WHERE url = ? AND asked_as = ? AND "
 RESOURCE = _FROM_RESOURCES + "crawl_id = ?"

@@ -2,12 +2,25 @@
 
 A new file is made from these declarations. A change to them must also be listed in `upgrade`, for existing files.
 
-`origin`, `url` and `response` are shared by all crawls; every other key holds the crawl's id.
+`origin`, `url`, `response` and `scan` are shared by all crawls; every other key holds the crawl's id.
 """
 
 from typing import Any
 
-from sqlalchemy import Column, Float, Index, Integer, MetaData, String, Table, Text, UniqueConstraint, desc, text
+from sqlalchemy import (
+    Column,
+    Float,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    UniqueConstraint,
+    desc,
+    text,
+)
 
 APPLICATION_ID = int.from_bytes(b"pcrl")
 REVISION = "0002"
@@ -145,6 +158,9 @@ response = Table(
     Column("rendered", Text),
     Index("response_by_url", "url_id"),
 )
+
+# What a parser last found in a URL's cached copy. A row whose key no longer fits is ignored: see extract.packing.
+scan = Table("scan", metadata, _key("url_id"), _required("packed", LargeBinary))
 
 page = Table(
     "page",

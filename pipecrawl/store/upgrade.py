@@ -26,6 +26,7 @@ from pipecrawl.store.schema import (
     resource,
     response,
     robots_file,
+    scan,
     visit,
 )
 
@@ -156,7 +157,7 @@ COLUMNS: dict[Column[Any], ColumnElement[Any]] = {
 }
 
 # The new tables. They are empty for an old file.
-TABLES: list[Table] = [advice, baseline_held, baseline_ended, resource, refusal, named_version, question]
+TABLES: list[Table] = [advice, baseline_held, baseline_ended, resource, refusal, named_version, question, scan]
 
 INDEXES = [index for name in views.NEW_STATISTICS for index in visit.indexes if index.name == name]
 

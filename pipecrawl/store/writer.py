@@ -51,7 +51,7 @@ class CrawlWriter:
         )
         self._link, self._page = self._insert(link, "IGNORE"), self._insert(schema.page, skip="id")
         self._version = self._insert(schema.named_version, "IGNORE")
-        self._question = self._insert(schema.question, "REPLACE")
+        self._question, self._scan = self._insert(schema.question, "REPLACE"), self._insert(schema.scan, "REPLACE")
 
     def write(self, rows: Rows) -> None:
         self._insert_many(self._origin, rows.origins)
@@ -67,6 +67,7 @@ class CrawlWriter:
             (self._response, rows.responses),
             (CONFIRM, rows.confirmed),
             (self._page, rows.pages),
+            (self._scan, rows.scans),
             (self._version, [(spelling,) for spelling in rows.versions]),
             (self._host, rows.hosts),
             (self._robots, [(origin_id, *row) for origin_id, row in rows.robots.items() if row]),

@@ -16,6 +16,10 @@ _NEARLY_ESCAPE = re.compile(r"%(?![0-9a-f]{2})(?=(?:[0-9a-f]|%3[0-9]|%[46][1-6])
 _SESSION_IN_PATH = re.compile(r";jsessionid=[^/;]*", re.IGNORECASE)
 _SESSION_PARAMETERS = ("jsessionid", "phpsessid")
 _INDEX_NAMES = ("index.html", "default.htm")
+# An origin, the root or some "../", and then a path in which nothing is to be escaped, dropped or resolved.
+_PLAIN_REFERENCE = re.compile(
+    r"(?=[^#])((?:(?:https?:)?//[\w.:-]{1,260}+)?/|(?:\.\./){0,9}+)((?:[\w~-][\w.~-]*+/?+)*+)#?", re.ASCII
+)
 _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _LEFT_IN_QUERY = string.punctuation.replace("#", "")
 # Python's codec for a WHATWG encoding, where the name is unknown to it or means a smaller set.
@@ -75,6 +79,18 @@ def normalize(
     spelling = path + query
     folder, _, name = path.rpartition("/")
     return Target(f"{folder}/{query}" if name.lower() in _INDEX_NAMES else spelling, spelling)
+
+
+def normalize_plain(reference: str, folder: str) -> Target | None:
+    """What `normalize` gives, but several times faster. None unless the reference is valid and has a plain path.
+
+    `folder` is that of the base.
+    """
+    if not (match := _PLAIN_REFERENCE.fullmatch(reference)) or not (start := _folder_url(match[1] or "./", folder)):
+        return None
+    spelling = start + match[2]
+    path, _, name = spelling.rpartition("/")
+    return Target(f"{path}/" if name.lower() in _INDEX_NAMES else spelling, spelling)
 
 
 def route_of(reference: str) -> str:
@@ -144,6 +160,12 @@ def glob_matches(glob: str, text: str) -> bool:
             return False
         position += len(piece)
     return True
+
+
+@lru_cache(maxsize=4096)
+def _folder_url(reference: str, base: str) -> str | None:
+    target = normalize(reference, base)
+    return target.url if target else None
 
 
 @lru_cache(maxsize=1024)

@@ -1,7 +1,9 @@
 import pytest
 
+import pipecrawl
+from pipecrawl.extract import scan
 from pipecrawl.web import revalidation
-from tests.support.scripted import Answer, page
+from tests.support.scripted import HOME, Answer, page, urlset
 
 
 def conditional(fresh, **not_modified):
@@ -45,3 +47,73 @@ def test_which_statuses_are_retried(web, status, requests):
     web.routes["/"] = status
     web.start()
     assert len(web.asked) == requests
+
+
+@pytest.fixture
+def scanned(monkeypatch):
+    """The URLs of the pages that have been parsed."""
+    urls, real = [], scan.scan
+    monkeypatch.setattr(scan, "scan", lambda body, url, **options: urls.append(url) or real(body, url, **options))
+    return urls
+
+
+def everything(web):
+    folder, latest = pipecrawl.open(web.folder), "WHERE crawl_id = (SELECT max(id) FROM crawls)"
+    queries = (f"* FROM urls {latest}", f"* FROM links {latest}", f"url, title FROM pages {latest}")
+    rows = [sorted(str({**row, "crawl_id": 0}) for row in folder.sql(f"SELECT {query}")) for query in queries]
+    return rows, web.asked, list(folder.rank())
+
+
+@pytest.fixture
+def steady_site(web):
+    """Its pages have two spellings of one link, a nofollow tag, an image and a parameter."""
+    tagged = {"headers": {"ETag": '"1"'}}
+    web.routes["/"] = conditional(page("/d/index.html", "/d/", "/b?utm=1", text="<img src=/i.png>", **tagged))
+    web.routes["/d/index.html"] = conditional(page("/c", head='<meta name="robots" content="nofollow">', **tagged))
+    web.routes["/c"] = conditional(page("/", **tagged))
+
+
+@pytest.mark.parametrize("options", [{}, {"obey_nofollow": True}, {"check_links": True}, {"render": "auto"}])
+def test_an_unchanged_page_is_not_parsed_again(web, steady_site, scanned, options):
+    web.start(**options)
+    first, _ = everything(web), scanned.clear()
+    for _ in range(2):
+        web.start(max_hops=9, **options)
+        assert everything(web) == first and not scanned
+
+
+@pytest.mark.parametrize(
+    ("options", "link"),
+    [({"strip_param": ["utm"]}, "/b"), ({"check_links": True}, "/i.png"), ({"user_agent": "other"}, "/b?utm=1")],
+)
+def test_other_settings_have_it_parsed_again_once(web, steady_site, scanned, options, link):
+    web.start(), scanned.clear()
+    web.start(**options), web.start(**options)
+    assert link in web.reasons and scanned.count(f"{HOME}/") == 1
+
+
+def test_a_304_that_changes_a_header_with_links_has_the_page_parsed_again(web):
+    for headers in ({}, {"Link": "</next>; rel=next"}):
+        web.routes["/"] = conditional(page(headers={"ETag": '"1"'}), headers=headers)
+        web.start()
+    assert "/next" in web.reasons
+
+
+def test_the_scan_of_an_older_body_is_not_used(web):
+    web.routes["/"] = page("/old", headers={"ETag": '"1"'})
+    web.start()
+    web.routes["/"] = page("/new")  # With no validator, its scan is not stored.
+    web.start()
+    web.routes["/sitemap.xml"] = urlset(("/", "2001-01-01"))
+    web.routes["/start"] = page()
+    web.start("/start", sitemaps=True, trust_lastmod=True)
+    assert "/" not in web.asked and "/new" in web.reasons and "/old" not in web.reasons
+
+
+def test_follow_sees_the_same_links_of_an_unchanged_page(web, scanned):
+    web.routes["/"] = conditional(Answer('<a href="/2">2</a><a href="/2">Next</a>', headers={"ETag": '"1"'}))
+    texts = []
+    web.start()
+    for _ in range(2):
+        web.start(follow=lambda link: texts.append(link.text))
+    assert texts == ["2", "Next"] * 2 and len(scanned) == 2

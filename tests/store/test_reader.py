@@ -5,7 +5,7 @@ import pytest
 from pipecrawl.store import database, reader, writer
 
 HOT = {
-    "BY_URL": (reader.BY_URL + "(?, ?)", "sqlite_autoindex_url_1"),
+    "BY_URL": (reader.BY_URL, "sqlite_autoindex_url_1"),
     "BY_ID": (reader.BY_ID, "PRIMARY KEY (crawl_id=? AND url_id=?)"),
     "QUEUE": (reader.QUEUE, "visit_queue (crawl_id=? AND origin_id=? AND state=? AND task=?)"),
     "IN_STATES": (reader.IN_STATES + "(?, ?)", "COVERING INDEX visit_queue (crawl_id=? AND origin_id=? AND state=?)"),

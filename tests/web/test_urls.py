@@ -2,7 +2,7 @@ import json
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pipecrawl.web import urls
@@ -120,3 +120,19 @@ def test_web_platform_cases(conformance):
         valid += expected is not None
         refused += "failure" in case and case["input"].lower().startswith(("http:", "https:"))
     assert valid + refused == 442
+
+
+_PIECES = ["/", "/", "../", "./", "//", "http:", "https://", "a", "B.c", "index.html", "-", ".", ":80", ":", "1", "#"]
+_BASES = ["http://h/", "https://u:p@H:443/%7e/d;jsessionid=1/f?q#/r", "http://h/a//b/", "ftp://h/d/", "about:blank"]
+
+
+@settings(max_examples=1500)
+@given(st.lists(st.sampled_from(_PIECES), max_size=6).map("".join), st.sampled_from(_BASES), st.booleans())
+def test_the_quick_way_for_plain_paths_gives_the_same(reference, base, routes):
+    plain = urls.normalize_plain(reference, urls.folder_of(base))
+    assert plain is None or plain == urls.normalize(reference, base, routes=routes)
+
+
+@pytest.mark.parametrize("reference", ["a.html", "../a/b#", "/", "//Other/x/index.html", "https://h:443/a-b/"])
+def test_common_references_take_the_quick_way(reference):
+    assert urls.normalize_plain(reference, "http://h/d/") == urls.normalize(reference, "http://h/d/page") is not None

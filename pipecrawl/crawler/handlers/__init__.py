@@ -21,6 +21,7 @@ class Exchange(NamedTuple):
     """If the request is to be made again: how many of its retries are then spent."""
     now: Moment
     rendering: Rendering
+    packed_scan: bytes | None
 
 
 class Handler(ABC):
