@@ -1,11 +1,12 @@
 """The crawl's URLs and the ways between them. Seeds, links, redirects and sitemap entries all come in through here.
 
 Always true:
-- Once a visit has its first state, that changes only in `settle`, which keeps the scheduler's queues in step with it.
+- A visit's state changes only in `settle`, which keeps the scheduler's queues in step with it. Most new URLs get
+  their first state in `Siblings`.
 - A visit's role and hops are those of the best way found so far. A better way is passed on to all that lies behind.
 """
 
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Sequence
 
 from pipecrawl.crawler.advisor import NOTEWORTHY, Advisor
@@ -17,7 +18,7 @@ from pipecrawl.crawler.traps import LinkRules, Traps, twins
 from pipecrawl.model.questions import UNACCEPTED, OpenLink
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.rows import LinkRow
-from pipecrawl.model.states import Kind, Role, State
+from pipecrawl.model.states import NO_INLINK, Kind, Role, State
 from pipecrawl.model.tasks import TRAITS, Task
 from pipecrawl.model.visit import EMBEDDED, MOVED_SEED, STORED, STYLE_SHEET, Verdict, Visit
 from pipecrawl.options.settings import Settings
@@ -31,8 +32,7 @@ _FINAL = (State.CRAWLED, State.REDIRECTED, State.FAILED)
 """No later link or setting changes these states."""
 OPEN = (State.QUEUED, State.NOT_ALLOWED, State.EXCLUDED, State.ROBOTS, State.HOP_LIMIT)
 _OTHER_SPELLING_MAY_WORK = (403, 404, 410)
-_NO_INLINK = (Kind.ASSET, Kind.SITEMAP)
-_PAGE, _QUEUED, _ASSET = Role.PAGE, State.QUEUED, Kind.ASSET.value  # Python 3.11 is slow to find an enum's member.
+_PAGE, _ASSET = Role.PAGE, Kind.ASSET.value  # Python 3.11 is slow to find an enum's member.
 
 
 class LinkGraph:
@@ -73,9 +73,7 @@ class LinkGraph:
         """
         visit = self._records.look_up([url]).get(url)
         if visit is None:
-            origin = self._scheduler.origin(origin_of(url))
-            is_outside = self._scope.outside(origin.host.name, hops == 0 and role is Role.PAGE) is not None
-            visit = self._new_visit(url, spelling, origin, is_outside, role, hops, via)
+            visit = self._new_visit(url, spelling, role, hops, via)
             visit.redirects, visit.sitemap_of, visit.marks = redirects, sitemap_of, marks
             visit.empty_days = via.empty_days if via else 0
             return self._enter(visit)
@@ -87,15 +85,18 @@ class LinkGraph:
         self, source: Visit, links: Sequence[tuple[str, str, str, str, str]], nofollow: bool = False, position: int = 0
     ) -> list[str]:
         """`links` have the fields of `FoundLink`, and are numbered from `position`. Gives the newly queued URLs."""
-        urls, queued = [link[0] for link in links], []
+        urls, queued = [link[0] for link in links], list[str]()
         known = self._records.look_up(urls)
+        repeated = {url for url, times in Counter(urls).items() if times > 1} if len(set(urls)) < len(urls) else ()
         # A site vouches for the entries of its sitemaps.
         rules = self._traps.for_links(source, urls) if links and links[0][2] != Kind.SITEMAP else None
+        siblings = Siblings(
+            source, rules, queued, self._scope, self._rules, self.judge, self._records, self._scheduler, self._advisor
+        )
         origins, hops, obey = self._origins, source.hops + 1, self._settings.obey_nofollow
         host = origins[source.origin_id].host
         credited: set[Visit] = set()
         rows: dict[tuple[str, str], LinkRow] = {}
-        groups: dict[tuple[str, Role, str], Siblings] = {}
         follows, question = self._settings.follows, list[OpenLink]()
         for number, (url, spelling, kind, text, rel) in enumerate(links, position):
             role, marks = _PAGE, 0
@@ -106,41 +107,37 @@ class LinkGraph:
             stored_role = if_accepted = role._value_
             if follows and not marks:
                 role, stored_role = Role.NOFOLLOW, UNACCEPTED
-            visit = known.get(url)
-            if visit is None:
-                if (siblings := groups.get(key := (origin_of(url), role, kind))) is None:
-                    origin = self._scheduler.origin(key[0])
-                    inlinks = int(origin.host is not host and kind not in _NO_INLINK)
-                    siblings = groups[key] = Siblings(origin, inlinks, self._scope, self._rules)
-                visit = self._new_visit(url, spelling, siblings.origin, siblings.is_outside, role, hops, source)
-                if siblings.inlinks:
-                    visit.own_inlinks = visit.inlinks = visit.weight = 1
-                    credited.add(visit)
-                if marks:
-                    visit.marks, visit.trap = marks, self._traps.of_asset(marks, source)
-                elif rules and (rules.may_hold_any or visit.twin_key):
-                    rules.judge_new(visit, text)
-                self._enter_among(siblings, visit)
-                if visit.state is _QUEUED:
-                    queued.append(url)
-            else:
-                if marks:
-                    self.mark_asset(visit, marks)
-                elif visit.trap or visit.empty_days:
-                    self._judge_trap_again(visit, rules)
-                if role < visit.role or (
-                    (role is visit.role or stored_role == UNACCEPTED)
-                    and (hops < visit.hops or spelling != url or visit.spellings)
-                ):
-                    self._revisit(visit, spelling, role, hops, source)
-                if origins[visit.origin_id].host is not host and kind not in _NO_INLINK and visit not in credited:
+            visit, target_id = known.get(url), None
+            if visit is None and not marks and spelling == url and url not in repeated:
+                target_id = siblings.admit(url, role, kind, text)
+            if target_id is None:
+                if visit is None:
+                    visit = self._new_visit(url, spelling, role, hops, source)
+                    if marks:
+                        visit.marks, visit.trap = marks, self._traps.of_asset(marks, source)
+                    elif rules:
+                        rules.judge_new(visit, text)
+                    if self._enter(visit).state is State.QUEUED:
+                        queued.append(url)
+                else:
+                    if marks:
+                        self.mark_asset(visit, marks)
+                    elif visit.trap or visit.empty_days:
+                        self._judge_trap_again(visit, rules)
+                    if role < visit.role or (
+                        (role is visit.role or stored_role == UNACCEPTED)
+                        and (hops < visit.hops or spelling != url or visit.spellings)
+                    ):
+                        self._revisit(visit, spelling, role, hops, source)
+                if origins[visit.origin_id].host is not host and kind not in NO_INLINK and visit not in credited:
                     credited.add(visit)
                     visit.own_inlinks += 1
                     self._records.save(visit)
                     self.credit(visit, visit.own_inlinks)
+                target_id = visit.url_id
             if stored_role == UNACCEPTED:
-                question.append((url, text, rel, kind, visit.url_id, if_accepted))
-            row = (source.url_id, visit.url_id, kind, number, stored_role, text, rel)
+                question.append((url, text, rel, kind, target_id, if_accepted))
+            row = (source.url_id, target_id, kind, number, stored_role, text, rel)
             if stored_role < rows.setdefault((url, kind), row)[4]:  # Of two spellings, the followed one counts.
                 rows[url, kind] = row
         self._records.add_links(source, rows.values())
@@ -268,34 +265,14 @@ class LinkGraph:
         landed, self._landed = self._landed, set()
         return sorted(map(self._records.visit, landed), key=lambda visit: visit.found)
 
-    def _new_visit(
-        self, url: str, spelling: str, origin: Origin, is_outside: bool, role: Role, hops: int, via: Visit | None
-    ) -> Visit:
+    def _new_visit(self, url: str, spelling: str, role: Role, hops: int, via: Visit | None) -> Visit:
+        origin = self._scheduler.origin(origin_of(url))
         visit = self._records.new_visit(url, origin.id)
         visit.role, visit.hops, visit.via_id = role, hops, via.url_id if via else None
-        if spelling != url:
-            visit.keep_only(spelling)
-        if not is_outside:
+        visit.keep_only(spelling)
+        if not self._scope.outside(origin.host.name, visit.is_seed):
             visit.twin_key = twins.key_of(url)
         return visit
-
-    def _enter_among(self, siblings: Siblings, visit: Visit) -> None:
-        """Does what `_enter` would, but spares the judging where the verdict of the siblings holds."""
-        if not siblings.is_ordinary(visit):
-            self._enter(visit)
-        elif (verdict := siblings.verdict) is None:
-            # A failure is not shared, because it is counted, and gives the URL's twin its turn.
-            if twins.stands_in(self._enter(visit)):
-                siblings.verdict = visit.verdict
-                self._records.rows.visits.remove(visit)
-                self._records.rows.ordinary_visits.append(visit)
-        else:
-            visit.take(verdict)
-            self._records.rows.ordinary_visits.append(visit)
-            if visit.task is not None:
-                self._scheduler.enqueue(siblings.origin, visit.task, visit_entry(visit))
-            if visit.twin_key:
-                self._records.index_twin(visit)
 
     def _enter(self, visit: Visit) -> Visit:
         """Gives a new visit its state."""

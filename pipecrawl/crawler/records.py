@@ -7,6 +7,7 @@ Always true:
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
 
 from pipecrawl.model.exchange import Copy, Reply, header
 from pipecrawl.model.parsed import Record, Scan
@@ -20,6 +21,7 @@ from pipecrawl.store.reader import CrawlReader
 from pipecrawl.web.urls import host_of
 
 MOST_REMEMBERED = 50_000
+_fields_of = attrgetter(*Visit.__slots__)
 _LINK_ROLES = {role.value: role for role in Role} | {UNACCEPTED: Role.NOFOLLOW}
 
 
@@ -46,22 +48,27 @@ class Records:
 
     @property
     def is_full(self) -> bool:
-        return len(self._by_id) > MOST_REMEMBERED
+        return len(self._by_id) + len(self.rows.siblings) + len(self._url_ids) > MOST_REMEMBERED
 
     def take_rows(self) -> Rows:
         """Hands over the changes. They must be written before anything more is read."""
+        if self.is_full:
+            self._by_id, self._by_url, self._url_ids = {}, {}, {}
         rows, self.rows = self.rows, Rows()
         self._unwritten_twins.clear()
         self._unwritten_fingerprints.clear()
-        if self.is_full:
-            self._by_id, self._by_url, self._url_ids = {}, {}, {}
         return rows
 
     # Reading
 
     def look_up(self, urls: Sequence[str]) -> Mapping[str, Visit]:
-        """A mapping that holds, among others, each of these URLs that the crawl has seen. It stays up to date."""
-        for url, url_id, visit in self._reader.look_up([url for url in dict.fromkeys(urls) if url not in self._by_url]):
+        """A mapping that holds, among others, each of these URLs that the crawl has seen. `new_visit` adds to it."""
+        missing = [url for url in dict.fromkeys(urls) if url not in self._by_url]
+        if unwritten := self.rows.siblings.keys() & missing:
+            missing = [url for url in missing if url not in unwritten]
+            for url in unwritten:
+                self._remember_sibling(url)
+        for url, url_id, visit in self._reader.look_up(missing):
             if visit:
                 self._remember(visit)
             else:
@@ -69,7 +76,11 @@ class Records:
         return self._by_url
 
     def visit(self, url_id: int) -> Visit:
-        return self._by_id.get(url_id) or self._remember(self._reader.visit(url_id))
+        if url_id not in self._by_id:
+            if stored := self._reader.visit(url_id):
+                return self._remember(stored)
+            self.look_up([*self.rows.siblings])
+        return self._by_id[url_id]
 
     def chain(self, visit: Visit) -> list[Visit]:
         """A URL and all that it redirects to, each once."""
@@ -130,12 +141,16 @@ class Records:
 
     def new_visit(self, url: str, origin_id: int) -> Visit:
         """For a URL that `look_up` has just failed to find."""
-        if (url_id := self._url_ids.pop(url, None)) is None:
-            url_id = self._last_url = self._last_url + 1
-            self.rows.urls.append((url_id, url))
-        visit = self._by_url[url] = self._by_id[url_id] = Visit(url, url_id, origin_id, self.seen)
-        self.seen += 1
-        return visit
+        url_id, found = self._numbers_for(url)
+        return self._remember(Visit(url, url_id, origin_id, found))
+
+    def add_sibling(self, url: str, twin_key: int, model: Visit) -> tuple[int, int]:
+        """Like `new_visit`, but it gives only `url_id` and `found`. The object is made when someone asks for it."""
+        url_id, found = numbers = self._numbers_for(url)
+        self.rows.siblings[url] = (url_id, found, twin_key, model)
+        if twin_key:
+            self.index_twin(self._remember_sibling(url))
+        return numbers
 
     def save(self, visit: Visit) -> None:
         self.rows.visits.add(visit)
@@ -187,6 +202,19 @@ class Records:
 
     def add_page(self, visit: Visit, response_id: int, reply: Reply, now: str) -> None:
         self.rows.pages.append(PageRow(visit.url_id, response_id, now, reply.unchanged, reply.seconds))
+
+    def _numbers_for(self, url: str) -> tuple[int, int]:
+        if (url_id := self._url_ids.pop(url, None)) is None:
+            url_id = self._last_url = self._last_url + 1
+            self.rows.urls.append((url_id, url))
+        self.seen += 1
+        return url_id, self.seen - 1
+
+    def _remember_sibling(self, url: str) -> Visit:
+        url_id, found, twin_key, model = self.rows.siblings[url]
+        visit = Visit(*_fields_of(model))
+        visit.url, visit.url_id, visit.found, visit.twin_key = url, url_id, found, twin_key
+        return self._remember(visit)
 
     def _remember(self, visit: Visit) -> Visit:
         self._by_url[visit.url] = self._by_id[visit.url_id] = visit

@@ -37,6 +37,8 @@ class Scope:
     def __init__(self, plan: Plan) -> None:
         self._plan, self._settings = plan, plan.settings
         self.seed_hosts = frozenset(map(host_of, plan.seeds))
+        self.requests_outside = plan.settings.check_links
+        """Whether a link to an outside host can lead to a request. If not, the rest of its address decides nothing."""
         self._has_session = plan.has_session
         besides = ", but for nofollow links (--obey-nofollow)" * plan.settings.obey_nofollow
         unfollowed = Reason.NOT_ACCEPTED if plan.settings.follows else Reason.NOFOLLOW
@@ -110,13 +112,9 @@ class Scope:
         is_current = visit.marks & (UNCHANGED | CHANGED) == UNCHANGED and settings.trust_lastmod
         return FROM_CACHE if is_current and not settings.refetch else _WANTED
 
-    def may_request(self, host: str) -> bool:
-        """Whether a link to the host can lead to a request. If not, the rest of its address decides nothing."""
-        return self._settings.check_links or not self.outside(host)
-
-    def singles_out(self, visit: Visit) -> bool:
-        """Whether `verdict` may treat the URL differently from the others of its origin, because of its address."""
-        return bool(self._exclusion(visit) or (self._settings.include and not self._is_included(visit.url)))
+    def singles_out(self, url: str) -> bool:
+        """Whether `verdict` may treat a URL differently from the others of its origin, because of its address."""
+        return bool(self._exclusion_by_address(url) or (self._settings.include and not self._is_included(url)))
 
     def refusal_of_resource(self, url: str) -> Cause | None:
         """Why the browser may not have a URL. --same-host and --include choose pages only."""
@@ -151,14 +149,15 @@ class Scope:
         return Verdict(State.NOT_ALLOWED, outside or _ASSET_ONLY, Task.ASSET)
 
     def _exclusion(self, visit: Visit) -> Cause | None:
-        url = visit.url
+        is_trapped = visit.trap and not self._settings.no_trap_rules
+        return self._exclusion_by_address(visit.url) or (because(Reason(visit.trap)) if is_trapped else None)
+
+    def _exclusion_by_address(self, url: str) -> Cause | None:
         if self._settings.exclude and (cause := self._exclude_match(url)):
             return cause
         if url.endswith("/robots.txt") and path_of(url) == "/robots.txt":
             return because(Reason.IS_ROBOTS_TXT)
-        if self._settings.no_trap_rules:
-            return None
-        return traps.by_address(url, self._has_session) or (because(Reason(visit.trap)) if visit.trap else None)
+        return None if self._settings.no_trap_rules else traps.by_address(url, self._has_session)
 
     def _is_included(self, url: str) -> bool:
         return any(glob_matches(glob, url) for glob in self._settings.include)

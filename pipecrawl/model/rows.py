@@ -11,6 +11,8 @@ from pipecrawl.model.visit import Visit
 
 LinkRow = tuple[int, int, str, int, int, str, str]
 """Source, target, kind, position, role, text and rel. A plain tuple, since there are very many."""
+Sibling = tuple[int, int, int, Visit]
+"""A new visit as its `url_id`, `found` and `twin_key`, and the model that it equals in all else."""
 
 
 class HostRow(NamedTuple):
@@ -90,8 +92,8 @@ class Rows:
     origins: list[OriginRow] = field(default_factory=list)
     urls: list[tuple[int, str]] = field(default_factory=list)
     visits: set[Visit] = field(default_factory=set)
-    ordinary_visits: list[Visit] = field(default_factory=list)
-    """New ones with no marks, trap, spellings or `empty_days`. One that changes afterwards is in `visits` too."""
+    siblings: dict[str, Sibling] = field(default_factory=dict)
+    """New visits, by URL. One that changes afterwards is in `visits` too."""
     links: dict[int, list[LinkRow]] = field(default_factory=dict)
     """By the id of their source."""
     questions: dict[QuestionKey, list[OpenLink] | None] = field(default_factory=dict)

@@ -77,6 +77,10 @@ class Kind(StrEnum):
     SITEMAP = "sitemap"
 
 
+NO_INLINK = (Kind.ASSET, Kind.SITEMAP)
+"""The references that do not raise their target's priority."""
+
+
 class Status(StrEnum):
     """Where a crawl stands."""
 

@@ -61,12 +61,13 @@ class Frontier:
         self._stamps = count(1)
 
     def queue(self, origin: Origin, task: Task) -> OriginQueue:
-        queues = self._queues.setdefault(origin.host, {})
-        if (queue := queues.get((origin.id, task))) is None:
-            queue = queues[origin.id, task] = OriginQueue(origin, task)
+        try:
+            return self._queues[origin.host][origin.id, task]
+        except KeyError:
+            queue = self._queues.setdefault(origin.host, {})[origin.id, task] = OriginQueue(origin, task)
             self._count += 1
             self.depth = max(2, min(DEEPEST, ENTRIES_IN_MEMORY // self._count))
-        return queue
+            return queue
 
     def queues_of(self, host: Host) -> Iterator[OriginQueue]:
         return iter(self._queues.get(host, {}).values())

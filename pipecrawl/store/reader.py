@@ -87,8 +87,8 @@ class CrawlReader:
             for url_id, *row in self._db.rows(BY_URL, (json.dumps(urls[start : start + _CHUNK]), self._crawl_id)):
                 yield row[0], url_id, None if row[1] is None else _visit(row)
 
-    def visit(self, url_id: int) -> Visit:
-        return _visit(self._db.rows(BY_ID, (self._crawl_id, url_id))[0])
+    def visit(self, url_id: int) -> Visit | None:
+        return next(map(_visit, self._db.rows(BY_ID, (self._crawl_id, url_id))), None)
 
     def queue(self, origin_id: int, task: Task, count: int, skip: int) -> Iterator[Visit]:
         """Some visits of an origin that wait for this task, in their order."""

@@ -5,16 +5,17 @@ The statements that run for each page are SQL text, since compiling one takes SQ
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, reduce
 from itertools import chain
-from operator import attrgetter
+from operator import attrgetter, iadd, itemgetter
 
 from sqlalchemy import Table, delete, insert, update
 
 from pipecrawl.model.rows import Rows
 from pipecrawl.model.states import Role, State
 from pipecrawl.model.text import printable
+from pipecrawl.model.visit import Visit
 from pipecrawl.store import crawls, schema
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import advice, link, refusal, resource, robots_file
@@ -32,9 +33,9 @@ COUNT = "UPDATE crawl SET pages = ?, seen = ? WHERE id = ?"
 
 _ROWS_A_STATEMENT = (64, 8, 1)
 """Only a few sizes, so that all the statements stay compiled."""
-_ORDINARY_VISIT = (
-    "INSERT OR FAIL INTO visit (crawl_id, turn, tries, redirects, gate, dead, url_id, origin_id, found, role, hops,"
-    " via_id, own_inlinks, inlinks, weight, twin_key, state, reason, task, detail)"
+_SIBLING = (
+    "INSERT OR FAIL INTO visit (crawl_id, turn, tries, redirects, gate, dead, url_id, found, twin_key,"
+    " origin_id, role, hops, via_id, own_inlinks, inlinks, weight, state, reason, task, detail)"
     " VALUES ({crawl_id}, 0, 0, 0, 0, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''))"
 )
 
@@ -45,7 +46,7 @@ class CrawlWriter:
     def __init__(self, db: Database, crawl_id: int) -> None:
         self._db, self._crawl_id = db, crawl_id
         self._origin, self._url, self._response = map(self._insert, (schema.origin, schema.url, schema.response))
-        self._ordinary_visit = _ORDINARY_VISIT.format(crawl_id=crawl_id)
+        self._sibling = _SIBLING.format(crawl_id=crawl_id)
         self._visit, self._host, self._robots = (
             self._insert(table, "REPLACE") for table in (schema.visit, schema.crawl_host, robots_file)
         )
@@ -56,8 +57,8 @@ class CrawlWriter:
     def write(self, rows: Rows) -> None:
         self._insert_many(self._origin, rows.origins)
         self._insert_many(self._url, rows.urls)
-        self._insert_many(self._ordinary_visit, _ordinary_rows(rows))
-        self._insert_many(self._link, list(chain.from_iterable(rows.links.values())))
+        self._insert_many(self._sibling, _sibling_rows(rows))
+        self._insert_many(self._link, chain.from_iterable(rows.links.values()))
         for statement, values in (
             (self._visit, sorted(map(_visit_row, rows.visits))),  # Key order spares SQLite a search for most rows.
             (ACCEPT, list(self._accepted(rows))),
@@ -77,13 +78,13 @@ class CrawlWriter:
                 self._db.write_many(statement, values)
         self._write_rare(rows)
 
-    def _insert_many(self, statement: str, rows: Sequence[Sequence[object]]) -> None:
+    def _insert_many(self, statement: str, rows: Iterable[Iterable[object]]) -> None:
         """Inserts many rows with each run of the statement, since starting it takes as long as adding a row."""
-        done = 0
-        for size in _ROWS_A_STATEMENT:
-            starts = range(done, len(rows) - size + 1, size)
-            if batches := [[*chain.from_iterable(rows[start : start + size])] for start in starts]:
-                self._db.write_many(_for_rows(statement, size), batches)
+        values, width, done = reduce(iadd, rows, list[object]()), statement.count("?"), 0
+        for count in _ROWS_A_STATEMENT if values else ():
+            size = count * width
+            if batches := [values[start : start + size] for start in range(done, len(values) - size + 1, size)]:
+                self._db.write_many(_for_rows(statement, count), batches)
                 done += size * len(batches)
 
     def _accepted(self, rows: Rows) -> Iterator[tuple[int, int, int, str, str]]:
@@ -127,27 +128,16 @@ class CrawlWriter:
         return f"INSERT OR {on_conflict} INTO {table.name} ({', '.join(names)}) VALUES ({values})"
 
 
-def _ordinary_rows(rows: Rows) -> list[tuple[object, ...]]:
-    """The values for `_ORDINARY_VISIT`. None is an enum or None, which sqlite3 takes ten times as long to bind."""
-    return [
-        (
-            visit.url_id,
-            visit.origin_id,
-            visit.found,
-            visit.role._value_,
-            visit.hops,
-            visit.via_id,
-            visit.own_inlinks,
-            visit.inlinks,
-            visit.weight,
-            visit.twin_key,
-            visit.state._value_,
-            visit.reason._value_,
-            "" if visit.task is None else visit.task._value_,
-            visit.detail or "",
-        )
-        for visit in rows.ordinary_visits
-    ]
+def _sibling_rows(rows: Rows) -> list[tuple[object, ...]]:
+    shared = {model: _shared_values(model) for model in set(map(itemgetter(3), rows.siblings.values()))}
+    return [sibling[:3] + shared[sibling[3]] for sibling in rows.siblings.values()]
+
+
+def _shared_values(model: Visit) -> tuple[object, ...]:
+    """For `_SIBLING`. They hold no enum and no None, which sqlite3 takes ten times as long to bind."""
+    place = (model.origin_id, int(model.role), model.hops, model.via_id, model.own_inlinks, model.inlinks, model.weight)
+    task = "" if model.task is None else int(model.task)
+    return *place, str(model.state), str(model.reason), task, model.detail or ""
 
 
 @cache

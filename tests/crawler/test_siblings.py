@@ -40,9 +40,9 @@ def crawl(folder, options):
 
 @pytest.mark.parametrize("options", OPTIONS, ids=str)
 def test_sharing_verdicts_changes_no_row_and_no_request(tmp_path, monkeypatch, options):
-    answers, is_ordinary = [], Siblings.is_ordinary
-    monkeypatch.setattr(Siblings, "is_ordinary", lambda *both: answers.append(is_ordinary(*both)) or answers[-1])
+    ids, admit = [], Siblings.admit
+    monkeypatch.setattr(Siblings, "admit", lambda *link: ids.append(admit(*link)) or ids[-1])
     shared = crawl(tmp_path / "shared", options)
-    monkeypatch.setattr(Siblings, "is_ordinary", lambda *both: False)
+    monkeypatch.setattr(Siblings, "admit", lambda *link: None)
     assert shared == crawl(tmp_path / "each", options)
-    assert answers.count(True) > 5 and answers.count(False) > 5
+    assert 5 < ids.count(None) < len(ids) - 5

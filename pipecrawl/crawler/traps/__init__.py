@@ -52,12 +52,17 @@ class LinkRules:
         self._page, self._twins, self._has_session = page, all_twins, has_session
         self._is_catch_all = catch_all.repeats_those_above(page, records)
         self._urls = urls
-        self.may_hold_any = has_session or self._is_catch_all or bool(page.fingerprint and day_of(page.url))
-        """If not, `judge_new` matters only for a URL with a `twin_key`."""
+        self._is_suspect = self._is_catch_all or bool(page.fingerprint and day_of(page.url) is not None)
 
     @cached_property
     def _item_keys(self) -> set[int]:
         return twins.item_keys(self._urls)
+
+    def may_hold_back(self, url: str, text: str, twin_key: int) -> bool:
+        """If not, `judge_new` would change nothing for this new URL."""
+        if self._is_suspect or (self._has_session and log_out.is_label(text)):
+            return True
+        return twin_key != 0 and (twin_key in self._item_keys or self._twins.may_exist(url, twin_key))
 
     def judge_new(self, visit: Visit, text: str) -> None:
         if self._has_session and log_out.is_label(text):

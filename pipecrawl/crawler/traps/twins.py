@@ -75,6 +75,10 @@ class Twins:
         same_session = any(_session_of(each.url) == session for each in others)
         return Reason.TRAP_REORDERED_QUERY if same_session else Reason.TRAP_SESSION_PARAMETER
 
+    def may_exist(self, url: str, key: int) -> bool:
+        """Whether a new URL may have a twin that is fetched. A twin without parameters has no key to be found by."""
+        return "=" not in _plain(url) or bool(self._records.twins(key, "", 1))
+
     def stand_in(self, held: Visit) -> Visit | None:
         """The twin that is fetched in the place of one that is held back."""
         return min(filter(stands_in, self._fetched_twins(held)), key=lambda each: each.role, default=None)
