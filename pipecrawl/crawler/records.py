@@ -36,7 +36,7 @@ class Records:
         self.rows = Rows()
         """The changes that have not been handed over yet."""
         self._last_origin, self._last_url, self._last_response = reader.last_ids()
-        self._last_old_url = self._last_url
+        self._last_old_url, self._has_old_origins = self._last_url, self._last_origin > 0
         self.questions = reader.questions()
         """Those that `follow` has not answered."""
         self._by_url: dict[str, Visit] = {}
@@ -134,7 +134,7 @@ class Records:
 
     def origin_id(self, text: str) -> int:
         """For an origin that this crawl has not met. Another crawl may have."""
-        if (origin_id := self._reader.origin_id(text)) is None:
+        if not self._has_old_origins or (origin_id := self._reader.origin_id(text)) is None:
             origin_id = self._last_origin = self._last_origin + 1
             self.rows.origins.append(OriginRow(origin_id, text, host_of(text)))
         return origin_id

@@ -4,16 +4,21 @@ The statements that run for each page are SQL text, since compiling one takes SQ
 """
 
 import json
+import sqlite3
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, reduce
 from itertools import chain
 from operator import attrgetter, iadd, itemgetter
+from types import NoneType
+from typing import Any
 
 from sqlalchemy import Table, delete, insert, update
 
+from pipecrawl.model.reasons import Reason
 from pipecrawl.model.rows import Rows
 from pipecrawl.model.states import Role, State
+from pipecrawl.model.tasks import Task
 from pipecrawl.model.text import printable
 from pipecrawl.model.visit import Visit
 from pipecrawl.store import crawls, schema
@@ -31,12 +36,18 @@ ACCEPT = (
 CLOSE_QUESTION = "DELETE FROM question WHERE crawl_id = ? AND source_id = ? AND position = ?"
 COUNT = "UPDATE crawl SET pages = ?, seen = ? WHERE id = ?"
 
+_ADAPTERS: dict[type, Callable[[Any], Any]] = {
+    NoneType: {None: None}.get,
+    **dict.fromkeys((bool, Role, Task), int),
+    **dict.fromkeys((State, Reason), str),
+}
+"""They change no value. Without them, sqlite3 searches for an adapter each time, which takes most of a row's time."""
 _ROWS_A_STATEMENT = (64, 8, 1)
 """Only a few sizes, so that all the statements stay compiled."""
 _SIBLING = (
     "INSERT OR FAIL INTO visit (crawl_id, turn, tries, redirects, gate, dead, url_id, found, twin_key,"
     " origin_id, role, hops, via_id, own_inlinks, inlinks, weight, state, reason, task, detail)"
-    " VALUES ({crawl_id}, 0, 0, 0, 0, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, nullif(?, ''), nullif(?, ''))"
+    " VALUES ({crawl_id}, 0, 0, 0, 0, 0, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 )
 
 
@@ -45,6 +56,8 @@ class CrawlWriter:
 
     def __init__(self, db: Database, crawl_id: int) -> None:
         self._db, self._crawl_id = db, crawl_id
+        for kind, adapter in _ADAPTERS.items():
+            sqlite3.register_adapter(kind, adapter)
         self._origin, self._url, self._response = map(self._insert, (schema.origin, schema.url, schema.response))
         self._sibling = _SIBLING.format(crawl_id=crawl_id)
         self._visit, self._host, self._robots = (
@@ -56,6 +69,7 @@ class CrawlWriter:
 
     def write(self, rows: Rows) -> None:
         self._insert_many(self._origin, rows.origins)
+        self._insert_many(self._host, rows.hosts)
         self._insert_many(self._url, rows.urls)
         self._insert_many(self._sibling, _sibling_rows(rows))
         self._insert_many(self._link, chain.from_iterable(rows.links.values()))
@@ -70,7 +84,6 @@ class CrawlWriter:
             (self._page, rows.pages),
             (self._scan, rows.scans),
             (self._version, [(spelling,) for spelling in rows.versions]),
-            (self._host, rows.hosts),
             (self._robots, [(origin_id, *row) for origin_id, row in rows.robots.items() if row]),
             (COUNT, [(*rows.counts, self._crawl_id)] if rows.counts else []),
         ):
@@ -134,10 +147,10 @@ def _sibling_rows(rows: Rows) -> list[tuple[object, ...]]:
 
 
 def _shared_values(model: Visit) -> tuple[object, ...]:
-    """For `_SIBLING`. They hold no enum and no None, which sqlite3 takes ten times as long to bind."""
+    """For `_SIBLING`. Plain values are quicker to bind than enums."""
     place = (model.origin_id, int(model.role), model.hops, model.via_id, model.own_inlinks, model.inlinks, model.weight)
-    task = "" if model.task is None else int(model.task)
-    return *place, str(model.state), str(model.reason), task, model.detail or ""
+    task = None if model.task is None else int(model.task)
+    return *place, str(model.state), str(model.reason), task, model.detail
 
 
 @cache
