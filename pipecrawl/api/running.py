@@ -84,13 +84,14 @@ def plan_resume(planner: Planner, number: int | None, urls: Sequence[str]) -> tu
 
 
 @_naming_disk_errors()
-def run_new(planner: Planner, plan: Plan, watch: Watcher, caller: Caller | None = None) -> Summary:
+def run_new(planner: Planner, plan: Plan, watch: Watcher, caller: Caller | None = None, fork: bool = False) -> Summary:
+    """`fork` lets the workers be forked, which is quicker. Only the command line may ask for that."""
     folder = planner.folder
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InputError(f"Cannot make the folder {folder}: {error.strerror}.", "dir") from None
-    with writer_lock(folder), WorkerGroup(folder.absolute(), plan.settings) as workers:
+    with writer_lock(folder), WorkerGroup(folder.absolute(), plan.settings, fork) as workers:
         database.prepare(folder, lambda line: watch(Note(line)))
         with database.open_writer(folder) as db:
             crawls.mark_killed(db)
@@ -106,7 +107,12 @@ def run_new(planner: Planner, plan: Plan, watch: Watcher, caller: Caller | None 
 
 @_naming_disk_errors()
 def run_resumed(
-    planner: Planner, number: int | None, watch: Watcher, urls: Sequence[str] = (), caller: Caller | None = None
+    planner: Planner,
+    number: int | None,
+    watch: Watcher,
+    urls: Sequence[str] = (),
+    caller: Caller | None = None,
+    fork: bool = False,
 ) -> Summary:
     fill_closed_descriptors()
     folder = planner.folder
@@ -116,7 +122,7 @@ def run_resumed(
         crawls.find(db, number)
     with writer_lock(folder):
         crawl, plan = plan_resume(planner, number, urls)
-        with WorkerGroup(folder.absolute(), plan.settings) as workers:
+        with WorkerGroup(folder.absolute(), plan.settings, fork) as workers:
             database.prepare(folder, lambda line: watch(Note(line)))
             if lost := _reopen(folder, crawl, plan, Plan.from_json(crawl.settings)):
                 planner.notes.append(

@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 
 
 def finish(summary: "Summary", folder: Path, tree: bool) -> None:
-    from pipecrawl.api.folder import Folder
-
     if tree:
+        from pipecrawl.api.folder import Folder
+
         with ignoring_closed_pipe():
             print_lines(Folder(folder).report(summary.crawl))
     if summary.status != "finished":

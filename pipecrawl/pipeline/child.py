@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from pipecrawl.errors import PipecrawlError, disk_trouble
+from pipecrawl.pipeline.forking import drop_descriptors
 from pipecrawl.pipeline.messages import Halt, Queues
 
 SIGNALS = (signal.SIGINT, signal.SIGTERM)
@@ -50,6 +51,15 @@ class Child:
 
     def spawn(self, work: Callable[..., object], *arguments: object) -> None:
         threading.Thread(target=self._guard, args=(work, *arguments), daemon=True).start()
+
+    def main_after_fork(self) -> NoReturn:
+        gc.freeze()  # Walking the parent's objects would copy their memory.
+        parent = parent_process()
+        assert parent
+        # SimpleQueue has no public way to its descriptors.
+        ends = [end for queue in self.queues.all for end in (queue._reader, queue._writer)]  # type: ignore[attr-defined]
+        drop_descriptors(keep=[parent.sentinel, *(end.fileno() for end in (self.supervisor, *ends))])
+        self.main()
 
     def main(self) -> NoReturn:
         for number in SIGNALS:

@@ -9,7 +9,7 @@ storage --question, through the database--> the caller of crawl() --Answer, thro
 
 from dataclasses import dataclass
 from multiprocessing.queues import SimpleQueue
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pipecrawl.model.exchange import Reply
 from pipecrawl.model.jobs import Job, Message
@@ -62,3 +62,7 @@ class Queues:
     orders: "list[SimpleQueue[list[Order]]]"
     """One for each renderer."""
     inbox: "SimpleQueue[list[Message]]"
+
+    @property
+    def all(self) -> "list[SimpleQueue[Any]]":
+        return [*self.jobs, self.fetched, *self.orders, self.inbox]

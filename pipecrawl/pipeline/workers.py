@@ -18,9 +18,11 @@ from typing import Any, Self
 
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.options.settings import Settings
+from pipecrawl.pipeline import forking
 from pipecrawl.pipeline.child import SIGNALS, Child
 from pipecrawl.pipeline.messages import Queues, StorageSetup
 from pipecrawl.schedule.scheduler import BACKLOG
+from pipecrawl.store.database import FILE_NAME
 
 CONTEXT = multiprocessing.get_context("spawn")
 _STARTING = threading.Lock()
@@ -33,17 +35,17 @@ TABS = 4
 class Worker:
     """The supervisor's view of one child."""
 
-    def __init__(self, role: str, number: int, slots: int, folder: Path, queues: Queues) -> None:
+    def __init__(self, role: str, number: int, slots: int, folder: Path, queues: Queues, context: Any) -> None:
         self.role = role
-        self.pipe, far_end = CONTEXT.Pipe()
+        self.pipe, far_end = context.Pipe()
         self._sending = threading.Lock()
-        self._pulse: Any = CONTEXT.RawArray("q", 1)
-        self._slots: Any = CONTEXT.RawArray("q", slots)
+        self._pulse: Any = context.RawArray("q", 1)
+        self._slots: Any = context.RawArray("q", slots)
         module = f"pipecrawl.pipeline.{_MODULES.get(role, role)}"
         child = Child(module, number, folder, queues, far_end, self._pulse, self._slots)
-        self.process = CONTEXT.Process(target=Child.main, args=(child,), name=f"pipecrawl {role}", daemon=True)
-        with isolated_start():
-            self.process.start()
+        main = Child.main_after_fork if context.get_start_method() == "fork" else Child.main
+        self.process = context.Process(target=main, args=(child,), name=f"pipecrawl {role}", daemon=True)
+        self.process.start()
         far_end.close()
         self._sign_of_life, self._stuck_for = (0, 0), 0.0
 
@@ -77,22 +79,25 @@ class Worker:
 class WorkerGroup:
     """The children import their libraries as soon as they exist, and begin work on `send_setup`."""
 
-    def __init__(self, folder: Path, settings: Settings) -> None:
+    def __init__(self, folder: Path, settings: Settings, fork: bool = False) -> None:
+        """With `fork` they are forked, if that is safe: see `forking`."""
         if multiprocessing.current_process().daemon:
             raise PipecrawlError("A crawl starts processes, which a daemon process such as a Pool's worker may not do.")
+        context: Any = multiprocessing.get_context("fork") if fork and forking.is_safe(folder / FILE_NAME) else CONTEXT
         cores = os.cpu_count() or 1
         fetchers = 1 if settings.cluster else settings.fetchers or max(1, min(4, cores // 3, settings.threads // 4))
         parsers = settings.parsers or max(1, min(4, cores // 2))
         renderers = max(1, min(4, cores // 4)) if settings.renders else 0
-        jobs, orders = ([CONTEXT.SimpleQueue() for _ in range(count)] for count in (fetchers, renderers))
-        self._queues = Queues(jobs, CONTEXT.SimpleQueue(), orders, CONTEXT.SimpleQueue())
+        jobs, orders = ([context.SimpleQueue() for _ in range(count)] for count in (fetchers, renderers))
+        self._queues = Queues(jobs, context.SimpleQueue(), orders, context.SimpleQueue())
         self.children: list[Worker] = []
         roles = [("storage", 0, settings.threads + BACKLOG), *(("parser", number, 1) for number in range(parsers))]
         roles += [("cluster bridge" if settings.cluster else "fetcher", n, settings.threads) for n in range(fetchers)]
         roles += [("renderer", number, TABS) for number in range(renderers)]
         try:
-            for role in roles:
-                self.children.append(Worker(*role, folder, self._queues))
+            with isolated_start():
+                for role in roles:
+                    self.children.append(Worker(*role, folder, self._queues, context))
         except BaseException:
             self.end()
             raise
@@ -130,12 +135,8 @@ class WorkerGroup:
                 worker.process.kill()
         for worker in self.children:
             worker.close()
-        for jobs in self._queues.jobs:
-            jobs.close()
-        for orders in self._queues.orders:
-            orders.close()
-        self._queues.fetched.close()
-        self._queues.inbox.close()
+        for queue in self._queues.all:
+            queue.close()
 
     def __enter__(self) -> Self:
         return self

@@ -32,5 +32,5 @@ def resume(folder: Path, crawl: int | None, tree: bool, quiet: bool, **options: 
     from pipecrawl.options.planning import Planner
 
     with watcher(quiet) as watch:
-        summary = run_resumed(Planner(folder, typed_options(OPTIONS, options)), crawl, watch)
+        summary = run_resumed(Planner(folder, typed_options(OPTIONS, options)), crawl, watch, fork=True)
     finish(summary, folder, tree)

@@ -42,5 +42,5 @@ def start(urls: tuple[str, ...], folder: Path, tree: bool | None, quiet: bool | 
     shown = saved.start | typed_options(DISPLAY, {"tree": tree, "quiet": quiet})
     planner = Planner(folder, typed_options(OPTIONS, options), saved=saved)
     with watcher(shown.get("quiet", False)) as watch:
-        summary = running.run_new(planner, running.plan_new(planner, urls), watch)
+        summary = running.run_new(planner, running.plan_new(planner, urls), watch, fork=True)
     finish(summary, folder, shown.get("tree", False))
