@@ -122,7 +122,8 @@ def run_resumed(
         crawls.find(db, number)
     with writer_lock(folder):
         crawl, plan = plan_resume(planner, number, urls)
-        with WorkerGroup(folder.absolute(), plan.settings, fork) as workers:
+        looks_done = crawl.status == Status.FINISHED and crawl.settings == plan.to_json()
+        with WorkerGroup(folder.absolute(), plan.settings, fork, lazy=looks_done) as workers:
             database.prepare(folder, lambda line: watch(Note(line)))
             if lost := _reopen(folder, crawl, plan, Plan.from_json(crawl.settings)):
                 planner.notes.append(

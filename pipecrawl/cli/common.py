@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import gc
 import io
 import os
 from collections.abc import Callable, Iterator
@@ -18,6 +19,17 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 FOUND_FAULTS = 3
 """The exit status of `broken` and `audit` when they have found something."""
+
+
+@contextmanager
+def many_imports() -> Iterator[None]:
+    """What is imported stays for good, so the garbage collector need not look at it, now or later."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def folder_option(default: str, help: str) -> Callable[[F], F]:

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from multiprocessing import parent_process
 from multiprocessing.connection import Connection, wait
+from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -35,6 +36,8 @@ class Child:
     """One shared number that rises while the process is alive and not stuck."""
     slots: MutableSequence[int]
     """The keys of the URLs that it is working on, and zeros. The supervisor reads them after a death."""
+    wakened_by: "SimpleQueue[Any] | None"
+    """If given, the module is imported only once this queue holds something."""
     _sending: Any = field(default=None, init=False)
 
     def tell(self, message: object) -> None:
@@ -56,8 +59,7 @@ class Child:
         gc.freeze()  # Walking the parent's objects would copy their memory.
         parent = parent_process()
         assert parent
-        # SimpleQueue has no public way to its descriptors.
-        ends = [end for queue in self.queues.all for end in (queue._reader, queue._writer)]  # type: ignore[attr-defined]
+        ends = [end for queue in self.queues.all for end in _ends(queue)]
         drop_descriptors(keep=[parent.sentinel, *(end.fileno() for end in (self.supervisor, *ends))])
         self.main()
 
@@ -74,10 +76,14 @@ class Child:
         os._exit(0)
 
     def _run(self) -> None:
+        if self.wakened_by:
+            wait([_ends(self.wakened_by)[0]])
         # Few of our objects form cycles, and the collector would walk the imported ones again and again.
-        gc.set_threshold(20_000)
+        gc.disable()
         module = import_module(self.module)
         gc.freeze()
+        gc.set_threshold(20_000)
+        gc.enable()
         module.run(self, self.supervisor.recv())
 
     def _guard(self, work: Callable[..., object], *arguments: object) -> None:
@@ -105,3 +111,8 @@ class Child:
         while parent and not wait([parent.sentinel], timeout=0.2) and os.getppid() == first_parent:
             self.pulse[0] += 1
         os._exit(1)
+
+
+def _ends(queue: "SimpleQueue[Any]") -> "tuple[Connection[Any, Any], Connection[Any, Any]]":
+    """SimpleQueue offers no public way to its pipe."""
+    return queue._reader, queue._writer  # type: ignore[attr-defined]

@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipecrawl.store.lock import url_list_lock
 from pipecrawl.web.charsets import unmarked
 
 URL_LIST = "cache/urls.dat"
@@ -48,6 +47,8 @@ def listed_urls(folder: Path) -> dict[bytes, None]:
 
 def merge_url_list(folder: Path, urls: Iterable[str]) -> None:
     """Adds URLs to urls.dat. Readers and crashes see the old file or the new one."""
+    from pipecrawl.store.lock import url_list_lock  # filelock is slow to import, and no worker needs it.
+
     path, draft = folder / URL_LIST, folder / ".pipecrawl-urls.new"
     with url_list_lock(folder):
         lines = listed_urls(folder) | dict.fromkeys(url.encode() for url in urls)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import crawl_option, dir_option
+from pipecrawl.cli.common import crawl_option, dir_option, many_imports
 from pipecrawl.cli.crawl_result import finish
 from pipecrawl.cli.options import typed_options, with_options
 from pipecrawl.cli.sections import CrawlCommand
@@ -27,9 +27,10 @@ def resume(folder: Path, crawl: int | None, tree: bool, quiet: bool, **options: 
       pipecrawl resume --max-pages 1000
       pipecrawl resume --retry-failed --no-html-only
     """
-    from pipecrawl.api.running import run_resumed
-    from pipecrawl.cli.terminal import watcher
-    from pipecrawl.options.planning import Planner
+    with many_imports():
+        from pipecrawl.api.running import run_resumed
+        from pipecrawl.cli.terminal import watcher
+        from pipecrawl.options.planning import Planner
 
     with watcher(quiet) as watch:
         summary = run_resumed(Planner(folder, typed_options(OPTIONS, options)), crawl, watch, fork=True)

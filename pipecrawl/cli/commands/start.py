@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pipecrawl.cli.common import dir_option
+from pipecrawl.cli.common import dir_option, many_imports
 from pipecrawl.cli.crawl_result import finish
 from pipecrawl.cli.options import typed_options, with_options
 from pipecrawl.cli.sections import CrawlCommand
@@ -33,10 +33,11 @@ def start(urls: tuple[str, ...], folder: Path, tree: bool | None, quiet: bool | 
       same-host = true
     What you type wins over the file. To switch a flag off: --no-same-host
     """
-    from pipecrawl.api import running
-    from pipecrawl.cli.terminal import watcher
-    from pipecrawl.options.planning import Planner
-    from pipecrawl.options.saved import read_saved
+    with many_imports():
+        from pipecrawl.api import running
+        from pipecrawl.cli.terminal import watcher
+        from pipecrawl.options.planning import Planner
+        from pipecrawl.options.saved import read_saved
 
     saved = read_saved(folder)
     shown = saved.start | typed_options(DISPLAY, {"tree": tree, "quiet": quiet})
