@@ -4,7 +4,7 @@ import os
 import signal
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from pipecrawl.api.progress import PlainLines, Watcher
@@ -20,7 +20,7 @@ from pipecrawl.pipeline.supervisor import Supervisor
 from pipecrawl.pipeline.workers import WorkerGroup
 from pipecrawl.reports.commands import advise, command_in
 from pipecrawl.reports.summary import Summary, describe_limits, summarize
-from pipecrawl.store import crawls, database, live, reopen
+from pipecrawl.store import crawls, database, live, pages, reopen
 from pipecrawl.store.lock import writer_lock
 
 __all__ = ["Summary", "resume", "start"]
@@ -120,19 +120,28 @@ def run_resumed(
     # once the lock is held and the options have been accepted.
     with database.open_reader(folder) as db:
         crawls.find(db, number)
-    with writer_lock(folder):
+    with writer_lock(folder), ExitStack() as running:
         crawl, plan = plan_resume(planner, number, urls)
-        looks_done = crawl.status == Status.FINISHED and crawl.settings == plan.to_json()
-        with WorkerGroup(folder.absolute(), plan.settings, fork, lazy=looks_done) as workers:
-            database.prepare(folder, lambda line: watch(Note(line)))
-            if lost := _reopen(folder, crawl, plan, Plan.from_json(crawl.settings)):
-                planner.notes.append(
-                    Note(f"Fetching {counted(lost, 'page')} again: damaged in the cache.", warning=True)
-                )
-            opening = Note(
-                f"Resuming crawl {crawl.id} at {counted(crawl.pages, 'page')}. Limits: {describe_limits(plan)}."
-            )
-            return _supervise(folder, crawl.id, plan, workers, [*planner.notes, opening], watch, caller, number)
+
+        def start_workers() -> WorkerGroup:
+            return running.enter_context(WorkerGroup(folder.absolute(), plan.settings, fork))
+
+        # Workers start as early as they can, but not for a crawl that has already done all that this plan asks.
+        was_done = crawl.status == Status.FINISHED and crawl.settings == plan.to_json() and not caller
+        workers = None if was_done else start_workers()
+        database.prepare(folder, lambda line: watch(Note(line)))
+        if lost := _reopen(folder, crawl, plan, Plan.from_json(crawl.settings)):
+            planner.notes.append(Note(f"Fetching {counted(lost, 'page')} again: damaged in the cache.", warning=True))
+        if was_done and (lost or _may_have_new_work(folder, crawl.id)):
+            workers = start_workers()
+        opening = Note(f"Resuming crawl {crawl.id} at {counted(crawl.pages, 'page')}. Limits: {describe_limits(plan)}.")
+        return _supervise(folder, crawl.id, plan, workers, [*planner.notes, opening], watch, caller, number)
+
+
+def _may_have_new_work(folder: Path, crawl_id: int) -> bool:
+    """For a finished crawl, once it is reopened. Whether it has orphans to check depends on the earlier crawls."""
+    with database.open_reader(folder) as db:
+        return crawls.find(db, crawl_id).unjudged or (crawl_id > 1 and pages.any_unseen(db, crawl_id))
 
 
 def _reopen(folder: Path, crawl: crawls.Crawl, plan: Plan, stored: Plan) -> int:
@@ -172,13 +181,16 @@ def _supervise(
     folder: Path,
     crawl_id: int,
     plan: Plan,
-    workers: WorkerGroup,
+    workers: WorkerGroup | None,
     notes: list[Note],
     watch: Watcher,
     caller: Caller | None,
     number: int | None = None,
 ) -> Summary:
-    """Runs the crawl until it stops. `number` is the crawl number that the user gave, if any."""
+    """Runs the crawl until it stops. `workers` is None if it has nothing to do.
+
+    `number` is the crawl number that the user gave, if any.
+    """
 
     def pass_on(event: Note | Advice | Progress) -> None:
         watch(Note(advise(event, folder, number), warning=True) if isinstance(event, Advice) else event)
@@ -187,7 +199,10 @@ def _supervise(
     with supervisor.catching_signals():
         for note in notes:
             watch(note)
-        supervisor.run(workers)
+        if workers:
+            supervisor.run(workers)
+        else:
+            supervisor.close_idle()
         if supervisor.halt:
             again = command_in(folder, number, "resume")
             raise PipecrawlError(f"{supervisor.halt}\nNothing is lost. To go on: {again}")

@@ -12,7 +12,6 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from multiprocessing import parent_process
 from multiprocessing.connection import Connection, wait
-from multiprocessing.queues import SimpleQueue
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -36,8 +35,6 @@ class Child:
     """One shared number that rises while the process is alive and not stuck."""
     slots: MutableSequence[int]
     """The keys of the URLs that it is working on, and zeros. The supervisor reads them after a death."""
-    wakened_by: "SimpleQueue[Any] | None"
-    """If given, the module is imported only once this queue holds something."""
     _sending: Any = field(default=None, init=False)
 
     def tell(self, message: object) -> None:
@@ -59,7 +56,8 @@ class Child:
         gc.freeze()  # Walking the parent's objects would copy their memory.
         parent = parent_process()
         assert parent
-        ends = [end for queue in self.queues.all for end in _ends(queue)]
+        # SimpleQueue offers no public way to its pipe.
+        ends = [end for each in self.queues.all for end in (each._reader, each._writer)]  # type: ignore[attr-defined]
         drop_descriptors(keep=[parent.sentinel, *(end.fileno() for end in (self.supervisor, *ends))])
         self.main()
 
@@ -76,8 +74,6 @@ class Child:
         os._exit(0)
 
     def _run(self) -> None:
-        if self.wakened_by:
-            wait([_ends(self.wakened_by)[0]])
         # Few of our objects form cycles, and the collector would walk the imported ones again and again.
         gc.disable()
         module = import_module(self.module)
@@ -111,8 +107,3 @@ class Child:
         while parent and not wait([parent.sentinel], timeout=0.2) and os.getppid() == first_parent:
             self.pulse[0] += 1
         os._exit(1)
-
-
-def _ends(queue: "SimpleQueue[Any]") -> "tuple[Connection[Any, Any], Connection[Any, Any]]":
-    """SimpleQueue offers no public way to its pipe."""
-    return queue._reader, queue._writer  # type: ignore[attr-defined]

@@ -35,17 +35,14 @@ TABS = 4
 class Worker:
     """The supervisor's view of one child."""
 
-    def __init__(
-        self, role: str, number: int, slots: int, folder: Path, queues: Queues, context: Any, lazy: bool
-    ) -> None:
+    def __init__(self, role: str, number: int, slots: int, folder: Path, queues: Queues, context: Any) -> None:
         self.role = role
         self.pipe, far_end = context.Pipe()
         self._sending = threading.Lock()
         self._pulse: Any = context.RawArray("q", 1)
         self._slots: Any = context.RawArray("q", slots)
         module = f"pipecrawl.pipeline.{_MODULES.get(role, role)}"
-        wakened_by = queues.jobs[number] if role == "fetcher" else queues.fetched if role == "parser" else None
-        child = Child(module, number, folder, queues, far_end, self._pulse, self._slots, wakened_by if lazy else None)
+        child = Child(module, number, folder, queues, far_end, self._pulse, self._slots)
         main = Child.main_after_fork if context.get_start_method() == "fork" else Child.main
         self.process = context.Process(target=main, args=(child,), name=f"pipecrawl {role}", daemon=True)
         self.process.start()
@@ -82,12 +79,8 @@ class Worker:
 class WorkerGroup:
     """The children import their libraries as soon as they exist, and begin work on `send_setup`."""
 
-    def __init__(self, folder: Path, settings: Settings, fork: bool = False, lazy: bool = False) -> None:
-        """With `fork` they are forked, if that is safe: see `forking`.
-
-        `lazy` is for a run that will probably find nothing to do. Fetchers and parsers then put off their imports until
-        they get work, and leave the cores to storage.
-        """
+    def __init__(self, folder: Path, settings: Settings, fork: bool = False) -> None:
+        """With `fork` they are forked, if that is safe: see `forking`."""
         if multiprocessing.current_process().daemon:
             raise PipecrawlError("A crawl starts processes, which a daemon process such as a Pool's worker may not do.")
         context: Any = multiprocessing.get_context("fork") if fork and forking.is_safe(folder / FILE_NAME) else CONTEXT
@@ -104,7 +97,7 @@ class WorkerGroup:
         try:
             with isolated_start():
                 for role in roles:
-                    self.children.append(Worker(*role, folder, self._queues, context, lazy))
+                    self.children.append(Worker(*role, folder, self._queues, context))
         except BaseException:
             self.end()
             raise

@@ -72,10 +72,12 @@ def drop_lost_resources(db: Database, crawl_id: int) -> bool:
         if not _survived(f"{db.folder}/{RESOURCES.file(sha256)}", size, None):
             lost += db.run(select(resource.c.url).filter_by(crawl_id=crawl_id, sha256=sha256)).scalars()
             db.run(delete(resource).filter_by(sha256=sha256))
+    if not lost:
+        return False
     ids = ids_of(db, (target.url for target in map(normalize, lost) if target)).values()
     lost_visits = update(visit).filter_by(crawl_id=crawl_id).where(one_of(visit.c.url_id, ids))
     db.run(lost_visits.values(marks=visit.c.marks.bitwise_and(~STORED)))
-    return bool(lost)
+    return True
 
 
 def requeue_unrendered(db: Database, crawl_id: int) -> None:
