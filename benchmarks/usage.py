@@ -10,6 +10,8 @@ from pathlib import Path
 
 ROLES = ("storage", "parsers", "fetchers", "supervisor")
 _TICKS_A_SECOND = os.sysconf("SC_CLK_TCK")
+_HELPER = re.compile(rb"resource_tracker|cluster\.probe")
+"""The children that are no workers."""
 
 
 @dataclass
@@ -48,12 +50,12 @@ class Usage:
         for pid in members(self.leader):
             with suppress(OSError):
                 stat = _stat(pid)
-                helper = b"resource_tracker" in Path(f"/proc/{pid}/cmdline").read_bytes()
+                helper = bool(_HELPER.search(Path(f"/proc/{pid}/cmdline").read_bytes()))
                 trace = self._traces.setdefault(pid, Trace(born=int(stat[19])))
                 trace.helper |= helper
                 trace.threads = max(trace.threads, int(stat[17]))
                 trace.times.append(time.time())
-                trace.cpu.append((int(stat[11]) + int(stat[12])) / _TICKS_A_SECOND)
+                trace.cpu.append(_cpu(stat))
 
     def sample_memory(self) -> None:
         pids = members(self.leader)
@@ -61,7 +63,10 @@ class Usage:
         self.rss = max(self.rss, sum(_size(pid, "status", "VmHWM") for pid in pids))
 
     def cpu_by_role(self, start: float, end: float) -> dict[str, float]:
-        """For pipecrawl. Storage is the child that starts first, and fetchers have the most threads of the rest."""
+        """For pipecrawl. Storage is the child that starts first, and fetchers have the most threads of the rest.
+
+        A cluster's bridge counts as a fetcher.
+        """
         by_age = sorted((t.born, pid) for pid, t in self._traces.items() if pid != self.leader and not t.helper)
         roles = {pid: "storage" for _, pid in by_age[:1]}
         workers = {pid: self._traces[pid].threads for _, pid in by_age[1:]}
@@ -90,6 +95,15 @@ def children(parent: int) -> set[int]:
             if int(_stat(int(name))[1]) == parent:
                 found.add(int(name))
     return found
+
+
+def cpu_of(pid: int) -> float:
+    """The seconds that one process has used so far."""
+    return _cpu(_stat(pid))
+
+
+def _cpu(stat: list[str]) -> float:
+    return (int(stat[11]) + int(stat[12])) / _TICKS_A_SECOND
 
 
 def _stat(pid: int) -> list[str]:
