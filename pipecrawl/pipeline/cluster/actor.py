@@ -1,7 +1,7 @@
 """The Dask actor: one on each worker for the length of a crawl.
 
 Its methods are coroutines, which Dask runs on the worker's event loop, so jobs come in while a report is awaited.
-They take and give pickles, because Dask would otherwise walk through every record to choose a serializer.
+They take and give one pickle, because Dask would otherwise walk through every record to choose a serializer.
 """
 
 import asyncio
@@ -11,9 +11,10 @@ from contextlib import suppress
 
 from distributed import get_worker
 
+from pipecrawl.model.jobs import Result
 from pipecrawl.pipeline.cluster.lease import stamp
 from pipecrawl.pipeline.cluster.threads import WorkerThreads
-from pipecrawl.pipeline.cluster.wire import TICK, Report, Stamp
+from pipecrawl.pipeline.cluster.wire import TICK, Finished, Report
 
 
 class Actor:
@@ -35,15 +36,23 @@ class Actor:
         for job in pickle.loads(jobs):
             self._threads.add(job)
 
-    async def report(self, monotonic: float, unix: float) -> bytes | None:
-        """Acknowledges the report with that stamp, and gives the next as soon as there is news. None: it has ended."""
-        threads = self._threads
+    async def report(self, call: bytes) -> bytes | None:
+        """Takes the stamp of the last report, which acknowledges it, and more jobs.
+
+        Gives the next report as soon as there is news, or None if the work here has ended.
+        """
+        threads, (acknowledged, jobs) = self._threads, pickle.loads(call)
         threads.uncalled_for = 0
-        threads.lease.renew(Stamp(monotonic, unix))
+        threads.lease.renew(acknowledged)
+        for job in jobs:
+            threads.add(job)
         self._news.clear()
         if not threads.outbox:
             with suppress(TimeoutError):
                 async with asyncio.timeout(TICK):
                     await self._news.wait()
-        events = threads.outbox.take()
+        events = [
+            Finished(event.job_id, pickle.dumps(event)) if isinstance(event, Result) else event
+            for event in threads.outbox.take()
+        ]
         return None if threads.lease.ended else pickle.dumps(Report(stamp(), events))

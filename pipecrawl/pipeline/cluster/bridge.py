@@ -6,8 +6,10 @@ Always true:
 """
 
 import asyncio
+import pickle
 import time
-from typing import NoReturn
+from dataclasses import dataclass
+from typing import Any, NoReturn, cast
 
 from pipecrawl.model.events import Note
 from pipecrawl.model.exchange import Fault, Reply
@@ -21,7 +23,7 @@ from pipecrawl.pipeline.cluster.client import connect, run_quietly
 from pipecrawl.pipeline.cluster.membership import Membership
 from pipecrawl.pipeline.cluster.placement import Placement
 from pipecrawl.pipeline.cluster.remote import Lost, RemoteWorker
-from pipecrawl.pipeline.cluster.wire import Event, Piece, Trouble, Unchanged
+from pipecrawl.pipeline.cluster.wire import Event, Finished, Piece, Trouble, Unchanged
 from pipecrawl.pipeline.fetcher import made_conditional
 
 _REST = 60
@@ -30,6 +32,16 @@ _REST = 60
 
 def run(child: Child, settings: Settings) -> None:
     run_quietly(_Bridge(child).run(settings))
+
+
+@dataclass
+class _Pickled:
+    """Put on a queue, it comes out as the object whose pickle it holds."""
+
+    data: bytes
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return pickle.loads, (self.data,)
 
 
 class _Bridge:
@@ -79,9 +91,9 @@ class _Bridge:
                 case Piece(job_id, data):
                     with (self._child.folder / workload.jobs[job_id].file).open("ab") as file:
                         file.write(data)
-                case Result():
-                    finish(workload, event.job_id)
-                    self._to_storage.send(event)
+                case Finished(job_id, result):
+                    finish(workload, job_id)
+                    self._to_storage.send(cast(Result, _Pickled(result)))
                 case Unchanged(job_id, reply):
                     self._to_parsers.send((finish(workload, job_id), reply))
                 case Trouble(job_id, cause):

@@ -1,6 +1,7 @@
 """The coordinator's connection to one worker. Jobs go out and reports come back without waiting for each other.
 
-Whatever has gathered during one call travels in the next, so batches grow with the load and nothing waits for a timer.
+A call through Dask costs more than all else that the bridge does for a page. So a busy worker is called only after a
+pause, in which news and jobs gather, and its jobs usually travel with the call for the next report.
 """
 
 import asyncio
@@ -16,8 +17,12 @@ import distributed
 from pipecrawl.model.jobs import Job
 from pipecrawl.pipeline.cluster.actor import Actor
 from pipecrawl.pipeline.cluster.client import cause_of, within
+from pipecrawl.pipeline.cluster.outbox import MOST_BYTES
 from pipecrawl.pipeline.cluster.placement import Workload
 from pipecrawl.pipeline.cluster.wire import LEASE, TICK, Event, Report, WorkerSetup, for_worker, hang_ticks
+
+_PAUSE_FOR_EACH_JOB, _LONGEST_PAUSE = 0.001, 0.02
+"""In seconds. A worker needs longer than that for a job, so it does not run out of work during the pause."""
 
 
 class Lost(Exception):
@@ -82,20 +87,32 @@ class RemoteWorker:
     async def _send(self) -> NoReturn:
         while True:
             await self._has_unsent.wait()
-            self._has_unsent.clear()
-            jobs, self._unsent = self._unsent, []
-            await self._call("add", pickle.dumps(jobs))
+            await self._pause()
+            if jobs := self._take_unsent():
+                await self._call("add", jobs)
 
     async def _receive(self, relay: Callable[[Self, list[Event]], None]) -> NoReturn:
-        while answer := await self._call("report", *self._stamp):
+        while answer := await self._call("report", (self._stamp, self._take_unsent())):
             self._stamp, events = pickle.loads(answer)
             self._heard = time.monotonic()
             relay(self, events)
+            if len(answer) < MOST_BYTES:  # Otherwise more is already waiting.
+                await self._pause()
         raise Lost("it heard nothing from here for too long", suspicious=False)
 
-    async def _call(self, method: str, *arguments: object) -> Any:
+    def _take_unsent(self) -> list[Job]:
+        self._has_unsent.clear()
+        jobs, self._unsent = self._unsent, []
+        return jobs
+
+    async def _pause(self) -> None:
+        """The jobs of a one-connection crawl have nothing to share a call with, so they do not wait."""
+        if (others := len(self.workload.jobs) - 1) > 0:
+            await asyncio.sleep(min(others * _PAUSE_FOR_EACH_JOB, _LONGEST_PAUSE))
+
+    async def _call(self, method: str, argument: object) -> Any:
         try:
-            return await within(self._timeout_ticks, getattr(self._actor, method)(*arguments))
+            return await within(self._timeout_ticks, getattr(self._actor, method)(pickle.dumps(argument)))
         except TimeoutError as error:
             raise Lost(cause_of(error)) from None
         except Exception:

@@ -43,7 +43,15 @@ class Trouble(NamedTuple):
     cause: str
 
 
-Event = Started | Arrived | Piece | Result | Unchanged | Trouble
+class Finished(NamedTuple):
+    """Ends a job with its Result, which stays pickled until storage reads it. The bridge has no use for its links."""
+
+    job_id: int
+    result: bytes
+
+
+Event = Started | Arrived | Piece | Result | Finished | Unchanged | Trouble
+"""A Result crosses to the bridge as `Finished`."""
 
 
 class Report(NamedTuple):
