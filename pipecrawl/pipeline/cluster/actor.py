@@ -7,14 +7,15 @@ They take and give one pickle, because Dask would otherwise walk through every r
 import asyncio
 import pickle
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 
 from distributed import get_worker
 
-from pipecrawl.model.jobs import Result
+from pipecrawl.model.jobs import Job, Result
 from pipecrawl.pipeline.cluster.lease import stamp
 from pipecrawl.pipeline.cluster.threads import WorkerThreads
-from pipecrawl.pipeline.cluster.wire import TICK, Finished, Report
+from pipecrawl.pipeline.cluster.wire import TICK, Finished, Report, linger
 
 
 class Actor:
@@ -33,26 +34,35 @@ class Actor:
         return pickle.dumps(Report(stamp(), []))
 
     async def add(self, jobs: bytes) -> None:
-        for job in pickle.loads(jobs):
-            self._threads.add(job)
+        self._add(pickle.loads(jobs))
 
     async def report(self, call: bytes) -> bytes | None:
         """Takes the stamp of the last report, which acknowledges it, and more jobs.
 
-        Gives the next report as soon as there is news, or None if the work here has ended.
+        Gives the next report, or None if the work here has ended.
         """
-        threads, (acknowledged, jobs) = self._threads, pickle.loads(call)
+        threads, outbox = self._threads, self._threads.outbox
+        acknowledged, jobs = pickle.loads(call)
         threads.uncalled_for = 0
         threads.lease.renew(acknowledged)
-        for job in jobs:
-            threads.add(job)
-        self._news.clear()
-        if not threads.outbox:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(TICK):
-                    await self._news.wait()
+        self._add(jobs)
+        await self._wait_until(lambda: bool(outbox), TICK)
+        if not outbox.is_behind:
+            await self._wait_until(lambda: not outbox.fetching, linger(len(outbox.fetching)))
         events = [
-            Finished(event.job_id, pickle.dumps(event)) if isinstance(event, Result) else event
-            for event in threads.outbox.take()
+            Finished(each.job_id, pickle.dumps(each)) if isinstance(each, Result) else each for each in outbox.take()
         ]
         return None if threads.lease.ended else pickle.dumps(Report(stamp(), events))
+
+    def _add(self, jobs: list[Job]) -> None:
+        for job in jobs:
+            self._threads.outbox.fetching.add(job.id)
+            self._threads.add(job)
+
+    async def _wait_until(self, condition: Callable[[], bool], most_seconds: float) -> None:
+        with suppress(TimeoutError):
+            async with asyncio.timeout(most_seconds):
+                self._news.clear()
+                while not condition():
+                    await self._news.wait()
+                    self._news.clear()

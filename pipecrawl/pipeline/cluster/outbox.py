@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from pipecrawl.model.jobs import Result
+from pipecrawl.model.jobs import Result, Started
 from pipecrawl.pipeline.cluster.wire import Event, Piece, Trouble
 
 MOST_BYTES = 2**20
@@ -20,6 +20,10 @@ class Outbox:
         self._notices: deque[Event] = deque()
         self._bodies: deque[tuple[Result, int]] = deque()
         """Each with the number of bytes that have left."""
+        self.fetching: set[int] = set()
+        """The jobs whose replies have yet to come. Whoever starts a job adds it."""
+        self.is_behind = False
+        """The last report had no room for all that was waiting."""
 
     def __bool__(self) -> bool:
         return bool(self._notices or self._bodies)
@@ -34,6 +38,8 @@ class Outbox:
             if isinstance(event, Result | Trouble):
                 self._discard(event.job_id)
             self._notices.append(event)
+        if not isinstance(event, Started):
+            self.fetching.discard(event.job_id)
         self._on_news()
 
     def take(self) -> list[Event]:
@@ -56,6 +62,7 @@ class Outbox:
             else:
                 events.append(result)
                 self._discard(result.job_id)
+        self.is_behind = not room
         return events
 
     def _read(self, job_id: int, offset: int, size: int) -> bytes:

@@ -10,6 +10,7 @@ import pickle
 import pkgutil
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NoReturn, Self
 
 import distributed
@@ -19,10 +20,7 @@ from pipecrawl.pipeline.cluster.actor import Actor
 from pipecrawl.pipeline.cluster.client import cause_of, within
 from pipecrawl.pipeline.cluster.outbox import MOST_BYTES
 from pipecrawl.pipeline.cluster.placement import Workload
-from pipecrawl.pipeline.cluster.wire import LEASE, TICK, Event, Report, WorkerSetup, for_worker, hang_ticks
-
-_PAUSE_FOR_EACH_JOB, _LONGEST_PAUSE = 0.001, 0.02
-"""In seconds. A worker needs longer than that for a job, so it does not run out of work during the pause."""
+from pipecrawl.pipeline.cluster.wire import LEASE, TICK, Event, Report, WorkerSetup, for_worker, hang_ticks, linger
 
 
 class Lost(Exception):
@@ -85,9 +83,10 @@ class RemoteWorker:
         await asyncio.sleep(self._heard + LEASE + TICK - time.monotonic())
 
     async def _send(self) -> NoReturn:
+        """For the jobs that no call for a report has taken along in time."""
         while True:
             await self._has_unsent.wait()
-            await self._pause()
+            await asyncio.sleep(linger(len(self.workload.jobs) - len(self.workload.arrived) - len(self._unsent)))
             if jobs := self._take_unsent():
                 await self._call("add", jobs)
 
@@ -96,19 +95,16 @@ class RemoteWorker:
             self._stamp, events = pickle.loads(answer)
             self._heard = time.monotonic()
             relay(self, events)
-            if len(answer) < MOST_BYTES:  # Otherwise more is already waiting.
-                await self._pause()
+            if events and len(answer) < MOST_BYTES:  # Storage answers news with jobs, which the next call can take.
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(linger(len(events))):
+                        await self._has_unsent.wait()
         raise Lost("it heard nothing from here for too long", suspicious=False)
 
     def _take_unsent(self) -> list[Job]:
         self._has_unsent.clear()
         jobs, self._unsent = self._unsent, []
         return jobs
-
-    async def _pause(self) -> None:
-        """The jobs of a one-connection crawl have nothing to share a call with, so they do not wait."""
-        if (others := len(self.workload.jobs) - 1) > 0:
-            await asyncio.sleep(min(others * _PAUSE_FOR_EACH_JOB, _LONGEST_PAUSE))
 
     async def _call(self, method: str, argument: object) -> Any:
         try:
