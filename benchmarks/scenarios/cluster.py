@@ -37,7 +37,7 @@ class Cluster(NamedTuple):
 def run(bench: Bench) -> None:
     if not find_spec("distributed"):
         raise Missing("Dask is not installed: `pip install -e '.[cluster]'`")
-    programs = {"pipecrawl": (PIPECRAWL, sys.executable)}
+    programs: dict[str, tuple[Sequence[str], str]] = {"pipecrawl": (PIPECRAWL, sys.executable)}
     if "baseline" in bench.peers:  # Workers need the coordinator's version, so Dask must be installed beside it too.
         programs["baseline"] = (commands.BASELINE,), str(Path(commands.BASELINE).with_name("python"))
     costs: defaultdict[tuple[str, str], list[list[float]]] = defaultdict(list)

@@ -53,7 +53,6 @@ class Child:
         threading.Thread(target=self._guard, args=(work, *arguments), daemon=True).start()
 
     def main_after_fork(self) -> NoReturn:
-        gc.freeze()  # Walking the parent's objects would copy their memory.
         parent = parent_process()
         assert parent
         # SimpleQueue offers no public way to its pipe.

@@ -3,9 +3,11 @@
 A forked child is a copy of its parent, so this is only for a process that is all ours: the command line's.
 """
 
+import gc
 import os
 import sys
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 _THREADS, _DESCRIPTORS = Path("/proc/self/task"), Path("/proc/self/fd")
@@ -27,9 +29,8 @@ def drop_descriptors(keep: Collection[int]) -> None:
     """Leaves a forked child with only these and the standard streams, as if it had been spawned.
 
     It would otherwise hold the folder's lock, and the pipes by whose closing its siblings notice the parent's death.
-    The numbers stay taken, by the null device, because objects that were copied from the parent still refer to them.
     """
-    null = os.open(os.devnull, os.O_RDWR)
-    for descriptor in {int(entry.name) for entry in _DESCRIPTORS.iterdir()} - {0, 1, 2, null, *keep}:
-        os.dup2(null, descriptor, inheritable=False)
-    os.close(null)
+    gc.freeze()  # The parent's garbage is then never collected, so no file object closes a number that is in use again.
+    for descriptor in {int(entry.name) for entry in _DESCRIPTORS.iterdir()} - {0, 1, 2, *keep}:
+        with suppress(OSError):  # One was the listing's own.
+            os.close(descriptor)

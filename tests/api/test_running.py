@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import pipecrawl
+from pipecrawl.api import running
 from tests.support.server import eventually
 
 
@@ -57,3 +58,27 @@ def test_two_crawls_in_two_threads(new_site, tmp_path):
         summaries = pool.map(lambda n: pipecrawl.start(seeds[n], dir=tmp_path / str(n), proxy="none"), range(2))
         assert [summary.pages for summary in summaries] == [4, 4]
     assert sys.modules["__main__"] is main
+
+
+def test_a_finished_crawl_is_resumed_without_workers_and_stays_as_it_was(work, site, crawl, resume, monkeypatch):
+    def state():
+        files = {path: path.is_file() and path.read_bytes() for path in work.path.rglob("*") if path.name != "crawl.db"}
+        return files, work.query("SELECT * FROM crawls"), work.query("SELECT * FROM urls")
+
+    crawl(site.hub(5, "/missing"), max_pages=3)
+    before, with_workers, without = state(), [], []
+    with monkeypatch.context() as patch:
+        patch.setattr(running, "_may_have_new_work", lambda *_: True)
+        summary = resume(log=with_workers.append)
+    monkeypatch.setattr(running, "WorkerGroup", None)
+    assert resume(log=without.append) == summary
+    assert without == with_workers and without[-1].startswith("Nothing to do")
+    assert state() == before
+
+
+def test_a_finished_crawl_goes_on_for_a_higher_limit_or_a_retry(site, crawl, resume):
+    assert crawl(site.hub(3, "/late"), max_pages=2).pages == 2
+    assert resume(max_pages=None).pages == 4
+    site.page("/late")
+    assert resume().pages == 4
+    assert resume(retry_failed=True).pages == 5

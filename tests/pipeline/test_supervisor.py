@@ -122,11 +122,9 @@ def poisoned_scan(body, url, *args, **kwargs):
     return scan_for_real(body, url, *args, **kwargs)
 scan.scan = poisoned_scan
 media.is_html = lambda type, body: os._exit(1) if body == b"fetcher poison" else is_html(type, body)
-import sys
-if "--multiprocessing-fork" in sys.orig_argv:
-    from pipecrawl.crawler.handlers.page import PageHandler
-    record = PageHandler.record
-    PageHandler.record = lambda self, x: os._exit(1) if x.found and x.found.title == "Poison" else record(self, x)
+from pipecrawl.crawler.handlers.page import PageHandler
+record = PageHandler.record
+PageHandler.record = lambda self, x: os._exit(1) if x.found and x.found.title == "Poison" else record(self, x)
 workers.Worker.stuck_for = lambda self, tick: stuck_for(self, tick) * (30 if self.role == "parser" and self.keys else 1)
 """
 

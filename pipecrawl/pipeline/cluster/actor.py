@@ -15,7 +15,7 @@ from distributed import get_worker
 from pipecrawl.model.jobs import Job, Result
 from pipecrawl.pipeline.cluster.lease import stamp
 from pipecrawl.pipeline.cluster.threads import WorkerThreads
-from pipecrawl.pipeline.cluster.wire import TICK, Finished, Report, linger
+from pipecrawl.pipeline.cluster.wire import TICK, Event, Finished, Report, linger
 
 
 class Actor:
@@ -49,7 +49,7 @@ class Actor:
         await self._wait_until(lambda: bool(outbox), TICK)
         if not outbox.is_behind:
             await self._wait_until(lambda: not outbox.fetching, linger(len(outbox.fetching)))
-        events = [
+        events: list[Event] = [
             Finished(each.job_id, pickle.dumps(each)) if isinstance(each, Result) else each for each in outbox.take()
         ]
         return None if threads.lease.ended else pickle.dumps(Report(stamp(), events))

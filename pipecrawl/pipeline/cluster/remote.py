@@ -1,7 +1,7 @@
 """The coordinator's connection to one worker. Jobs go out and reports come back without waiting for each other.
 
-A call through Dask costs more than all else that the bridge does for a page. So a busy worker is called only after a
-pause, in which news and jobs gather, and its jobs usually travel with the call for the next report.
+A call through Dask costs more than all else that the bridge does for a page. So news and jobs wait a few milliseconds
+for others to share a call with, and jobs usually travel with the call for the next report.
 """
 
 import asyncio
@@ -95,7 +95,8 @@ class RemoteWorker:
             self._stamp, events = pickle.loads(answer)
             self._heard = time.monotonic()
             relay(self, events)
-            if events and len(answer) < MOST_BYTES:  # Storage answers news with jobs, which the next call can take.
+            # Storage answers news with jobs, which the next call can take along. After a full report, more is waiting.
+            if len(events) > 1 and len(answer) < MOST_BYTES:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(linger(len(events))):
                         await self._has_unsent.wait()

@@ -80,9 +80,9 @@ def for_worker(job: Job) -> Job:
     return job._replace(file="", copy=job.copy and Copy(0, 0, "", "", "", 0))
 
 
-def linger(jobs: int) -> float:
-    """The most seconds for which news or jobs wait to share a call, if so many other jobs may soon add to them."""
-    return min(jobs * 0.002, 0.02)
+def linger(expected: int) -> float:
+    """The most seconds for which a call is held back, when so many more replies or jobs may soon come to share it."""
+    return min(expected * 0.002, 0.02)
 
 
 def hang_ticks(settings: Settings) -> int:

@@ -93,3 +93,13 @@ def test_a_local_crawl_imports_no_dask(work, site):
     imported = {line.rpartition("|")[2].strip() for line in said.splitlines() if line.startswith("import time")}
     assert {"pipecrawl.net.client", "pipecrawl.extract.scan", "pipecrawl.schedule.frontier"} <= imported
     assert not [name for name in imported if name.startswith(("dask", "distributed", "pipecrawl.pipeline.cluster"))]
+
+
+def test_a_reply_that_does_not_come_holds_up_no_other_news(pair, work, site, gate):
+    site.routes["/slow"] = lambda hit: gate.wait() and reply()
+    seed = site.page("/", "/slow", *(site.page(f"/{n}") for n in range(6)))
+    crawl = work.launch("start", seed, *NO_LIMITS, "--connections", 2, "--cluster", pair.address)
+    eventually(lambda: site.paths and len(work.pages) == 7)
+    gate.set()
+    work.wait(crawl)
+    assert len(work.pages) == 8

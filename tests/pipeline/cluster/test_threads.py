@@ -7,17 +7,17 @@ import threading
 import pytest
 import trustme
 
-from pipecrawl.model.exchange import Fault, Request
-from pipecrawl.model.jobs import Job, Result
+from pipecrawl.model.exchange import Fault, Reply, Request
+from pipecrawl.model.jobs import Arrived, Job, Result, Started
 from pipecrawl.model.tasks import Task
 from pipecrawl.model.zones import EVERY_ZONE
 from pipecrawl.options.settings import Settings
 from pipecrawl.pipeline import parser
 from pipecrawl.pipeline.cluster import threads as threads_module
 from pipecrawl.pipeline.cluster.lease import stamp
-from pipecrawl.pipeline.cluster.outbox import MOST_BYTES
+from pipecrawl.pipeline.cluster.outbox import MOST_BYTES, Outbox
 from pipecrawl.pipeline.cluster.threads import WorkerThreads
-from pipecrawl.pipeline.cluster.wire import Piece, Stamp, worker_setup
+from pipecrawl.pipeline.cluster.wire import Piece, Stamp, Trouble, worker_setup
 from tests.support.server import eventually, reply
 
 
@@ -59,6 +59,14 @@ def test_a_large_body_leaves_in_pieces_before_its_result(start_threads, site):
     assert b"".join(piece.data for piece in pieces) == body
     assert max(sum(len(each.data) for each in events if isinstance(each, Piece)) for events in taken) == MOST_BYTES
     assert not threads.outbox.file(0).exists()
+
+
+def test_a_job_is_fetching_until_any_news_of_it_but_its_start(tmp_path):
+    outbox = Outbox(tmp_path, lambda: None)
+    outbox.fetching |= {1, 2, 3, 4}
+    for event in (Started(1), Arrived(2, Reply(200)), Result(3, Reply(404)), Trouble(4, "full")):
+        outbox.put(event)
+    assert outbox.fetching == {1}
 
 
 def test_a_lease_that_ends_during_the_handshake_stops_the_request(start_threads, new_site, gate):
