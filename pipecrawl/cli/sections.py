@@ -44,7 +44,7 @@ class CrawlCommand(SectionedCommand):
         "JavaScript": "render wait_for",
         "Logging in": "header cookies",
         "How fast": "threads connections timeout retries patience max_size refetch",
-        "How to connect": "user_agent proxy ca_file insecure allow_private",
+        "How to connect": "transport user_agent proxy ca_file insecure allow_private",
         "Who does the work": "parser fetchers parsers cluster",
     }
 

@@ -1,1 +1,1 @@
-"""One HTTP request, with its deadline, size cap and address guard."""
+"""One HTTP request, with its deadline, size cap and address guard. `transport.py` is the way in."""

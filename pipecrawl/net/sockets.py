@@ -1,10 +1,9 @@
-"""Making a connection: the name is resolved once, and the guard judges the very address that is used."""
+"""What both transports ask of the system: a name's addresses, open files, and the meaning of a failure to connect."""
 
 import errno
+import os
 import socket
 import sys
-import threading
-from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any
 
@@ -12,35 +11,51 @@ from pipecrawl.errors import PipecrawlError
 from pipecrawl.model.exchange import Fault
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.wording import because
-from pipecrawl.model.zones import EVERY_ZONE, Zone
-from pipecrawl.net.attempt import Attempt, Failure
-from pipecrawl.net.racing import connect_to_any
+from pipecrawl.model.zones import Zone
+from pipecrawl.net.failure import Failure
 from pipecrawl.web.addresses import zone_of
 
 _NO_SUCH_NAME = (socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NONAME))
+_RESERVED_FILES = 48
+
+Place = tuple[Any, ...]
+"""One entry of what `socket.getaddrinfo` gives."""
 
 
-def connect(host: str, port: int, attempt: Attempt, proxy: bool) -> tuple[socket.socket, Zone]:
-    zones = EVERY_ZONE if proxy else attempt.request.zones
-    try:
-        places = {place: zone_of(place[4][0]) or Zone.PRIVATE for place in _look_up(host, port, attempt)}
-        allowed = [place for place, zone in places.items() if zone in zones]
-        if not allowed:
-            place, zone = next(iter(places.items()))
-            raise Failure(Fault.REFUSED, because(Reason.PRIVATE_ADDRESS, address=f"{host} ({place[4][0]})", zone=zone))
-        sock, place = connect_to_any(allowed, attempt)
-        return sock, places[place]
-    except UnicodeError:
-        raise Failure(Fault.NO_SUCH_HOST, because(Reason.NO_SUCH_HOST, host=host)) from None
-    except OSError as error:
-        if isinstance(error, TimeoutError) and error.errno is None and attempt.later_deadline is not None:
-            raise  # The request's `silence` ran out, which does not show that the host is unreachable.
-        if error.errno in (errno.EMFILE, errno.ENFILE):
-            raise PipecrawlError("Too many open files. Lower --threads, or raise the system's limit.") from None
-        if isinstance(error, socket.gaierror) and error.errno in _NO_SUCH_NAME and not proxy:
-            raise Failure(Fault.NO_SUCH_HOST, because(Reason.NO_SUCH_HOST, host=host)) from None
-        peer, message = f"the proxy {host}" if proxy else host, error.strerror or "timed out"
-        raise Failure(Fault.UNREACHABLE, because(Reason.CANNOT_CONNECT, peer=peer, message=message)) from None
+def look_up(host: str, port: int) -> list[Place]:
+    """It blocks, and takes no time-out."""
+    if host.rstrip(".").endswith(".localhost"):
+        host = "localhost"  # RFC 6761: such names never go to DNS.
+    return list(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
+
+
+def zone_at(address: str) -> Zone:
+    return zone_of(address) or Zone.PRIVATE
+
+
+def refused(host: str, address: str) -> Failure:
+    """The address guard's verdict."""
+    return Failure(Fault.REFUSED, because(Reason.PRIVATE_ADDRESS, address=f"{host} ({address})", zone=zone_at(address)))
+
+
+def no_connection(error: OSError | UnicodeError, host: str, is_proxy: bool) -> Failure | PipecrawlError:
+    """What an error in looking up a name or in connecting means."""
+    if isinstance(error, UnicodeError) or (
+        isinstance(error, socket.gaierror) and error.errno in _NO_SUCH_NAME and not is_proxy
+    ):
+        return Failure(Fault.NO_SUCH_HOST, because(Reason.NO_SUCH_HOST, host=host))
+    if error.errno in (errno.EMFILE, errno.ENFILE):
+        return PipecrawlError("Too many open files. Lower --threads, or raise the system's limit.")
+    peer, message = f"the proxy {host}" if is_proxy else host, error.strerror or "timed out"
+    return Failure(Fault.UNREACHABLE, because(Reason.CANNOT_CONNECT, peer=peer, message=message))
+
+
+def error_of(code: int) -> OSError:
+    if sys.platform == "win32":
+        import ctypes
+
+        return ctypes.WinError(code)  # os.strerror does not know Winsock's codes.
+    return OSError(code, os.strerror(code))
 
 
 def is_reachable(peer: tuple[str, int], timeout: float) -> bool:
@@ -51,9 +66,16 @@ def is_reachable(peer: tuple[str, int], timeout: float) -> bool:
     return True
 
 
+def capacity(threads: int, most_idle: int) -> tuple[int, int]:
+    """How many requests may run at once, each with a socket and a file, and how many idle connections may be kept."""
+    files = file_allowance() - _RESERVED_FILES
+    at_once = max(1, min(threads, files // 3))
+    return at_once, max(0, min(most_idle, files - 2 * at_once))
+
+
 def file_allowance() -> int:
     """How many files and sockets this process may hold, after asking for as many as are of use."""
-    wanted = 4096
+    wanted = 8192
     if sys.platform == "win32":
         return wanted
     import resource
@@ -66,21 +88,3 @@ def file_allowance() -> int:
             )
             return min(wanted, hard)
     return soft
-
-
-def _look_up(host: str, port: int, attempt: Attempt) -> list[Any]:
-    if host.rstrip(".").endswith(".localhost"):
-        host = "localhost"  # RFC 6761: such names never go to DNS.
-    if zone_of(host):
-        return socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)
-    answer: Future[list[Any]] = Future()
-
-    def ask() -> None:
-        try:
-            answer.set_result(socket.getaddrinfo(host, port, type=socket.SOCK_STREAM))
-        except Exception as error:
-            answer.set_exception(error)
-
-    # The resolver takes no time-out, so it gets a thread that can be left behind.
-    threading.Thread(target=ask, daemon=True).start()
-    return answer.result(attempt.remaining())

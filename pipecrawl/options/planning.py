@@ -20,6 +20,7 @@ from pipecrawl.options.proxies import Proxies
 from pipecrawl.options.saved import Saved, read_saved
 from pipecrawl.options.saved_start import SavedStart
 from pipecrawl.options.settings import OPTIONS, Settings
+from pipecrawl.options.transports import require_installed
 from pipecrawl.web.cookies import read_cookie_file, why_unused
 from pipecrawl.web.urls import host_of, normalize, origin_of
 
@@ -163,8 +164,10 @@ class Planner:
         source = settings.cookies if isinstance(settings.cookies, str) else "the jar"
         if settings.cookies and (cause := why_unused(read_cookie_file(text, source), plan.seeds, time.time())):
             self._warn(f"No cookie in {source} will be sent: {cause}.")
-        if not settings.cluster:  # A cluster's workers go by their own variables.
-            Proxies(settings.proxy).check(plan.seeds)
+        proxies = Proxies(settings)
+        if not settings.cluster:  # A cluster's workers go by their own variables and packages.
+            require_installed(settings.transport)
+            proxies.check(plan.seeds)
         if settings.ca_file:
             plan = replace(plan, settings=replace(settings, ca_file=str(Path(settings.ca_file).absolute())))
             try:

@@ -73,6 +73,12 @@ class Settings:
     )
     max_size: int = _option(64 * 2**20, values.size, "SIZE", "Largest body, decompressed.")
     # How to connect
+    transport: str = _option(
+        "requests",
+        values.choice("requests", "curl"),
+        "requests|curl",
+        "HTTP client; curl is faster, and has HTTP/2 and SOCKS.",
+    )
     user_agent: str = _option(
         f"pipecrawl/{VERSION}", values.user_agent, "TEXT", "The User-Agent; robots.txt goes by its first word."
     )

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 _LARGEST = 10**15
 _LONGEST_WAIT = 30 * 86400
 _SIZE = re.compile(r"(\d{1,15}(?:\.\d+)?) *(?:([kmg])i?)?b?", re.IGNORECASE | re.ASCII)
+_PROXY_SCHEMES = ("http", "https", "socks5", "socks5h", "socks4a")
 _WHOLE = re.compile(r"\d{1,18}|\d{1,3}(?:[,_]\d{3}){1,5}", re.ASCII)
 _HEADER = re.compile(r"[\w!#$%&'*+.^`|~-]+:[\t\x20-\x7e]*", re.ASCII)
 _FILE_NAME = re.compile(r"(?:(?!=|: ).)*(?:\.[A-Za-z]{1,8}|[/\\][\w.-]{0,20})")
@@ -152,14 +153,15 @@ def proxy(value: object) -> str:
     url = url if "://" in url else f"http://{url}"
     try:
         parts = urlsplit(url)
-        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        usable = parts.scheme in _PROXY_SCHEMES and parts.hostname and parts.port != 0
         # A mistyped scheme, or a bare / in a password, pushes the real address out of the place of the host.
         usable = usable and not re.search(r"@|//|:\d", parts.path + parts.query + parts.fragment)
         usable = usable and not (parts.netloc.endswith(":") and parts.path.strip("/"))
     except ValueError:
         usable = False
     if not usable or not url.isprintable() or " " in url:
-        raise ValueError("needs an http or https address such as http://proxy.example:3128, or none")
+        schemes = "http, https, socks5, socks5h or socks4a"
+        raise ValueError(f"needs an {schemes} address such as http://proxy.example:3128, or none")
     return url
 
 

@@ -1,7 +1,9 @@
-"""A fetcher process: threads that each turn a job into a file and a reply."""
+"""A fetcher process: it has a transport turn each job into a file and a reply, and passes them on."""
 
 import json
+import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 
@@ -10,33 +12,53 @@ from pipecrawl.model.jobs import Arrived, Job, Result, Started
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.tasks import TRAITS, Format
 from pipecrawl.model.wording import because
-from pipecrawl.net.client import Client
+from pipecrawl.net.transport import Download, open_transport
 from pipecrawl.options.settings import Settings
 from pipecrawl.pipeline.channel import Sender
 from pipecrawl.pipeline.child import Child
 from pipecrawl.store import cache
 from pipecrawl.web import media, revalidation, walls
 
+_CHECKERS = 4
+"""The threads that hash cached copies. That may wait for the disk, so it is kept away from the transport."""
+
 
 def run(child: Child, settings: Settings) -> None:
-    client, jobs = Client(settings), SimpleQueue[Job]()
+    transport, to_check = open_transport(settings, child.spawn), SimpleQueue[Job]()
     to_storage, to_parsers = Sender(child.queues.inbox, child.spawn), Sender(child.queues.fetched, child.spawn)
+    free_slots = list(range(len(child.slots)))  # There is one for each request that the scheduler lets be in flight.
 
-    def serve(slot: int) -> None:
+    def begin(job: Job) -> None:
+        slot = free_slots.pop()
+        child.slots[slot] = job.key
+        job = made_conditional(job, child.folder)
+        file = os.path.join(child.folder, job.file)  # noqa: PTH118 (pathlib would take five times as long)
+        transport.submit(download_for(job, file, to_storage.send, partial(end, job, slot)))
+
+    def end(job: Job, slot: int, outcome: Reply | Exception) -> None:
+        if isinstance(outcome, Exception):
+            raise outcome
+        news: list[Arrived | Result] = []
+        reply = report(job, outcome, news.append)
+        child.slots[slot] = 0
+        free_slots.append(slot)  # Before storage hears, since it may then send the next job at once.
+        for message in news:
+            to_storage.send(message)
+        if reply is not None:
+            to_parsers.send((job, reply))
+
+    def check() -> None:
         while True:
-            job = jobs.get()
-            child.slots[slot] = job.key
-            job = made_conditional(job, child.folder)
-            reply = fetch(client, job, child.folder, to_storage.send)
-            child.slots[slot] = 0
-            if reply is not None:
-                to_parsers.send((job, reply))
+            begin(to_check.get())
 
-    for slot in range(client.threads):
-        child.spawn(serve, slot)
-    while True:  # This thread does nothing else, so storage never has to wait to send.
+    for _ in range(_CHECKERS):
+        child.spawn(check)
+    while True:  # This thread waits for nothing else, so storage never has to wait to send.
         for job in child.queues.jobs[child.number].get():
-            jobs.put(job)
+            if job.copy:
+                to_check.put(job)
+            else:
+                begin(job)
 
 
 def made_conditional(job: Job, folder: Path) -> Job:
@@ -49,9 +71,14 @@ def made_conditional(job: Job, folder: Path) -> Job:
     return job._replace(request=job.request._replace(headers=job.request.headers + conditions))
 
 
-def fetch(client: Client, job: Job, folder: Path, tell: Callable[[Started | Arrived | Result], None]) -> Reply | None:
-    """Makes the request and tells storage. Gives the reply if it has yet to be parsed."""
-    reply = client.fetch(job.request, folder / job.file, lambda: tell(Started(job.id)) if job.timed else None)
+def download_for(
+    job: Job, file: str, tell: Callable[[Started], None], on_done: Callable[[Reply | Exception], None]
+) -> Download:
+    return Download(job.request, file, partial(tell, Started(job.id)) if job.timed else None, on_done)
+
+
+def report(job: Job, reply: Reply, tell: Callable[[Arrived | Result], None]) -> Reply | None:
+    """Tells storage what came of a request, here or on a cluster. Gives the reply if it has yet to be parsed."""
     format = TRAITS[job.request.task].format
     if reply.status == 304 and job.copy:
         reply = reply._replace(unchanged=True)

@@ -1,37 +1,120 @@
 import os
 import socket
+import ssl
+import threading
+from concurrent.futures import Future
+from importlib.util import find_spec
 
 import pytest
+import trustme
 
 from pipecrawl.model.exchange import Request
 from pipecrawl.model.tasks import Task
 from pipecrawl.model.zones import EVERY_ZONE
-from pipecrawl.net.client import Client
+from pipecrawl.net.transport import Download, open_transport
 from pipecrawl.options.settings import Settings
+from tests.support.server import reply
 
 
 class Fetcher:
-    def __init__(self, file, **options):
-        self.client, self.file = Client(Settings(**options)), file
+    """Calling it makes one request and waits for the reply."""
 
-    def __call__(self, url, task=Task.PAGE, headers=(), zones=EVERY_ZONE, **flags):
+    def __init__(self, file, permit=None, **options):
+        self.file, self._pending = file, []
+        self.client = open_transport(Settings(**options), self._spawn, permit)
+
+    def __call__(self, url, *arguments, **flags):
         self.file.unlink(missing_ok=True)
-        return self.client.fetch(Request(url, task, headers, zones, **flags), self.file)
+        return self.begin(url, *arguments, **flags).result(30)
+
+    def begin(self, url, task=Task.PAGE, headers=(), zones=EVERY_ZONE, file=None, on_sent=None, **flags):
+        future = Future()
+        self._pending.append(future)
+
+        def on_done(outcome):
+            (future.set_exception if isinstance(outcome, Exception) else future.set_result)(outcome)
+
+        request = Request(url, task, headers, zones, **flags)
+        self.client.submit(Download(request, str(file or self.file), on_sent, on_done))
+        return future
 
     @property
     def body(self):
         return self.file.read_bytes() if self.file.exists() else None
 
+    def _spawn(self, work):
+        def guarded():
+            try:
+                work()
+            except Exception as error:
+                for future in self._pending:
+                    if not future.done():
+                        future.set_exception(error)
+                raise
+
+        threading.Thread(target=guarded, daemon=True).start()
+
+
+@pytest.fixture(params=["requests", "curl"])
+def transport(request):
+    """Each test runs with both, unless it gives this parameter itself."""
+    return request.param
+
 
 @pytest.fixture
-def fetcher(tmp_path, monkeypatch):
+def fetcher(transport, tmp_path):
     """Makes clients with the given settings."""
-    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
-        monkeypatch.delenv(name)
+    if transport == "curl" and not find_spec("pycurl"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("pycurl is not installed")
     made = []
-    yield lambda **options: made.append(Fetcher(tmp_path / "body", **options)) or made[-1]
+    yield lambda **options: made.append(Fetcher(tmp_path / "body", transport=transport, **options)) or made[-1]
     for each in made:
         each.client.close()
+
+
+@pytest.fixture
+def over():
+    """Waiting for this event lasts until the test is over, unless the test sets it."""
+    event = threading.Event()
+    yield event
+    event.set()
+
+
+@pytest.fixture(scope="session")
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture
+def ca_file(authority, tmp_path):
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    return str(tmp_path / "ca.pem")
+
+
+@pytest.fixture
+def secure_site(authority, new_site):
+    def make(name="127.0.0.1"):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        authority.issue_cert(name).configure_cert(context)
+        made = new_site("127.0.0.1", tls=context)
+        made.otherwise = reply("secure")
+        return made
+
+    return make
+
+
+@pytest.fixture
+def dns(monkeypatch):
+    """Names resolve as this dict says, and no others exist."""
+    names, real = {}, socket.getaddrinfo
+
+    def look_up(host, *args, **kwargs):
+        if host not in names and not host.startswith("127."):
+            raise socket.gaierror(socket.EAI_NONAME, "Name or service not known")
+        return [place for address in names.get(host, [host]) for place in real(address, *args, **kwargs)]
+
+    monkeypatch.setattr(socket, "getaddrinfo", look_up)
+    return names
 
 
 @pytest.fixture

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pipecrawl.model.exchange import Fault
-from pipecrawl.net.attempt import Failure
-from pipecrawl.net.decoding import capped, decode
+from pipecrawl.net.decoding import Decoder
+from pipecrawl.net.failure import Failure
 
 PACKERS = [
     ("gzip", gzip.compress),
@@ -21,7 +21,10 @@ PACKERS = [
 
 
 def unpack(packed, encoding, step=7):
-    return b"".join(decode((packed[at : at + step] for at in range(0, len(packed), step)), encoding, 10**8))
+    decoder = Decoder(encoding, 10**8)
+    body = b"".join(piece for at in range(0, len(packed), step) for piece in decoder.feed(packed[at : at + step]))
+    decoder.end()
+    return body
 
 
 @given(st.sampled_from(PACKERS), st.binary(), st.sampled_from([1, 100, 30_000]), st.integers(1, 5000))
@@ -57,7 +60,7 @@ def test_a_bomb_stops_at_the_cap_in_little_memory(encoding, pack):
     tracemalloc.start()
     try:
         with pytest.raises(Failure, match="size limit"):
-            sum(map(len, capped(decode(iter([bomb]), encoding, 20_000_000), 20_000_000)))
+            sum(map(len, Decoder(encoding, 20_000_000).feed(bomb)))
         assert tracemalloc.get_traced_memory()[1] < 4_000_000
     finally:
         tracemalloc.stop()

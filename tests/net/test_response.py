@@ -1,4 +1,4 @@
-"""The client against servers that misbehave on the wire."""
+"""Both transports against servers that misbehave on the wire."""
 
 import gzip
 import itertools
@@ -29,19 +29,93 @@ def trickle(start, piece=b"x"):
     [
         [b"HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\nHTTP/1.1 100 Continue\r\n\r\n", OK + BODY],
         [OK + b"".join(b"X-%d: y\r\n" % n for n in range(500)) + BODY],
-        [OK + b"a line with no colon\r\nBad Name : x\r\n" + BODY],
-        [b"\r\nHTTP/1.1 200\nX-Folded: a\n b\nContent-Length: 3\n\nabc"],
+        [OK + b"Bad Name : x\r\n" + BODY],
+        [b"HTTP/1.1 200\nX-Folded: a\n b\nContent-Length: 3\n\nabc"],
         [OK + b"Transfer-Encoding: Chunked\r\nContent-Length: 99\r\n\r\n2;x=y\r\nab\r\n1\r\nc\r\n0\r\nT: 1\r\n\r\n"],
         [OK + b"Content-Length: 3\r\n" + BODY],
         [b"HTTP/1.0 200 OK\r\n\r\nabc", HANG_UP],
+        [OK + b"Content-Length : 3\r\n\r\nabc"],
+        [OK + b"Transfer-Encoding: chunked\r\n\r\n 3 \r\nabc\r\n0\r\nno colon\r\n\r\n"],
     ],
-    ids=["hints", "500 headers", "bad header", "bare newlines", "chunked", "two lengths", "until close"],
+    ids=[
+        "hints",
+        "500 headers",
+        "bad name",
+        "bare newlines",
+        "chunked",
+        "two lengths",
+        "until close",
+        "space",
+        "trailer",
+    ],
 )
 def test_odd_answers_give_their_body_and_leave_the_next_alone(site, fetcher, wire):
     site.routes.update({"/": wire, "/next": reply("next")})
     fetch = fetcher(timeout=5)
     assert (fetch(site / "").ok, fetch.body) == (True, b"abc")
     assert (fetch(site / "next").ok, fetch.body) == (True, b"next")
+
+
+@pytest.mark.parametrize(
+    ("wire", "reason"),
+    [
+        (b"\r\n" + OK + BODY, Reason.NOT_HTTP),
+        (b"HTTP/1.1  200 OK\r\n" + BODY, Reason.NOT_HTTP),
+        (b"HTTP/1.2 200 OK\r\n" + BODY, Reason.NOT_HTTP),
+        (OK + b"a line with no colon\r\n" + BODY, Reason.NOT_HTTP),
+        (OK + b"X: a\0b\r\n" + BODY, Reason.NOT_HTTP),
+        (OK + b"X: a\rb\r\n" + BODY, Reason.NOT_HTTP),
+        (OK + b"Content-Length: many\r\n\r\nabc", Reason.REQUEST_ERROR),
+        (OK + b"X: " + b"y" * 150_000 + b"\r\n" + BODY, Reason.HEADERS_TOO_LARGE),
+        (OK + b"X: y\r\n" * 6000 + BODY, Reason.HEADERS_TOO_LARGE),
+    ],
+    ids=itertools.count(),
+)
+def test_a_head_that_only_requests_accepts_is_a_named_failure_with_curl(site, fetcher, transport, wire, reason):
+    site.routes["/"] = [wire, HANG_UP]
+    fetch = fetcher()
+    answer = fetch(site / "")
+    if transport == "requests":
+        assert (answer.ok, fetch.body) == (True, b"abc")
+    else:
+        assert (answer.fault, answer.cause.reason, fetch.body) == (Fault.FINAL, reason, None)
+
+
+@pytest.mark.parametrize(
+    ("wire", "reason"),
+    [
+        (OK + b"\r\nabc", None),
+        (OK + b"Transfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n0\r\n", None),
+        (OK + b"Transfer-Encoding: chunked\r\n\r\n3\r\nabc\r\n", Reason.BODY_CUT_OFF),
+        (OK + b"Content-Length: 4\r\n\r\nabc", Reason.BODY_CUT_OFF),
+        (OK + b"X-Half: ", Reason.CONNECTION_LOST),
+    ],
+    ids=itertools.count(),
+)
+def test_tls_that_ends_without_a_farewell_is_a_plain_close(secure_site, fetcher, ca_file, wire, reason):
+    site, fetch = secure_site(), fetcher(ca_file=ca_file)
+    site.routes["/"] = [wire, HANG_UP]
+    error = fetch(site / "").error
+    assert (error and error.reason, fetch.body) == (reason, None if reason else b"abc")
+
+
+def test_the_first_of_two_locations_counts(site, fetcher):
+    site.routes["/"] = b"HTTP/1.1 302 Found\r\nLocation: /caf\xe9\r\nLocation: /second\r\n" + BODY
+    assert (fetcher()(site / "").location, site.paths) == ("/caf%E9", ["/"])
+
+
+@pytest.mark.parametrize("status", [101, 204, 304])
+def test_some_answers_have_no_body_whatever_they_say(site, fetcher, status):
+    site.routes["/"] = b"HTTP/1.1 %d X\r\nContent-Length: 999999999999\r\n\r\n" % status
+    answer = fetcher()(site / "")
+    assert (answer.status, answer.fault, answer.size) == (status, None, 0)
+
+
+def test_an_unwanted_body_is_drained_if_it_is_short_and_never_waited_for(site, fetcher):
+    site.routes["/stuck"] = b"HTTP/1.1 404 X\r\nContent-Length: 9\r\n\r\nabc"
+    fetch = fetcher(timeout=3600)
+    assert [fetch(site / path).cause.reason for path in ("a", "b", "stuck")] == [Reason.HTTP_ERROR] * 3
+    assert len({hit.port for hit in site.hits}) == 1
 
 
 @pytest.mark.parametrize(
@@ -55,8 +129,10 @@ def test_odd_answers_give_their_body_and_leave_the_next_alone(site, fetcher, wir
         (b"SSH-2.0-\x1b[31m\r\n", Fault.FINAL, "not HTTP"),
         (OK + b"X: " + b"y" * 300_000, Fault.FINAL, "headers are over"),
         (OK + b"Content-Length: 4\r\n" + BODY, Fault.FINAL, "Content-Length"),
+        (OK + b"Content-Length: " + b"9" * 30 + b"\r\n\r\nabc", Fault.FINAL, "size limit"),
+        (OK + b"Content-Length : 4\r\n\r\nabc", Fault.BROKEN, "cut off"),
     ],
-    ids=["nothing", "half a head", "short", "short chunk", "negative chunk", "not HTTP", "huge head", "lengths differ"],
+    ids=itertools.count(),
 )
 def test_broken_answers_are_named(site, fetcher, wire, fault, words):
     site.routes["/"] = [wire, HANG_UP]
@@ -84,7 +160,7 @@ def test_a_connection_closed_as_it_is_reused_is_excused_once(site, fetcher):
     fetch = fetcher()
     faults = [fetch(site / "", repeat=repeat).fault for repeat in (False, False, True, True)]
     assert faults == [None, Fault.EXCUSED, None, Fault.BROKEN]
-    assert len({hit.port for hit in site.hits}) == 3
+    assert (len(site.hits), len({hit.port for hit in site.hits})) == (4, 3)
 
 
 def test_a_last_try_broken_by_an_outage_is_not_the_url_s_fault(site, fetcher):

@@ -1,7 +1,6 @@
 """A request with a `silence` is dropped unless its answer begins in time."""
 
 import socket
-import threading
 import time
 
 import pytest
@@ -13,14 +12,6 @@ from tests.support import server
 from tests.support.server import HANG_UP, reply
 
 DROPPED = Reply(fault=Fault.SILENT, error=because_of_silence(0.1))
-
-
-@pytest.fixture
-def over():
-    """Waiting for this event lasts until the test is over."""
-    event = threading.Event()
-    yield event
-    event.set()
 
 
 @pytest.mark.parametrize("scheme", ["http", "https"])
@@ -36,7 +27,7 @@ def test_connecting_counts(fetcher, deaf):
 
 
 def test_looking_up_the_name_counts(fetcher, monkeypatch, over):
-    monkeypatch.setattr(socket, "getaddrinfo", lambda *args, **kwargs: over.wait())
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *args, **kwargs: over.wait() and [])
     assert fetcher()("http://slow.example/", silence=0.1) == DROPPED
 
 
@@ -56,13 +47,15 @@ def test_silence_on_a_used_connection_is_not_excused(site, fetcher, over):
     assert fetch(site / "mute", silence=0.1) == DROPPED
 
 
-def test_the_first_byte_earns_the_whole_timeout(site, fetcher):
-    def pausing(hit):
-        yield reply("late")[:1]
-        time.sleep(0.7)
-        yield reply("late")[1:]
+def test_the_start_of_an_answer_earns_the_whole_timeout(site, fetcher, transport):
+    start = b"H" if transport == "requests" else b"HTTP/1.1 200 Status\r\n"  # libcurl tells only of whole lines.
 
-    site.routes.update({"/": pausing, "/stuck": b"H"})
+    def pausing(hit):
+        yield start
+        time.sleep(0.7)
+        yield reply("late")[len(start) :]
+
+    site.routes.update({"/": pausing, "/stuck": start})
     assert fetcher()(site / "", silence=0.5).ok
     stuck = fetcher(timeout=0.6)(site / "stuck", silence=0.5, repeat=True)
     assert (stuck.fault, stuck.cause.reason) == (Fault.BROKEN, Reason.TIMEOUT)

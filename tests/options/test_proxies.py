@@ -5,6 +5,7 @@ import pytest
 from pipecrawl import InputError, start
 from pipecrawl.options.planning import Planner
 from pipecrawl.options.proxies import Proxies
+from pipecrawl.options.settings import Settings
 
 SEED, GOOD, SOCKS = "http://127.0.0.1:9/", "http://127.0.0.1:3128", "socks5://me:hunter2@127.0.0.1:1080"
 
@@ -62,4 +63,4 @@ def test_a_variable_that_does_not_apply_is_no_mistake(environment, tmp_path, var
 )
 def test_no_proxy_takes_domains_ports_and_ranges(environment, no_proxy, exempt, proxied):
     environment({"http_proxy": GOOD, "no_proxy": no_proxy})
-    assert [Proxies(None).for_origin(origin) for origin in (exempt, proxied)] == [None, GOOD]
+    assert [Proxies(Settings()).for_origin(origin) for origin in (exempt, proxied)] == [None, GOOD]

@@ -41,7 +41,7 @@ def test_values_as_typed_or_passed(name, given_value, value):
         ("max_size", "big"),
         ("same_host", "no"),
         ("parser", "lxml"),
-        ("proxy", "socks5://proxy.example"),
+        ("proxy", "ftp://proxy.example"),
         ("user_agent", "a\r\nb"),
     ],
 )

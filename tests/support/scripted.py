@@ -138,8 +138,8 @@ class ScriptedWeb:
         assert all(f"{each.text}: pipecrawl {shlex.join(each.command)}" in self.summary for each in found)
         return found
 
-    def fetch(self, request, file, on_sent):
-        """As `Client.fetch`. It leaves the time that the request takes in `_took`."""
+    def fetch(self, request, file):
+        """As a transport does. It leaves the time that the request takes in `_took`."""
         self.log.append((request, self.clock))
         default = 404 if request.url.endswith("/robots.txt") else self.routes.get(host_of(request.url), 404)
         answer = self.routes.get(short(request.url).partition("#")[0], default)
@@ -216,7 +216,7 @@ class ScriptedWeb:
         if TRAITS[job.request.task].is_online:
             heapq.heappush(self._due, (self.clock, next(self._order), Started(job.id)))
             job = fetcher.made_conditional(job, self.folder)
-            reply = fetcher.fetch(self, job, self.folder, messages.append)
+            reply = fetcher.report(job, self.fetch(job.request, self.folder / job.file), messages.append)
         if reply is not None:
             messages.append(parser.parse(job, reply, settings, self.folder))
         assert isinstance(messages[-1], Result)

@@ -8,10 +8,7 @@ import math
 import threading
 import time
 
-from pipecrawl.model.exchange import Fault
-from pipecrawl.model.reasons import Reason
-from pipecrawl.model.wording import because
-from pipecrawl.net.attempt import Failure
+from pipecrawl.net.transport import Permit
 from pipecrawl.pipeline.cluster.wire import LEASE, Stamp
 
 
@@ -19,7 +16,9 @@ def stamp() -> Stamp:
     return Stamp(time.monotonic(), time.time())
 
 
-class Lease:
+class Lease(Permit):
+    """A stall may begin during a DNS look-up or a handshake, so a transport asks again after both."""
+
     def __init__(self) -> None:
         self.ended = False
         self._since = Stamp(-math.inf, -math.inf)
@@ -38,15 +37,10 @@ class Lease:
     def wait(self) -> bool:
         """Blocks while it is run out, since the bridge may only be slow. False if it has ended for good."""
         with self._changed:
-            self._changed.wait_for(lambda: self.ended or self._is_current())
+            self._changed.wait_for(lambda: self.ended or self.is_current())
             return not self.ended
 
-    def permit_sending(self) -> None:
-        """A stall may begin during a DNS look-up or a handshake, so this is asked after both."""
-        if not self.wait():
-            raise Failure(Fault.EXCUSED, because(Reason.WORKER_LOST))
-
-    def _is_current(self) -> bool:
+    def is_current(self) -> bool:
         # The monotonic clock stands still while a machine sleeps, and the other one can be set back.
         now = stamp()
-        return max(now.monotonic - self._since.monotonic, now.unix - self._since.unix) < LEASE
+        return not self.ended and max(now.monotonic - self._since.monotonic, now.unix - self._since.unix) < LEASE

@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from queue import SimpleQueue
 from tempfile import TemporaryDirectory
@@ -13,7 +14,7 @@ from pipecrawl.model.exchange import Fault, Reply
 from pipecrawl.model.jobs import Job, Result
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.wording import because
-from pipecrawl.net.client import Client
+from pipecrawl.net.transport import open_transport
 from pipecrawl.pipeline import fetcher, parser
 from pipecrawl.pipeline.cluster.lease import Lease
 from pipecrawl.pipeline.cluster.outbox import Outbox
@@ -33,11 +34,8 @@ class WorkerThreads:
         self.lease, self.outbox = Lease(), Outbox(self._folder, on_news)
         self.uncalled_for = 0
         """Ticks since the bridge last called."""
-        self._client = Client(self._settings, before_send=self.lease.permit_sending)
-        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
+        self._transport = open_transport(self._settings, self._start_vital, self.lease)
         self._fetched: SimpleQueue[tuple[Job, Reply] | None] = SimpleQueue()
-        self._fetchers: list[threading.Thread] = []
-        self._idle = threading.Semaphore(0)
         self._parsing: tuple[Job, Reply] | None = None
         self._verdict = threading.Lock()
         """Whoever takes `_parsing` away under this lock gives that job its Result."""
@@ -45,22 +43,29 @@ class WorkerThreads:
         _start(self._watch)
 
     def add(self, job: Job) -> None:
-        self._jobs.put(job._replace(file=str(self.outbox.file(job.id))))
-        if not self._idle.acquire(blocking=False) and len(self._fetchers) < self._client.threads:
-            self._fetchers.append(_start(self._fetch))
+        job = job._replace(file=str(self.outbox.file(job.id)))
+        self._transport.submit(fetcher.download_for(job, job.file, self.outbox.put, partial(self._pass_on, job)))
 
-    def _fetch(self) -> None:
-        while (job := self._jobs.get()) and self.lease.wait():
+    def _pass_on(self, job: Job, outcome: Reply | Exception) -> None:
+        if isinstance(outcome, Exception):
+            self.outbox.put(_trouble(job, outcome))
+        elif reply := fetcher.report(job, outcome, self.outbox.put):
+            if reply.unchanged:
+                self.outbox.put(Unchanged(job.id, reply))
+            else:
+                self._fetched.put((job, reply))
+
+    def _start_vital(self, work: Callable[[], None]) -> None:
+        """If a thread of the transport fails, the lease ends, so that the bridge takes back the jobs that it held."""
+
+        def guarded() -> None:
             try:
-                reply = fetcher.fetch(self._client, job, self._folder, self.outbox.put)
-                if reply and reply.unchanged:
-                    self.outbox.put(Unchanged(job.id, reply))
-                elif reply:
-                    self._fetched.put((job, reply))
-            except Exception as error:
-                self.outbox.put(_trouble(job, error))
-            self._idle.release()
-        self._jobs.put(None)  # Wakes the next one.
+                work()
+            except BaseException:
+                self.lease.end()
+                raise
+
+        _start(guarded)
 
     def _parse(self) -> None:
         """One thread is enough: more would only share the interpreter's lock."""
@@ -98,12 +103,9 @@ class WorkerThreads:
 
     def _close(self) -> None:
         self.lease.end()
-        self._jobs.put(None)
         self._fetched.put(None)
         self._scratch.cleanup()
-        for thread in self._fetchers:
-            thread.join()
-        self._client.close()
+        self._transport.close()
         self._scratch.cleanup()  # Windows kept the files that were still open.
 
 
@@ -112,8 +114,6 @@ def _trouble(job: Job, error: Exception) -> Trouble:
     return Trouble(job.id, str(error) if isinstance(error, PipecrawlError) else f"{type(error).__name__}: {error}.")
 
 
-def _start(work: Callable[[], None]) -> threading.Thread:
+def _start(work: Callable[[], None]) -> None:
     # Not an executor's threads, for which a worker that is told to close would wait.
-    thread = threading.Thread(target=work, name="pipecrawl", daemon=True)
-    thread.start()
-    return thread
+    threading.Thread(target=work, name="pipecrawl", daemon=True).start()

@@ -91,7 +91,7 @@ def test_a_local_crawl_imports_no_dask(work, site):
     work.env["PYTHONPROFILEIMPORTTIME"] = "1"  # The children inherit it.
     said = work.run("start", site.hub(1)).stderr
     imported = {line.rpartition("|")[2].strip() for line in said.splitlines() if line.startswith("import time")}
-    assert {"pipecrawl.net.client", "pipecrawl.extract.scan", "pipecrawl.schedule.frontier"} <= imported
+    assert {"pipecrawl.net.attempt", "pipecrawl.extract.scan", "pipecrawl.schedule.frontier"} <= imported
     assert not [name for name in imported if name.startswith(("dask", "distributed", "pipecrawl.pipeline.cluster"))]
 
 

@@ -1,18 +1,13 @@
 """Connecting to whichever of a name's addresses answers first, as in RFC 8305 ("Happy Eyeballs")."""
 
-import ctypes
-import os
 import selectors
 import socket
-import sys
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain, zip_longest
-from typing import Any
 
+from pipecrawl.net import preference
 from pipecrawl.net.attempt import Attempt
+from pipecrawl.net.sockets import Place, error_of
 
 HEAD_START = 0.25
 MOST_AT_ONCE = 4
@@ -20,35 +15,12 @@ _LONGEST_POLL = 86400  # poll() takes milliseconds in 32 bits, and --timeout may
 # Neither of these takes a file descriptor. Windows has only the second, which reports a failed connection too.
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 
-Place = tuple[Any, ...]
-"""One entry of what `socket.getaddrinfo` gives."""
-
-
-@dataclass(slots=True)
-class _Memory:
-    winner: Place = ()
-
 
 def connect_to_any(places: list[Place], attempt: Attempt) -> tuple[socket.socket, Place]:
     """A socket and where it leads. Raises the last error if all fail, or TimeoutError."""
-    if len(places) == 1:
-        return _race(deque(places), attempt)
-    # Name servers rotate their answers, so the order is no part of the key.
-    memory = _memory_of(frozenset(places))
-    sock, memory.winner = _race(_in_turn(places, memory.winner or places[0]), attempt)
-    return sock, memory.winner
-
-
-@lru_cache(maxsize=4096)
-def _memory_of(places: frozenset[Place]) -> _Memory:
-    return _Memory()
-
-
-def _in_turn(places: list[Place], first: Place) -> deque[Place]:
-    """IPv6 and IPv4 take turns, since often one of them does not work at all."""
-    same = [first, *(place for place in places if place[0] == first[0] and place != first)]
-    other = [place for place in places if place[0] != first[0]]
-    return deque(filter(None, chain.from_iterable(zip_longest(same, other))))
+    sock, winner = _race(deque(preference.in_order(places)), attempt)
+    preference.remember(places, winner)
+    return sock, winner
 
 
 def _race(waiting: deque[Place], attempt: Attempt) -> tuple[socket.socket, Place]:
@@ -76,7 +48,7 @@ def _race(waiting: deque[Place], attempt: Attempt) -> tuple[socket.socket, Place
                     return sock, running.pop(sock)
                 del running[sock]
                 sock.close()
-                error = _error(code)
+                error = error_of(code)
         raise error
     finally:
         for sock in running:
@@ -103,9 +75,3 @@ def _decided(sockets: list[socket.socket], timeout: float) -> list[socket.socket
         for sock in sockets:
             selector.register(sock, selectors.EVENT_WRITE, sock)
         return [key.data for key, _ in selector.select(min(timeout, _LONGEST_POLL))]
-
-
-def _error(code: int) -> OSError:
-    if sys.platform == "win32":
-        return ctypes.WinError(code)  # os.strerror does not know Winsock's codes.
-    return OSError(code, os.strerror(code))

@@ -11,19 +11,18 @@ from typing import Any
 import requests
 import urllib3
 from requests.adapters import HTTPAdapter
-from requests.utils import DEFAULT_CA_BUNDLE_PATH
 from urllib3.connection import HTTPConnection, HTTPSConnection
 
-from pipecrawl.errors import PipecrawlError
+from pipecrawl.model.exchange import Request
 from pipecrawl.model.zones import Zone
-from pipecrawl.net import sockets
-from pipecrawl.net.attempt import current
-from pipecrawl.net.response import Response
+from pipecrawl.net import authorities, failure, head
+from pipecrawl.net.via_requests.connecting import connect
+from pipecrawl.net.via_requests.context import current, permit
+from pipecrawl.net.via_requests.response import Response
 from pipecrawl.options.proxies import Proxies
 from pipecrawl.options.settings import Settings
 from pipecrawl.web.urls import origin_of, path_of
 
-_CA_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 _parse_origin = lru_cache(maxsize=4096)(urllib3.util.parse_url)
 
 
@@ -34,7 +33,7 @@ class _Connection(HTTPConnection):
     peer: tuple[str, int] | None = None
 
     def _new_conn(self) -> socket.socket:
-        sock, zone = sockets.connect(self._dns_host, self.port, current.get(), proxy=bool(self.proxy))
+        sock, zone = connect(self._dns_host, self.port, current.get(), proxy=bool(self.proxy))
         self.used, self.zone, self.peer = False, None if self.proxy else zone, sock.getpeername()[:2]
         return sock
 
@@ -46,13 +45,15 @@ class _Connection(HTTPConnection):
         attempt = current.get()
         if self.is_closed:
             self.connect()
-        attempt.before_send()
+        if not permit.get().wait():
+            raise failure.not_permitted()
         attempt.unproven = self.used
         # urllib3 would requote the URL, so it only saw a stand-in.
-        exact = path_of(attempt.request.url) if url == "/" else attempt.request.url
+        exact = url.removesuffix("/") + path_of(attempt.request.url)
         super().request(method, exact, *args, **kwargs)
         self.used, attempt.zone, attempt.peer = True, self.zone, self.peer
-        attempt.on_sent()
+        if attempt.download.on_sent:
+            attempt.download.on_sent()
 
 
 class _SecureConnection(_Connection, HTTPSConnection):
@@ -63,8 +64,9 @@ class _Pool(urllib3.HTTPConnectionPool):
     ConnectionCls: Any = _Connection
 
     def _get_conn(self, timeout: float | None = None) -> Any:
-        connection = super()._get_conn(timeout)
-        if current.get().request.repeat:
+        connection: Any = super()._get_conn(timeout)
+        request = current.get().request
+        if request.repeat or (connection.zone and connection.zone not in request.zones):
             connection.close()
         return connection
 
@@ -78,11 +80,19 @@ class Adapter(HTTPAdapter):
 
     def __init__(self, settings: Settings, most_idle: int) -> None:
         self._settings, self._lock = settings, Lock()
-        self._proxies = Proxies(settings.proxy)
-        self.proxies_for = lru_cache(maxsize=4096)(self._proxies_for)
+        self._proxies = Proxies(settings)
+        self._proxies_for = lru_cache(maxsize=4096)(self._find_proxies)
         per_origin = min(settings.connections, settings.threads)
         super().__init__(pool_connections=max(1, most_idle // per_origin), pool_maxsize=per_origin)
         _use_our_pools(self.poolmanager)
+
+    def get(self, request: Request) -> requests.Response:
+        """Built by hand and sent without a Session, which would requote the URL and read the bodies of redirects."""
+        prepared: Any = requests.PreparedRequest()
+        prepared.method, prepared.url = "GET", request.url
+        prepared.headers = head.request_headers(request, self._settings.user_agent)
+        proxies = self._proxies_for(origin_of(request.url))
+        return self.send(prepared, stream=True, timeout=self._settings.timeout, proxies=proxies)
 
     def get_connection_with_tls_context(self, request: Any, verify: Any, proxies: Any = None, cert: Any = None) -> Any:
         url = _parse_origin(origin_of(request.url))
@@ -111,7 +121,7 @@ class Adapter(HTTPAdapter):
             _use_our_pools(manager)
         return self.proxy_manager[proxy]
 
-    def _proxies_for(self, origin: str) -> dict[str, str]:
+    def _find_proxies(self, origin: str) -> dict[str, str]:
         proxy = self._proxies.for_origin(origin)
         return {"all": proxy} if proxy else {}
 
@@ -119,19 +129,18 @@ class Adapter(HTTPAdapter):
     def _tls(self) -> dict[str, Any]:
         context = urllib3.util.create_urllib3_context(cert_reqs=ssl.CERT_NONE if self._settings.insecure else None)
         if not self._settings.insecure:
-            named = self._settings.ca_file or next(filter(None, map(os.environ.get, _CA_VARIABLES)), None)
-            load_authorities(context, named or DEFAULT_CA_BUNDLE_PATH)
-            if named:
+            _load_authorities(context, authorities.path(self._settings))
+            if authorities.named(self._settings):
                 # As in curl, an authority that the user names may be home-made, or an intermediate one.
                 context.verify_flags = context.verify_flags & ~ssl.VERIFY_X509_STRICT | ssl.VERIFY_X509_PARTIAL_CHAIN
         return {"ssl_context": context, "cert_reqs": context.verify_mode}
 
 
-def load_authorities(context: ssl.SSLContext, path: str) -> None:
+def _load_authorities(context: ssl.SSLContext, path: str) -> None:
     try:
         context.load_verify_locations(**{"capath" if os.path.isdir(path) else "cafile": path})  # noqa: PTH112
     except OSError as error:
-        raise PipecrawlError(f"Cannot read certificates from {path}: {error.strerror}.") from None
+        raise authorities.unreadable(path, error.strerror) from None
 
 
 def _use_our_pools(manager: Any) -> None:

@@ -1,0 +1,1 @@
+"""The optional transport: libcurl, with one thread for all requests."""

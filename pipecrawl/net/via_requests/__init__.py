@@ -1,0 +1,1 @@
+"""The default transport: requests, with one thread for each request in flight."""
