@@ -78,11 +78,12 @@ def test_http_2_carries_many_requests_on_one_connection(nginx, site, fetcher, ca
     zipped = reply(gzip.compress(b"<p>tea"), headers={"Content-Encoding": "gzip"})
     site.otherwise = lambda hit: [everyone.wait(30), eventually(lambda: len(told) == 8), zipped][-1]
     fetch = fetcher(ca_file=ca_file)
+    assert fetch(f"{nginx.origin}/echo").ok  # In a crawl, this is robots.txt.
     files = [tmp_path / str(number) for number in range(8)]
     begun = [fetch.begin(f"{nginx.origin}/back/", file=file, on_sent=lambda: told.append(1)) for file in files]
     assert {(each.result(30).html, each.result().zone) for each in begun} == {(True, Zone.LOOPBACK)}
     assert {file.read_bytes() for file in files} == {b"<p>tea"}
-    assert len(set(nginx.hits(8))) == 1 and nginx.hits(8)[0][1] == "HTTP/2.0"
+    assert {hit[:2] for hit in nginx.hits(9)} == {("1", "HTTP/2.0")}
 
 
 def test_http_2_sends_the_url_and_the_headers_unchanged(nginx, fetcher, ca_file):

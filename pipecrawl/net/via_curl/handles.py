@@ -21,6 +21,7 @@ Handle = Any
 _PORTS = {"http": 80, "https": 443, "socks4a": 1080, "socks5": 1080, "socks5h": 1080}
 _BREAKS_A_LINE = re.compile(r"[\r\n\0]")
 # A new handle keeps no cookies, reads no netrc, follows no redirect, and knows nothing of Alt-Svc and HSTS.
+# PIPEWAIT stays off: with HTTP/1.1 it makes a request wait for the whole of another's answer.
 _OPTIONS = {
     pycurl.NOSIGNAL: 1,
     pycurl.NOPROXY: "",  # Otherwise it reads no_proxy.
@@ -76,8 +77,6 @@ class Handles:
         # A server may offer HTTP/2 and then botch it, so what has failed once is repeated without.
         version = pycurl.CURL_HTTP_VERSION_1_1 if request.repeat else pycurl.CURL_HTTP_VERSION_2TLS
         handle.setopt(pycurl.HTTP_VERSION, version)
-        # It waits for another's handshake, in case they can share it. Without TLS it would wait for a whole answer.
-        handle.setopt(pycurl.PIPEWAIT, request.url.startswith("https") and not request.repeat)
         return handle
 
     def give_back(self, handle: Handle) -> None:
