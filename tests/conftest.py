@@ -67,7 +67,8 @@ def quick_workers(monkeypatch):
     """
     if "forkserver" in multiprocessing.get_all_start_methods():
         context = multiprocessing.get_context("forkserver")
-        context.set_forkserver_preload([f"pipecrawl.pipeline.{role}" for role in ("storage", "parser", "fetcher")])
+        roles = [f"pipecrawl.pipeline.{role}" for role in ("storage", "parser", "fetcher")]
+        context.set_forkserver_preload([*roles, "pipecrawl.net.via_requests.client"])
         monkeypatch.setattr(workers, "CONTEXT", context)
 
 

@@ -13,8 +13,10 @@ _STATUS_LINE = re.compile(r"HTTP/(\d)(?:\.(\d))? +([1-9]\d\d)(?:[ \t]+(.*))?", r
 
 
 def request_headers(request: Request, user_agent: str) -> dict[str, str]:
-    """All but Host. The request's own take the place of ours, however they are capitalized."""
+    """The request's own take the place of ours, however they are capitalized."""
+    host = request.url.split("/", 3)[2].replace(".:", ":").removesuffix(".")  # Some servers refuse a name's final dot.
     ours = (
+        ("Host", host),
         ("User-Agent", user_agent),
         ("Accept", "text/html,application/xhtml+xml,*/*;q=0.8"),
         ("Accept-Encoding", decoding.ACCEPTED),

@@ -1,5 +1,6 @@
 """The requests adapter, with connections that obey the guard and the deadline and send URLs unchanged."""
 
+import http.client
 import os
 import socket
 import ssl
@@ -18,7 +19,7 @@ from pipecrawl.model.zones import Zone
 from pipecrawl.net import authorities, failure, head
 from pipecrawl.net.via_requests.connecting import connect
 from pipecrawl.net.via_requests.context import current, permit
-from pipecrawl.net.via_requests.response import Response
+from pipecrawl.net.via_requests.response import Response, limit_to_deadline
 from pipecrawl.options.proxies import Proxies
 from pipecrawl.options.settings import Settings
 from pipecrawl.web.urls import origin_of, path_of
@@ -41,19 +42,29 @@ class _Connection(HTTPConnection):
         super()._tunnel()
         self.sock.settimeout(current.get().remaining())  # The TLS handshake gets only what the proxy has left.
 
-    def request(self, method: str, url: str, *args: Any, **kwargs: Any) -> None:
+    # These two go straight to http.client. urllib3's would requote the URL, reset the time-out and copy the headers.
+
+    def request(self, method: str, url: str, body: Any = None, headers: Any = None, **_: Any) -> None:
         attempt = current.get()
         if self.is_closed:
             self.connect()
         if not permit.get().wait():
             raise failure.not_permitted()
         attempt.unproven = self.used
-        # urllib3 would requote the URL, so it only saw a stand-in.
-        exact = url.removesuffix("/") + path_of(attempt.request.url)
-        super().request(method, exact, *args, **kwargs)
+        limit_to_deadline(self.sock, attempt)
+        target = url.removesuffix("/") + path_of(attempt.request.url)  # `url` is a stand-in: see `request_url`.
+        http.client.HTTPConnection.putrequest(self, method, target, skip_host=True, skip_accept_encoding=True)
+        for name, value in headers.items():
+            http.client.HTTPConnection.putheader(self, name, value)
+        self.endheaders()
         self.used, attempt.zone, attempt.peer = True, self.zone, self.peer
         if attempt.download.on_sent:
             attempt.download.on_sent()
+
+    def getresponse(self) -> urllib3.HTTPResponse:  # type: ignore[override]
+        answer: Any = http.client.HTTPConnection.getresponse(self)
+        headers = urllib3.HTTPHeaderDict(answer.fields)
+        return urllib3.HTTPResponse(answer, headers, answer.status, preload_content=False, original_response=answer)
 
 
 class _SecureConnection(_Connection, HTTPSConnection):
@@ -80,6 +91,7 @@ class Adapter(HTTPAdapter):
 
     def __init__(self, settings: Settings, most_idle: int) -> None:
         self._settings, self._lock = settings, Lock()
+        self._timeout: Any = urllib3.Timeout(connect=settings.timeout, read=settings.timeout)
         self._proxies = Proxies(settings)
         self._proxies_for = lru_cache(maxsize=4096)(self._find_proxies)
         per_origin = min(settings.connections, settings.threads)
@@ -92,7 +104,7 @@ class Adapter(HTTPAdapter):
         prepared.method, prepared.url = "GET", request.url
         prepared.headers = head.request_headers(request, self._settings.user_agent)
         proxies = self._proxies_for(origin_of(request.url))
-        return self.send(prepared, stream=True, timeout=self._settings.timeout, proxies=proxies)
+        return self.send(prepared, stream=True, timeout=self._timeout, proxies=proxies)
 
     def get_connection_with_tls_context(self, request: Any, verify: Any, proxies: Any = None, cert: Any = None) -> Any:
         url = _parse_origin(origin_of(request.url))

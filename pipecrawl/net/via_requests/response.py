@@ -10,8 +10,15 @@ import socket
 from typing import Any
 
 from pipecrawl.net import failure, head
+from pipecrawl.net.attempt import Attempt
 from pipecrawl.net.decoding import transfer_codings
 from pipecrawl.net.via_requests.context import current
+
+
+def limit_to_deadline(sock: socket.socket, attempt: Attempt) -> None:
+    remaining = attempt.remaining()
+    if abs((sock.gettimeout() or 0) - remaining) > 0.05:  # A system call, so not for every read and write.
+        sock.settimeout(remaining)
 
 
 class _DeadlineReader(io.RawIOBase):
@@ -24,9 +31,7 @@ class _DeadlineReader(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int | None:
-        remaining = self._attempt.remaining()
-        if abs((self._sock.gettimeout() or 0) - remaining) > 0.05:  # A system call, so not for every read.
-            self._sock.settimeout(remaining)
+        limit_to_deadline(self._sock, self._attempt)
         return self._raw.readinto(buffer)  # type: ignore[no-any-return]
 
     def close(self) -> None:
@@ -35,6 +40,8 @@ class _DeadlineReader(io.RawIOBase):
 
 
 class Response(http.client.HTTPResponse):
+    """It has `fields` in place of `headers`, which are costly to make."""
+
     def __init__(self, sock: socket.socket, *args: Any, **kwargs: Any) -> None:
         super().__init__(sock, *args, **kwargs)
         self.fp = io.BufferedReader(_DeadlineReader(self.fp.detach(), sock), 65536)
@@ -43,10 +50,7 @@ class Response(http.client.HTTPResponse):
         read = self._read_head()
         self.code = self.status = read.status
         self.reason, self.version = read.phrase, 10 if read.is_http_1_0 else 11
-        self.headers = self.msg = http.client.HTTPMessage()
-        for name, value in read.fields:
-            self.msg.set_raw(name, value)
-
+        self.fields = read.fields
         named = head.by_name(read.fields)
         self.chunked, self.chunk_left = head.is_chunked(self.status, named), None
         self.length = head.body_length(self.status, named)
