@@ -40,12 +40,15 @@ class Head:
         if self.room < 0:
             raise too_large()
         line = raw.rstrip(b"\r\n").decode("latin-1")
+        if "\r" in line or "\0" in line:  # RFC 9110 has spaces put in their place. A cookie could not be sent back.
+            line = line.replace("\r", " ").replace("\0", " ")
         if not self.status:
             self._begin(line)
         elif not line:
             self._end()
         elif line[0] in " \t" and self.fields:
-            self.fields[-1] = (self.fields[-1][0], f"{self.fields[-1][1]} " + line.strip(" \t"))
+            name, value = self.fields[-1]
+            self.fields[-1] = name, " ".join([value, line.lstrip(" \t")]).strip(" \t")
         else:
             name, colon, value = line.partition(":")
             if colon and (name := name.strip()):

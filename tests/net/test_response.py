@@ -77,6 +77,7 @@ def test_a_head_that_only_requests_accepts_is_a_named_failure_with_curl(site, fe
     answer = fetch(site / "")
     if transport == "requests":
         assert (answer.ok, fetch.body) == (True, b"abc")
+        assert all(value.isprintable() for _, value in answer.headers)
     else:
         assert (answer.fault, answer.cause.reason, fetch.body) == (Fault.FINAL, reason, None)
 
