@@ -1,11 +1,11 @@
 """A body on its way into a file: decoded, capped, sniffed and hashed, in the same way for both transports."""
 
 import hashlib
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from io import FileIO
+from pathlib import Path
 
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.model.exchange import Fault, Reply
@@ -27,7 +27,7 @@ class Body:
     """Its methods raise Failure for a body that is not wanted, and PipecrawlError if the disk is at fault."""
 
     def __init__(
-        self, reply: Reply, traits: Traits, settings: Settings, path: str, framing_of: FramingOf | None
+        self, reply: Reply, traits: Traits, settings: Settings, path: Path, framing_of: FramingOf | None
     ) -> None:
         """`framing_of` is for a transport that hands over the body as it was on the wire."""
         named, status = head.by_name(reply.headers), reply.status or 0
@@ -88,7 +88,7 @@ class Body:
             if self._file:
                 self._file.close()
         with suppress(OSError):
-            os.unlink(self._path)  # noqa: PTH108 (a Path for each page is not worth its cost)
+            self._path.unlink()
 
     def _has_enough(self) -> bool:
         return self._enough is not None and self._size > self._enough
@@ -103,7 +103,7 @@ class Body:
     def _write(self, data: bytes) -> None:
         self._digest.update(data)
         try:
-            self._file = self._file or FileIO(self._path, "wb")
+            self._file = self._file or self._path.open("wb", buffering=0)
             while data:
                 data = data[self._file.write(data) :]
         except OSError as error:
@@ -114,5 +114,4 @@ class Body:
 
     def _trouble(self, error: OSError) -> PipecrawlError:
         """A full disk stops the crawl instead of failing the URL."""
-        folder = os.path.dirname(self._path)  # noqa: PTH120
-        return PipecrawlError(f"Cannot write a page to {folder}: {error.strerror}. Check the free space.")
+        return PipecrawlError(f"Cannot write a page to {self._path.parent}: {error.strerror}. Check the free space.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from pipecrawl.model.exchange import Reply, Request
@@ -19,7 +20,7 @@ class Download(NamedTuple):
     """One GET request. Its functions are called in a thread of the transport, and must not block."""
 
     request: Request
-    file: str
+    file: Path
     """Where the body goes. It exists afterwards only if the reply is `ok`."""
     on_sent: Callable[[], None] | None
     """Called at most once, and never before the request has gone out."""

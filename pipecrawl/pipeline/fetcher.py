@@ -1,7 +1,6 @@
 """A fetcher process: it has a transport turn each job into a file and a reply, and passes them on."""
 
 import json
-import os
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -32,8 +31,7 @@ def run(child: Child, settings: Settings) -> None:
         slot = free_slots.pop()
         child.slots[slot] = job.key
         job = made_conditional(job, child.folder)
-        file = os.path.join(child.folder, job.file)  # noqa: PTH118 (pathlib would take five times as long)
-        transport.submit(download_for(job, file, to_storage.send, partial(end, job, slot)))
+        transport.submit(download_for(job, child.folder, to_storage.send, partial(end, job, slot)))
 
     def end(job: Job, slot: int, outcome: Reply | Exception) -> None:
         if isinstance(outcome, Exception):
@@ -72,9 +70,9 @@ def made_conditional(job: Job, folder: Path) -> Job:
 
 
 def download_for(
-    job: Job, file: str, tell: Callable[[Started], None], on_done: Callable[[Reply | Exception], None]
+    job: Job, folder: Path, tell: Callable[[Started], None], on_done: Callable[[Reply | Exception], None]
 ) -> Download:
-    return Download(job.request, file, partial(tell, Started(job.id)) if job.timed else None, on_done)
+    return Download(job.request, folder / job.file, partial(tell, Started(job.id)) if job.timed else None, on_done)
 
 
 def report(job: Job, reply: Reply, tell: Callable[[Arrived | Result], None]) -> Reply | None:

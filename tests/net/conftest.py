@@ -35,7 +35,7 @@ class Fetcher:
             (future.set_exception if isinstance(outcome, Exception) else future.set_result)(outcome)
 
         request = Request(url, task, headers, zones, **flags)
-        self.client.submit(Download(request, str(file or self.file), on_sent, on_done))
+        self.client.submit(Download(request, file or self.file, on_sent, on_done))
         return future
 
     @property

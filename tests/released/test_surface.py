@@ -13,7 +13,7 @@ from pipecrawl.store import database
 from pipecrawl.ui.app import create_app
 
 CRAWL_FLAGS = """
-    --same-site --trust-lastmod --render --wait-for --assets
+    --same-site --trust-lastmod --render --wait-for --assets --transport
     --dir --max-pages --max-per-host --max-hops --same-host --seeds --limits --no-limits --include --exclude
     --strip-param --html-only --obey-nofollow --no-trap-rules --sitemaps --check-links --refetch --threads
     --connections --delay --timeout --retries --patience --max-size --user-agent --header --cookies --proxy --ca-file

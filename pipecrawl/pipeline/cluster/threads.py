@@ -44,7 +44,7 @@ class WorkerThreads:
 
     def add(self, job: Job) -> None:
         job = job._replace(file=str(self.outbox.file(job.id)))
-        self._transport.submit(fetcher.download_for(job, job.file, self.outbox.put, partial(self._pass_on, job)))
+        self._transport.submit(fetcher.download_for(job, self._folder, self.outbox.put, partial(self._pass_on, job)))
 
     def _pass_on(self, job: Job, outcome: Reply | Exception) -> None:
         if isinstance(outcome, Exception):
