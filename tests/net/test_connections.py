@@ -162,6 +162,15 @@ def test_a_proxy_is_exempt_from_the_guard(site, fetcher):
     assert (answer.status, answer.zone) == (404, None)
 
 
+def test_an_ipv6_address_is_reached_by_name_and_as_a_literal(new_site, fetcher, dns, monkeypatch):
+    monkeypatch.setattr(server._Server, "address_family", socket.AF_INET6)
+    site = new_site("::1")
+    dns["six.example"] = dns["::1"] = ["::1"]
+    hosts = [f"six.example:{site.port}", f"[::1]:{site.port}"]
+    assert [fetcher()(f"http://{host}/").zone for host in hosts] == [Zone.LOOPBACK] * 2
+    assert [hit.headers["Host"] for hit in site.hits] == hosts
+
+
 def test_a_name_under_localhost_is_this_machine(site, fetcher, dns):
     dns["localhost"], url = [site.host], f"http://app.localhost:{site.port}/"
     assert fetcher()(url).zone is Zone.LOOPBACK

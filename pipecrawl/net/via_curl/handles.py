@@ -1,5 +1,6 @@
 """libcurl's handles, set up to send exactly our request and to decide nothing themselves."""
 
+import ipaddress
 import os
 import re
 from functools import lru_cache
@@ -39,6 +40,9 @@ class Endpoint(NamedTuple):
     host: str
     port: int
 
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
 
 class Route(NamedTuple):
     """How an origin is reached."""
@@ -46,7 +50,7 @@ class Route(NamedTuple):
     peer: Endpoint
     """What is connected to: the origin or its proxy."""
     names: tuple[Endpoint, ...]
-    """What is looked up on this machine."""
+    """What is looked up on this machine. It is empty if there are only literal addresses."""
     proxy: str = ""
     prefix: str = ""
     """What the request line has before the path."""
@@ -90,14 +94,14 @@ class Handles:
         site, is_secure = _endpoint(origin), origin.startswith("https")
         proxy = self._proxies.for_origin(origin)
         if not proxy:
-            return Route(site, (site,), has_tls=is_secure)
+            return Route(site, _to_look_up(site), has_tls=is_secure)
         peer, parts = _endpoint(proxy), urlsplit(proxy)
         # Written out again, since libcurl has other default ports, and takes a path for a Unix socket.
-        login, host = "".join(parts.netloc.rpartition("@")[:2]), f"[{peer.host}]" if ":" in peer.host else peer.host
+        login = "".join(parts.netloc.rpartition("@")[:2])
         return Route(
             peer,
-            (peer, site) if parts.scheme == "socks5" else (peer,),
-            f"{parts.scheme}://{login}{host}:{peer.port}",
+            _to_look_up(peer, site) if parts.scheme == "socks5" else _to_look_up(peer),
+            f"{parts.scheme}://{login}{peer}",
             "" if is_secure or parts.scheme.startswith("socks") else origin,
             is_secure or parts.scheme == "https",
         )
@@ -128,6 +132,15 @@ def _new() -> Handle:
 def _endpoint(url: str) -> Endpoint:
     parts = urlsplit(url)
     return Endpoint(parts.hostname or "", _PORTS[parts.scheme] if parts.port is None else parts.port)
+
+
+def _to_look_up(*endpoints: Endpoint) -> tuple[Endpoint, ...]:
+    try:
+        for each in endpoints:
+            ipaddress.ip_address(each.host)
+    except ValueError:
+        return endpoints
+    return ()
 
 
 def _lines(headers: dict[str, str]) -> list[bytes]:

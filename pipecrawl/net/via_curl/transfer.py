@@ -42,7 +42,7 @@ class Transfer:
         """libcurl has been allowed to send it."""
         self._on_sent = attempt.download.on_sent
         self._has_opened = self._is_held = self._wants_addresses = False
-        self._began_again = -math.inf
+        self._given_addresses_at = -math.inf
         self._places: dict[Endpoint, list[Place]] = {}
         self._refused: str | None = None
         """An address that the guard has refused."""
@@ -61,8 +61,8 @@ class Transfer:
 
     def _before_look_up(self, *_: object) -> int:
         """Its resolver cannot tell a name that does not exist from a name server that is down, so it is stopped."""
-        self._wants_addresses = not self._is_resent()
-        return 1
+        self._wants_addresses = bool(self._route.names)
+        return int(self._is_resent() or self._wants_addresses)
 
     def _open_socket(self, _purpose: int, place: Any) -> socket.socket | int:
         if self._is_resent() or not self._is_allowed(place.addr[0]):
@@ -123,9 +123,9 @@ class Transfer:
         """libcurl has stopped for something that `wait` will bring. It can then begin again."""
         if self.is_sent or self.result is None:
             return False
-        lacks_addresses = self._wants_addresses or self.result[0] in _NEEDS_ADDRESSES
+        lacks_addresses = self._wants_addresses or (bool(self._route.names) and self.result[0] in _NEEDS_ADDRESSES)
         # If it has only just been given them, more will not help.
-        return self._is_held or (lacks_addresses and time.monotonic() > self._began_again + 1)
+        return self._is_held or (lacks_addresses and time.monotonic() > self._given_addresses_at + 1)
 
     def wait(self) -> None:
         """It blocks, so it runs in a thread of its own. That leaves the handle alone, which may have moved on."""
@@ -141,13 +141,13 @@ class Transfer:
                 raise sockets.no_connection(error, name.host, is_proxy) from None
 
     def begin_again(self) -> None:
-        self._began_again = time.monotonic() if self._places else -math.inf
+        if self._places:
+            self._given_addresses_at = time.monotonic()
         self.result, self._has_opened, self._is_held, self._wants_addresses = None, False, False, False
         # With the plus, libcurl forgets an entry after a while, as it does those that it has looked up itself.
         entries = [
-            f"+{name.host}:{name.port}:{','.join(place[4][0] for place in preference.in_order(places))}".encode()
+            f"+{name}:{','.join(place[4][0] for place in preference.in_order(places))}".encode()
             for name, places in self._places.items()
-            if ":" not in name.host
         ]
         self.handle.setopt(pycurl.RESOLVE, entries)
 
