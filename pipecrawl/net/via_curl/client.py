@@ -120,11 +120,10 @@ class Client:
             self._advance(self._stirred.pop())
 
     def _advance(self, transfer: Transfer) -> None:
-        if transfer.must_wait:
+        if transfer.result and transfer.departure.must_wait(transfer.result[0]):
             self._spawn(partial(self._wait_for, transfer))
             return
         try:
-            transfer.announce()
             if transfer.advance(self._settings):
                 self._end(transfer, transfer.attempt.success())
                 return
@@ -139,7 +138,7 @@ class Client:
     def _wait_for(self, transfer: Transfer) -> None:
         error = None
         try:
-            transfer.wait()
+            transfer.departure.wait()
         except (Failure, PipecrawlError) as raised:
             error = raised
         self._calls.append(partial(self._go_on, transfer, error))
@@ -151,12 +150,13 @@ class Client:
         if error:
             self._end(transfer, error)
         else:
-            transfer.begin_again()
+            transfer.result = None
+            transfer.departure.begin_again()
             self._multi.add_handle(transfer.handle)
 
     def _tick(self, now: float) -> None:
         for transfer in list(self._transfers.values()):
-            transfer.announce()
+            transfer.departure.announce(is_answered=False)
             # A body that has come whole in time is not failed for how long it takes to decode.
             if now >= transfer.attempt.deadline and not (transfer.result and transfer.is_behind):
                 self._end(transfer, transfer.lateness(self._settings) or transfer.attempt.success())
