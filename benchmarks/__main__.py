@@ -15,14 +15,20 @@ from benchmarks.peers.commands import PEERS
 
 SCENARIOS = (
     "manuals",
+    "links",
+    "seeds",
+    "startup",
     "kills",
     "polite",
+    "wide",
     "messy",
     "single",
     "scale",
+    "frontier",
     "hosts",
     "https",
     "storage",
+    "cluster",
     "live",
     "text",
     "audit",
@@ -47,7 +53,7 @@ def _arguments() -> argparse.Namespace:
         "--runs",
         type=int,
         metavar="N",
-        help="runs of each crawl in manuals, messy, live, audit, search and render: 3, but 1 for crawlee and soup",
+        help="how often each crawler runs where they take turns; by default 3 to 11 times, but once for the slowest",
     )
     parser.add_argument("--parts", default=",".join(RENDER_PARTS), metavar="A,B", help="of render: some of %(default)s")
     parser.add_argument("--quick", action="store_true", help="little work, to try the harness; no target is judged")

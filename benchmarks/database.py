@@ -33,7 +33,7 @@ def print_sizes(folder: Path) -> None:
         for name, view, tables in (
             ("URLs", "urls", ("url", "visit")),
             ("Links", "links", ("link",)),
-            ("Pages", "pages", ("page", "response")),
+            ("Pages", "pages", ("page", "response", "scan")),
         ):
             total, number = sum(sizes[table] for table in tables), count(folder, view)
             rows.append((f"{name} ({', '.join(tables)})", number, megabytes(total), round(total / number)))

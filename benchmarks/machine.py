@@ -32,7 +32,7 @@ def describe() -> list[tuple[str, str]]:
         ("Memory", megabytes(memory)),
         ("Load average at the start", f"{os.getloadavg()[0]:.2f}"),
         ("System", f"Linux {platform.release()}, Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"),
-        ("Crawler", _versions("pipecrawl", "requests", "urllib3", "SQLAlchemy", "turbohtml")),
+        ("Crawler", _versions("pipecrawl", "requests", "urllib3", "pycurl", "SQLAlchemy", "turbohtml")),
         ("Commit", commit[0] if commit else "unknown"),
         ("Others", ", ".join(filter(None, (_versions("Scrapy", "crawlee", "playwright"), *programs)))),
     ]

@@ -46,6 +46,10 @@ class Usage:
     """The sum of each process's own peak: an upper bound, which counts shared memory again and again."""
     _traces: dict[int, Trace] = field(default_factory=dict)
 
+    @property
+    def ended(self) -> float:
+        return self.began + self.wall
+
     def sample_cpu(self) -> None:
         for pid in members(self.leader):
             with suppress(OSError):
@@ -61,6 +65,9 @@ class Usage:
         pids = members(self.leader)
         self.pss = max(self.pss, sum(_size(pid, "smaps_rollup", "Pss") for pid in pids))
         self.rss = max(self.rss, sum(_size(pid, "status", "VmHWM") for pid in pids))
+
+    def cpu_until(self, moment: float) -> float:
+        return sum(trace.cpu_at(moment) for trace in self._traces.values())
 
     def cpu_by_role(self, start: float, end: float) -> dict[str, float]:
         """For pipecrawl. Storage is the child that starts first, and fetchers have the most threads of the rest.

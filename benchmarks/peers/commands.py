@@ -2,8 +2,9 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import find_spec
+from statistics import median
 
 from benchmarks.bench import Bench
 from benchmarks.machine import CHECKOUT, find_program
@@ -13,6 +14,7 @@ BASELINE = os.environ.get("PIPECRAWL_BASELINE", "")
 """The `pipecrawl` command of another version, to compare this one with."""
 PEERS = {
     **({"baseline": "The baseline pipecrawl"} if BASELINE else {}),
+    "curl": "pipecrawl --transport curl",
     "soup": "pipecrawl --parser soup",
     "scrapy": "Scrapy",
     "crawlee": "Crawlee",
@@ -20,6 +22,8 @@ PEERS = {
     "wget2": "wget2",
 }
 THREADS, CONNECTIONS = 16, 8
+_PACKAGES = {"curl": "pycurl", "scrapy": "scrapy", "crawlee": "crawlee"}
+_SLOW = ("soup", "scrapy", "crawlee")
 _TABS = 8
 _WGET = ("-r", "-l", "inf", "--quiet", "--no-config", "--no-hsts", "--input-file=seeds.dat")
 # wget2's --follow-tags adds to its own list, so the rest of that list has to be named. Some images still slip by.
@@ -31,13 +35,24 @@ def available(bench: Bench, wanted: Iterable[str] = PEERS) -> list[str]:
     """Those that were asked for and are installed."""
     found = []
     for name in (name for name in wanted if name in bench.peers):
-        if name in ("scrapy", "crawlee") and not find_spec(name):
+        if name in _PACKAGES and not find_spec(_PACKAGES[name]):
             bench.skip(f"{PEERS[name]}, which is not installed: `pip install -e '.[bench]'`")
         elif name in ("wget", "wget2") and not find_program(name):
             bench.skip(f"{name}, which is not installed: `apt-get install {name}`")
         else:
             found.append(name)
     return found
+
+
+def in_turns(bench: Bench, names: Sequence[str]) -> Iterator[str]:
+    """The order of the runs, in which a drift in the machine's speed falls on all alike. Slow crawlers run less."""
+    for turn in range(bench.runs or (1 if bench.quick else 5)):
+        yield from (name for name in names if bench.runs or not turn or name not in _SLOW)
+
+
+def median_ratio(figures: Sequence[float], others: Sequence[float]) -> float:
+    """Of runs that were made in turns."""
+    return median(figure / other for figure, other in zip(figures, others, strict=False))
 
 
 def script(name: str, *arguments: object, without: str = "") -> list[str]:
@@ -68,6 +83,7 @@ def whole_sites(name: str) -> list[str]:
     return {
         "pipecrawl": [*PIPECRAWL, *start],
         "baseline": [BASELINE, *start],
+        "curl": [*PIPECRAWL, *start, "--transport", "curl"],
         "soup": [*PIPECRAWL, *start, "--parser", "soup"],
         "scrapy": script("scrapy", THREADS, CONNECTIONS, 0),
         "crawlee": script("crawlee", THREADS, without="browserforge,playwright,sklearn"),

@@ -15,10 +15,9 @@ from benchmarks.bench import Bench, Missing, print_table
 from benchmarks.peers import commands
 from benchmarks.running import PIPECRAWL, Command, measure, seeds_in, started
 from benchmarks.servers import log, nginx, synthetic
-from benchmarks.servers.web import Web
+from benchmarks.servers.web import LINK_HEAVY
 from benchmarks.usage import cpu_of
 
-LINK_HEAVY = Web(hosts=50, children=100)
 _WORKERS = 2
 _LOOPBACK = ("--host", "127.0.0.1", "--dashboard-address", "127.0.0.1:0", "--no-dashboard")
 _PROCESSES = ("Storage", "Bridge", "Workers", "Scheduler")

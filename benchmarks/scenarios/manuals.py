@@ -15,8 +15,6 @@ from benchmarks.servers import log, nginx
 from benchmarks.servers.fence import Fence
 from benchmarks.usage import Usage
 
-_SLOW = ("soup", "crawlee")
-
 
 class Run(NamedTuple):
     folder: Path
@@ -27,11 +25,8 @@ class Run(NamedTuple):
 def run(bench: Bench) -> None:
     runs: dict[str, list[Run]] = {name: [] for name in ("pipecrawl", *commands.available(bench))}
     with nginx.serving(bench) as server:
-        # In turns, so that a drift in the machine's speed falls on all alike.
-        for turn in range(bench.runs or (1 if bench.quick else 3)):
-            for name in runs:
-                if bench.runs or not turn or name not in _SLOW:
-                    runs[name].append(crawl(bench, server, name, bench.folder(f"manuals/{name}")))
+        for name in commands.in_turns(bench, list(runs)):
+            runs[name].append(crawl(bench, server, name, bench.folder(f"manuals/{name}")))
         _compare(bench, runs)
         _print_speeds(bench, runs)
         ours = runs["pipecrawl"]
@@ -90,19 +85,18 @@ def _wget_files(folder: Path) -> dict[str, Path]:
 
 
 def _print_speeds(bench: Bench, runs: dict[str, list[Run]]) -> None:
-    rows, speeds = [], {}
+    rows, walls = [], {name: [run.usage.wall for run in each] for name, each in runs.items()}
     for name, each in runs.items():
-        walls, pages = [run.usage.wall for run in each], len(log.names(each[-1].hits))
-        speeds[name] = pages / median(walls)
-        spread = f" ({min(walls):.2f} to {max(walls):.2f})" if len(each) > 1 else ""
+        wall, pages = median(walls[name]), len(log.names(each[-1].hits))
+        spread = f" ({min(walls[name]):.2f} to {max(walls[name]):.2f})" if len(each) > 1 else ""
         rows.append(
             (
                 commands.PEERS.get(name, name),
                 len(each),
                 pages,
                 len(each[-1].hits),
-                f"{median(walls):.2f} s{spread}",
-                round(speeds[name]),
+                f"{wall:.2f} s{spread}",
+                round(pages / wall),
                 f"{median(run.usage.cpu for run in each):.1f} s",
                 megabytes(max(run.usage.pss for run in each)),
             )
@@ -112,13 +106,11 @@ def _print_speeds(bench: Bench, runs: dict[str, list[Run]]) -> None:
         rows,
         "Medians, for the whole command with all its processes. Pages and requests are counted in nginx's log.",
     )
-    if "scrapy" in speeds:
-        ratio = speeds["pipecrawl"] / speeds["scrapy"]
-        bench.target("Manuals", "At least 6 times tuned Scrapy's speed", f"{ratio:.1f} times", ratio >= 6)
-    if "wget" in speeds:
-        ratio = speeds["wget"] / speeds["pipecrawl"]
-        bench.target("Manuals", "At most 3 times wget's time", f"{ratio:.2f} times", ratio <= 3)
-        bench.target("Manuals", "As fast as wget", f"{ratio:.2f} times its time", ratio <= 1)
+    for name, other, least in (("pipecrawl", "baseline", 1.3), ("curl", "baseline", 1.8), ("pipecrawl", "wget", 1)):
+        if name in walls and other in walls:
+            ratio = commands.median_ratio(walls[other], walls[name])
+            work = f"Manuals, {commands.PEERS.get(name, name)}"
+            bench.target(work, f"{least} times the speed of {other}", f"{ratio:.2f} times", ratio >= least)
 
 
 def _crawl_again(bench: Bench, server: nginx.Sites, first: Run) -> None:

@@ -19,7 +19,10 @@ def run(bench: Bench) -> None:
         usage, pages = crawl(bench, server, folder)
         known = database.count(folder, "urls")
         work = f"{len(pages):,} pages, {known:,} URLs known"
-        _print_rates(bench, work, usage, pages)
+        bench.crawls["scale"] = usage, [hit.at for hit in pages]
+        first, *_, last = print_rates(work, usage, pages)
+        bench.target(work, "The last tenth at 80% of the rate of the first", f"{last / first:.0%}", last >= 0.8 * first)
+        bench.target(work, "At most 400 MB for all processes", megabytes(usage.pss), usage.pss <= 400e6)
         database.print_sizes(folder)
 
         resume = measure([*PIPECRAWL, "resume", "--max-pages", str(len(pages) + _MORE)], folder)
@@ -59,11 +62,11 @@ def crawl(bench: Bench, server: synthetic.Synthetic, folder: Path) -> tuple[Usag
     pages = log.pages(server.take())
     if not len(pages) == len(log.names(pages)) == wanted:
         raise Failed(f"{len(pages):,} requests for {len(log.names(pages)):,} pages, where {wanted:,} were wanted")
-    bench.crawls["scale"] = usage, [hit.at for hit in pages]
     return usage, pages
 
 
-def _print_rates(bench: Bench, work: str, usage: Usage, pages: list[log.Hit]) -> None:
+def print_rates(work: str, usage: Usage, pages: list[log.Hit]) -> list[float]:
+    """Gives the pages a second in each tenth of the crawl."""
     step = len(pages) // 10
     rates = {end: log.rate(pages[end - step : end]) for end in range(step, len(pages) + 1, step)}
     memory = f"{megabytes(usage.pss)} PSS, {megabytes(usage.rss)} summed RSS"
@@ -79,7 +82,4 @@ def _print_rates(bench: Bench, work: str, usage: Usage, pages: list[log.Hit]) ->
         f"{work}, on {WEB.hosts} hosts, in {usage.wall:.1f} s. Peak memory of all processes: {memory}. "
         "The parser's work is the same for every page, so its column shows how the machine's own speed drifted.",
     )
-    first, last = rates[step], rates[len(pages)]
-    result = f"{last / first:.0%} ({last:,.0f} against {first:,.0f} a second)"
-    bench.target(work, f"The last {step:,} at 80% of the rate of the first", result, last >= 0.8 * first)
-    bench.target(work, "At most 400 MB for all processes", memory, usage.pss <= 400e6)
+    return list(rates.values())

@@ -1,8 +1,9 @@
 """Where the CPU time goes. There is only one storage process, so its time for a page limits any number of cores."""
 
 from benchmarks.bench import Bench, Missing, milliseconds, print_table
-from benchmarks.scenarios import manuals, scale
+from benchmarks.scenarios import links, manuals
 from benchmarks.servers import nginx, synthetic
+from benchmarks.servers.web import LINK_HEAVY
 from benchmarks.usage import ROLES
 
 
@@ -33,6 +34,6 @@ def _crawl_unless_done(bench: Bench) -> None:
                 manuals.remember(bench, manuals.crawl(bench, sites, "pipecrawl", bench.folder("storage/manuals")))
         except Missing as error:
             bench.skip(f"storage on the manuals: {error}")
-    if "scale" not in bench.crawls:
-        with synthetic.serving(scale.WEB) as server:
-            scale.crawl(bench, server, bench.folder("storage/scale"))
+    if "links" not in bench.crawls:
+        with synthetic.serving(LINK_HEAVY) as server:
+            bench.crawls["links"] = links.crawl(bench, server, "pipecrawl")

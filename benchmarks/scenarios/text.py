@@ -1,29 +1,24 @@
-"""Main content: how well and how cheaply pipecrawl and trafilatura find it, and what they keep of the manuals.
+"""Main content: how well and how cheaply pipecrawl and trafilatura find it, and what they keep of the manuals."""
 
-The pages and their labels are the `dev` split of WCXB, by Murrough Foley (CC BY 4.0).
-"""
-
-import gzip
 import html
 import json
-import os
 import re
 import time
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import fmean
 
 import turbohtml
 
+from benchmarks import wcxb
 from benchmarks.bench import Bench, Missing, milliseconds, print_table
 from benchmarks.servers.nginx import MANUALS
 from pipecrawl.extract import text
 
 Extractors = dict[str, Callable[[bytes], str]]
 
-_DATA = "PIPECRAWL_WCXB"
 _QUICK_PAGES = 20
 _ADDRESS = r"\((?:<[^>\n]*>|(?:[^()\\\n]|\\.|\([^()\n]*\))*)\)"
 _IMAGES = re.compile(rf"!\[(?:[^\]\\]|\\.)*\]{_ADDRESS}")
@@ -36,9 +31,7 @@ _MANUALS_FURNITURE = "script, style, svg, .navheader, .navfooter, a.headerlink, 
 
 
 def run(bench: Bench) -> None:
-    split = Path(os.environ.get(_DATA, "")) / "dev"
-    if not os.environ.get(_DATA) or not (split / "ground-truth").is_dir():
-        raise Missing(f"set {_DATA} to a checkout of github.com/Murrough-Foley/web-content-extraction-benchmark")
+    pages = wcxb.pages(bench)
     if not find_spec("trafilatura"):
         raise Missing("trafilatura is not installed; run pip install -e '.[bench]'")
     import trafilatura
@@ -47,17 +40,15 @@ def run(bench: Bench) -> None:
         "pipecrawl": _our_markdown,
         f"trafilatura {trafilatura.__version__}": lambda body: trafilatura.extract(body) or "",
     }
-    _score_web_pages(bench, split, extractors)
+    _score_web_pages(bench, pages, extractors)
     _score_manuals(bench, extractors)
 
 
-def _score_web_pages(bench: Bench, split: Path, extractors: Extractors) -> None:
+def _score_web_pages(bench: Bench, pages: Iterable[tuple[Path, bytes]], extractors: Extractors) -> None:
     scores = defaultdict(list)
     cpu = dict.fromkeys(extractors, 0.0)
-    files = sorted((split / "ground-truth").glob("*.json"))[: _QUICK_PAGES if bench.quick else None]
-    for file in files:
+    for file, body in pages:
         labels = json.loads(file.read_bytes())
-        body = gzip.decompress((split / "html" / f"{file.stem}.html.gz").read_bytes())
         wanted = Counter(_words(labels["ground_truth"].get("main_content") or ""))
         kind = labels.get("_internal", {}).get("page_type")
         is_article = (kind.get("primary") if isinstance(kind, dict) else kind) in ("article", None)
@@ -79,7 +70,10 @@ def _score_web_pages(bench: Bench, split: Path, extractors: Extractors) -> None:
     ours, theirs = cpu.values()
     print_table(
         ("Extractor", "CPU a page", "Times pipecrawl's"),
-        [(name, milliseconds(seconds / len(files)), f"{seconds / ours:.1f}") for name, seconds in cpu.items()],
+        [
+            (name, milliseconds(seconds / len(scores["All", name])), f"{seconds / ours:.1f}")
+            for name, seconds in cpu.items()
+        ],
         "From bytes to Markdown for pipecrawl, and to plain text, with its default settings, for trafilatura.",
     )
     (_, recall, f1), (*_, articles) = means["All", "pipecrawl"], means["Articles", "pipecrawl"]

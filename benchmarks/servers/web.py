@@ -86,3 +86,7 @@ class Web:
     def _ballast(self) -> bytes:
         """Much work in few bytes, so that the download stays short. The links add no page to the crawl."""
         return b"<p><b>x</b>" * 8000 + b"".join(_LINK % (page, page) for page in range(self.pages or 0))
+
+
+LINK_HEAVY = Web(hosts=50, children=100, menu=10, neighbours=2)
+"""About as many new URLs on a page as today's web has."""
