@@ -18,9 +18,9 @@ _HELPER = re.compile(rb"resource_tracker|cluster\.probe")
 class Trace:
     """One process."""
 
-    born: int = 0
     threads: int = 0
     helper: bool = False
+    has_database: bool = False
     times: list[float] = field(default_factory=list)
     cpu: list[float] = field(default_factory=list)
 
@@ -55,8 +55,10 @@ class Usage:
             with suppress(OSError):
                 stat = _stat(pid)
                 helper = bool(_HELPER.search(Path(f"/proc/{pid}/cmdline").read_bytes()))
-                trace = self._traces.setdefault(pid, Trace(born=int(stat[19])))
+                trace = self._traces.setdefault(pid, Trace())
                 trace.helper |= helper
+                if pid != self.leader and not any(each.has_database for each in self._traces.values()):
+                    trace.has_database = b"/crawl.db-shm" in Path(f"/proc/{pid}/maps").read_bytes()
                 trace.threads = max(trace.threads, int(stat[17]))
                 trace.times.append(time.time())
                 trace.cpu.append(_cpu(stat))
@@ -70,13 +72,12 @@ class Usage:
         return sum(trace.cpu_at(moment) for trace in self._traces.values())
 
     def cpu_by_role(self, start: float, end: float) -> dict[str, float]:
-        """For pipecrawl. Storage is the child that starts first, and fetchers have the most threads of the rest.
+        """For pipecrawl. Storage is the child with the database, and fetchers have the most threads of the rest.
 
         A cluster's bridge counts as a fetcher.
         """
-        by_age = sorted((t.born, pid) for pid, t in self._traces.items() if pid != self.leader and not t.helper)
-        roles = {pid: "storage" for _, pid in by_age[:1]}
-        workers = {pid: self._traces[pid].threads for _, pid in by_age[1:]}
+        roles = {pid: "storage" for pid, trace in self._traces.items() if trace.has_database}
+        workers = {pid: t.threads for pid, t in self._traces.items() if not (pid in (self.leader, *roles) or t.helper)}
         roles |= {pid: "parsers" if n == min(workers.values()) else "fetchers" for pid, n in workers.items()}
         spent = dict.fromkeys(ROLES, 0.0)
         for pid, trace in self._traces.items():

@@ -15,7 +15,7 @@ from weakref import WeakValueDictionary
 
 from pipecrawl.analysis.page import Page
 from pipecrawl.analysis.pages import Link, page_of
-from pipecrawl.api import running
+from pipecrawl.api import resuming, running, starting
 from pipecrawl.errors import InputError
 from pipecrawl.model.questions import Answer, OpenLink, QuestionKey
 from pipecrawl.options.definition import read_options
@@ -54,15 +54,15 @@ def crawl(
     folder, watch, given = Path(dir).absolute(), running.logging_to(log), read_options(OPTIONS, options)
     planner = Planner(folder, given, follows=follow is not None)
     if resume:
-        crawl = running.plan_resume(planner, crawl, urls)[0].id
+        crawl = resuming.plan_resume(planner, crawl, urls)[0].id
     else:
-        plan = running.plan_new(planner, urls)
+        plan = starting.plan_new(planner, urls)
         given.pop("again", None)
 
     def run(caller: Caller, crawl_id: int | None) -> Summary:
         if crawl_id is None:
-            return running.run_new(planner, plan, watch, caller)
-        return running.run_resumed(Planner(folder, given, follow is not None), crawl_id, watch, urls, caller)
+            return starting.run_new(planner, plan, watch, caller)
+        return resuming.run_resumed(Planner(folder, given, follow is not None), crawl_id, watch, urls, caller)
 
     return LivePages(_Crawl(folder, follow, run, crawl))
 

@@ -12,7 +12,7 @@ from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.exports.files import replacing
 from pipecrawl.exports.formats import EXCEL_MARK
 from pipecrawl.options.saved import FILE_NAME as OPTIONS_FILE
-from pipecrawl.store.database import FILE_NAME
+from pipecrawl.store import FILE_NAME
 
 _DATABASE_FILES = (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
 

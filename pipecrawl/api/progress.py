@@ -3,13 +3,15 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
 from pipecrawl.model.events import Note, Progress
 from pipecrawl.model.text import counted, printable
-from pipecrawl.reports.summary import Summary
 
-Event = Note | Progress | Summary
+if TYPE_CHECKING:
+    from pipecrawl.reports.summary import Summary
+
+Event: TypeAlias = "Note | Progress | Summary"
 Watcher = Callable[[Event], None]
 ShowLine = Callable[[str], None]
 T = TypeVar("T")
@@ -68,7 +70,7 @@ class PlainLines:
             if not self._quiet:
                 share = min(event.pages / event.max_pages, 1) if event.max_pages else None
                 self.progress(describe(event, self._rate(event.pages)), share)
-        elif isinstance(event, Summary):
+        elif not isinstance(event, Note):
             self.write(str(event))
         elif event.warning:
             self.warn(printable(f"Warning: {event.text}"))

@@ -59,7 +59,7 @@ class Supervisor:
                 with workers:
                     crawl = self._prepare()
                     stopped_at, self._begun = crawl.stopped_at, crawl.seen > 0
-                    workers.send_setup(StorageSetup(crawl, self._plan, frozenset(self._strikes), self._doomed))
+                    workers.storage.send(StorageSetup(crawl, self._plan, frozenset(self._strikes), self._doomed))
                     self._caller.crawl_id, self._caller.storage = self._crawl_id, workers.storage
                     if self._watch(workers):
                         break

@@ -12,6 +12,7 @@ import threading
 import types
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from importlib import import_module
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any, Self
@@ -20,9 +21,9 @@ from pipecrawl.errors import PipecrawlError
 from pipecrawl.options.settings import Settings
 from pipecrawl.pipeline import forking
 from pipecrawl.pipeline.child import SIGNALS, Child
-from pipecrawl.pipeline.messages import Queues, StorageSetup
+from pipecrawl.pipeline.messages import Queues
 from pipecrawl.schedule.scheduler import BACKLOG
-from pipecrawl.store.database import FILE_NAME
+from pipecrawl.store import FILE_NAME
 
 CONTEXT = multiprocessing.get_context("spawn")
 _STARTING = threading.Lock()
@@ -77,7 +78,7 @@ class Worker:
 
 
 class WorkerGroup:
-    """The children import their libraries as soon as they exist, and begin work on `send_setup`."""
+    """The children import their libraries as soon as they exist, and work begins when storage is sent its setup."""
 
     def __init__(self, folder: Path, settings: Settings, fork: bool = False) -> None:
         """With `fork` they are forked, if that is safe: see `forking`."""
@@ -91,20 +92,22 @@ class WorkerGroup:
         jobs, orders = ([context.SimpleQueue() for _ in range(count)] for count in (fetchers, renderers))
         self._queues = Queues(jobs, context.SimpleQueue(), orders, context.SimpleQueue())
         self.children: list[Worker] = []
-        roles = [("storage", 0, settings.threads + BACKLOG), *(("parser", number, 1) for number in range(parsers))]
+        roles = [("parser", number, 1) for number in range(parsers)]
         roles += [("cluster bridge" if settings.cluster else "fetcher", n, settings.threads) for n in range(fetchers)]
         roles += [("renderer", number, TABS) for number in range(renderers)]
         try:
             with isolated_start():
                 for role in roles:
                     self.children.append(Worker(*role, folder, self._queues, context))
+            for worker in self.children:
+                worker.send(settings)
+            if context is not CONTEXT:
+                import_module("pipecrawl.store.database")  # Now storage and the supervisor share this slow import.
+            with isolated_start():
+                self.children.insert(0, Worker("storage", 0, settings.threads + BACKLOG, folder, self._queues, context))
         except BaseException:
             self.end()
             raise
-
-    def send_setup(self, setup: StorageSetup) -> None:
-        for worker in reversed(self.children):
-            worker.send(setup if worker.role == "storage" else setup.plan.settings)
 
     @property
     def storage(self) -> Worker:

@@ -18,14 +18,13 @@ from sqlalchemy import CursorResult, Executable, NullPool, create_engine, event,
 from sqlalchemy.engine import ExceptionContext
 
 from pipecrawl.errors import InputError, PipecrawlError
-from pipecrawl.store import cache, schema, views
+from pipecrawl.store import FILE_NAME, cache, schema, views
 from pipecrawl.store.lock import is_busy, writer_lock
 from pipecrawl.store.schema import APPLICATION_ID, REVISION
 
 Tell = Callable[[str], object]
 """Takes a line of text for the user."""
 
-FILE_NAME = "crawl.db"
 # Checking every page of a larger file would delay `resume` by seconds.
 LARGEST_CHECKED = 64 * 2**20
 

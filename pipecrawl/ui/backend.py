@@ -20,7 +20,7 @@ from pipecrawl.reports.branches import Branch
 from pipecrawl.reports.broken import Failures
 from pipecrawl.reports.explore import PAGE_SIZE, Filter, Matches, Neighbours, UrlRow
 from pipecrawl.reports.summary import describe_limits
-from pipecrawl.store import crawls, database, lock
+from pipecrawl.store import FILE_NAME, crawls, database, lock
 from pipecrawl.store.database import open_reader
 from pipecrawl.ui.background import BackgroundJobs
 from pipecrawl.ui.launcher import Launcher
@@ -144,7 +144,7 @@ class Console:
         if lock.is_busy(self.folder):
             return object()
         files = []
-        for name in (database.FILE_NAME, f"{database.FILE_NAME}-wal"):
+        for name in (FILE_NAME, f"{FILE_NAME}-wal"):
             with contextlib.suppress(FileNotFoundError):
                 # An empty write-ahead log is ignored, because readers create and remove one too.
                 if (stat := (self.folder / name).stat()).st_size:

@@ -15,8 +15,6 @@ def decode(data: bytes, label: str | None = None) -> str:
 
 def unmarked(data: bytes) -> bytes:
     """For formats whose bytes count as they are. A file with a byte order mark becomes UTF-8 without one."""
-    if data[:1].isascii():  # No mark begins so, and turbohtml need not be imported.
-        return data
     from turbohtml.detect import detect
 
     mark = detect(data[:3])

@@ -10,7 +10,7 @@ from itertools import count
 
 import pipecrawl
 from pipecrawl.analysis.history import orphans
-from pipecrawl.api.running import _reopen
+from pipecrawl.api.resuming import _reopen
 from pipecrawl.crawler.engine import Engine
 from pipecrawl.extract.text import words
 from pipecrawl.model import questions

@@ -18,7 +18,7 @@ DEMO_FOLDER = "pipecrawl-demo"
 def demo(folder: Path) -> None:
     """Crawl a little built-in web. Needs no network."""
     from pipecrawl.api.answers import how_to
-    from pipecrawl.api.running import plan_new, run_new
+    from pipecrawl.api.starting import plan_new, run_new
     from pipecrawl.cli.demo_web import OPTIONS, serving
     from pipecrawl.cli.terminal import watcher
     from pipecrawl.options.planning import Planner

@@ -28,7 +28,7 @@ def resume(folder: Path, crawl: int | None, tree: bool, quiet: bool, **options: 
       pipecrawl resume --retry-failed --no-html-only
     """
     with many_imports():
-        from pipecrawl.api.running import run_resumed
+        from pipecrawl.api.resuming import run_resumed
         from pipecrawl.cli.terminal import watcher
         from pipecrawl.options.planning import Planner
 

@@ -34,7 +34,7 @@ def start(urls: tuple[str, ...], folder: Path, tree: bool | None, quiet: bool | 
     What you type wins over the file. To switch a flag off: --no-same-host
     """
     with many_imports():
-        from pipecrawl.api import running
+        from pipecrawl.api.starting import plan_new, run_new
         from pipecrawl.cli.terminal import watcher
         from pipecrawl.options.planning import Planner
         from pipecrawl.options.saved import read_saved
@@ -43,5 +43,5 @@ def start(urls: tuple[str, ...], folder: Path, tree: bool | None, quiet: bool | 
     shown = saved.start | typed_options(DISPLAY, {"tree": tree, "quiet": quiet})
     planner = Planner(folder, typed_options(OPTIONS, options), saved=saved)
     with watcher(shown.get("quiet", False)) as watch:
-        summary = running.run_new(planner, running.plan_new(planner, urls), watch, fork=True)
+        summary = run_new(planner, plan_new(planner, urls), watch, fork=True)
     finish(summary, folder, shown.get("tree", False))
