@@ -47,13 +47,14 @@ def drop_templates(document: Document) -> Document:
 
 
 def outline(document: Document, tags: Sequence[str]) -> Outline[Element]:
-    elements = ((element.tag, element.attr, element) for element in document.iter_elements(tags))
+    elements = ((element.tag, element) for element in document.iter_elements(tags))
     nexts = [link.attr for link in document.select("link[rel~=next i]")]
     return Outline(
         document.encoding or "UTF-8",
         title_of(document),
         declared_base(document),
         elements,
+        Element.attr,
         nexts,
         _text_or_contents,
     )

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
@@ -31,6 +32,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
 # Cloudflare puts these in pages: a hidden e-mail address, and bait for crawlers.
 _NO_LINKS = re.compile(r"/cdn-cgi/(?:l/email-protection(?:[/?]|\Z)|content\?id=)")
 
+_found_link = partial(tuple.__new__, FoundLink)  # Twice as fast as calling the class.
+
 Node = TypeVar("Node")
 
 
@@ -46,8 +49,9 @@ class Outline(NamedTuple, Generic[Node]):
     encoding: str
     title: str | None
     base: str | None
-    elements: Iterable[tuple[str, Attributes, Node]]
-    """The wanted elements in page order, each with its tag name and a reader of its attributes."""
+    elements: Iterable[tuple[str, Node]]
+    """The wanted elements in page order, each with its tag name."""
+    attribute: Callable[[Node, str], str | None]
     nexts: Iterable[Attributes]
     """The attributes of its `<link rel=next>` elements."""
     contents: Callable[[Node], str | Iterator[tuple[str, str]]]
@@ -84,35 +88,41 @@ def collect(
     nofollow, note = False, None
     settled: set[str] = set()
     """References that no further anchor can add anything to. Most anchors are such repeats."""
-    folder, strip = urls.folder_of(base), tuple(strip)
+    folder, attribute_of, contents = urls.folder_of(base), page.attribute, page.contents
 
     def add(reference: str, kind: str, rel: str, node: Node | None, text: str = "") -> None:
         """The link's text is that of the node, if one is given."""
         nonlocal note
-        if not (routes and kind != _ASSET and urls.route_of(reference)):
+        if "#" in reference and not (routes and kind != _ASSET and urls.route_of(reference)):
             # The "#" stays, as it makes spaces before it part of the URL.
-            reference = reference[: reference.find("#") + 1] or reference
-        if reference not in targets:
-            if note:
-                return
-            target = target_of(reference, base, folder, page.encoding, strip, routes)
-            stays = target and itself and target.url == itself.url and reference.strip(_URL_PADDING) in ("", "#")
-            is_planted = target and "/cdn-cgi/" in target.url and _NO_LINKS.match(urls.path_of(target.url))
-            targets[reference] = target = None if stays or is_planted else target
+            reference = reference[: reference.find("#") + 1]
+        if reference in targets:
+            target = targets[reference]
+        elif note:
+            return
+        else:
+            if (target := urls.normalize_plain(reference, folder)) is None:
+                target = urls.normalize(urls.with_query_in(page.encoding, reference), base, strip, routes)
+                if target and itself and target.url == itself.url and reference.strip(_URL_PADDING) in ("", "#"):
+                    target = None
+            if target and "/cdn-cgi/" in target.url and _NO_LINKS.match(urls.path_of(target.url)):
+                target = None
+            targets[reference] = target
             if target and kind != _ASSET:
                 written[reference] = target.url
-        if (target := targets[reference]) is None:
+        if target is None:
             settled.add(reference)
             return
-        known = links.get(key := (target.spelling, kind))
+        url, spelling = target
+        known = links.get(key := (spelling, kind))
         if known is None and len(links) >= MAX_LINKS:
             note = because(Reason.TOO_MANY_LINKS, limit=MAX_LINKS)
         elif known is None or not known.text or (known.rel and _is_nofollow(known.rel)):
-            label = (known and known.text) or (_tidy(text, MAX_TEXT) if node is None else _label(page.contents(node)))
+            label = (known and known.text) or _label(text if node is None else contents(node))
             rel = rel and _tidy_rel(rel)
             if known and (_is_nofollow(rel) or not _is_nofollow(known.rel)) and rel != css.STYLE_SHEET:
                 rel = known.rel
-            links[key] = FoundLink(target.url, target.spelling, kind, label, rel)
+            links[key] = _found_link((url, spelling, kind, label, rel))
             if label and kind == _LINK and "nofollow" not in rel:
                 settled.add(reference)
 
@@ -127,20 +137,22 @@ def collect(
             if sections[reference] > _MOST_SECTIONS:
                 return
         if target := targets.get(reference):
-            repeat(target, _label(page.contents(node)), rel)
+            repeat(target, _label(contents(node)), rel)
 
-    for tag, attribute, node in page.elements:
-        if tag in ("a", "area"):
-            if (href := attribute("href")) is None:
+    for tag, node in page.elements:
+        if tag == "a":
+            if (href := attribute_of(node, "href")) is None:
                 continue
-            count = len(links)
-            if routes or (href[: href.find("#") + 1] or href) not in settled:
-                if tag == "a":
-                    add(href, _LINK, attribute("rel") or "", node)
-                else:
-                    add(href, _LINK, attribute("rel") or "", None, attribute("alt") or "")
-            if with_repeats and tag == "a" and len(links) == count:
-                repeat_anchor(href, attribute("rel") or "", node)
+            count = with_repeats and len(links)
+            if routes or (href[: href.find("#") + 1] if "#" in href else href) not in settled:
+                add(href, _LINK, attribute_of(node, "rel") or "", node)
+            if with_repeats and len(links) == count:
+                repeat_anchor(href, attribute_of(node, "rel") or "", node)
+            continue
+        attribute = partial(attribute_of, node)
+        if tag == "area":
+            if (href := attribute("href")) is not None:
+                add(href, _LINK, attribute("rel") or "", None, attribute("alt") or "")
         elif tag == "meta" and directives.is_for(robot, attribute("name")):
             nofollow = nofollow or directives.says("nofollow", attribute("content") or "")
         else:
@@ -168,15 +180,6 @@ def collect(
     others = [each for each in repeats if each != links[each.spelling, _LINK]]
     scan = Scan(_tidy(page.title or "", MAX_TITLE) or None, list(links.values()), nofollow, note, repeats=others)
     return scan, Written(base, written)
-
-
-def target_of(
-    reference: str, base: str, folder: str, encoding: str, strip: tuple[str, ...], routes: bool
-) -> urls.Target | None:
-    """Normalizes a page's reference. `folder` is that of `base`."""
-    if plain := urls.normalize_plain(reference, folder):
-        return plain
-    return urls.normalize(urls.with_query_in(encoding, reference), base, strip, routes)
 
 
 def references_of(tag: str, attribute: Attributes) -> Iterator[tuple[str | None, str]]:
@@ -212,6 +215,8 @@ def _tidy(text: str, longest: int) -> str:
     text = text[: 20 * longest]
     if not text.isprintable():
         text = _CONTROLS.sub("", text)
+    elif "  " not in text:  # The space is the only white space that is printable.
+        return text.strip()[:longest].rstrip()
     return " ".join(text.split())[:longest].rstrip()
 
 

@@ -70,7 +70,9 @@ def link_texts(document: Document, url: str, strip: Sequence[str], routes: bool)
     base = urls.base_of(url, html.declared_base(document))
     folder, found = urls.folder_of(base), defaultdict[str, list[str]](list)
     for href, labels in texts.items():
-        target = links.target_of(href, base, folder, document.encoding or "UTF-8", tuple(strip), routes)
+        target = urls.normalize_plain(href, folder) or urls.normalize(
+            urls.with_query_in(document.encoding or "UTF-8", href), base, strip, routes
+        )
         if target and target.url != url:
             found[target.url] += filter(None, labels)
     return found

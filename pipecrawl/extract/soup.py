@@ -23,13 +23,13 @@ def outline(body: bytes, encoding: str, tags: Sequence[str]) -> Outline[Tag]:
         template.extract()
     title = next((tag.get_text() for tag in soup.find_all("title", limit=100) if not tag.find_parent("svg")), None)
     base = next((_attribute(tag, "href") for tag in soup.find_all("base", href=True)), None)
-    elements = ((tag.name, partial(_attribute, tag), tag) for tag in soup.find_all(list(tags)))
+    elements = ((tag.name, tag) for tag in soup.find_all(list(tags)))
     nexts = [
         partial(_attribute, tag)
         for tag in soup.find_all("link")
         if "next" in (_attribute(tag, "rel") or "").lower().split()
     ]
-    return Outline(encoding, title, base, elements, nexts, _contents)
+    return Outline(encoding, title, base, elements, _attribute, nexts, _contents)
 
 
 def _parse(text: str) -> BeautifulSoup:

@@ -3,7 +3,7 @@
 import re
 import string
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 from urllib.parse import quote_from_bytes, unquote
 
@@ -41,6 +41,9 @@ class Target(NamedTuple):
     """The normalized URL."""
     spelling: str
     """What to request: the same, but with `index.html` where the link had it."""
+
+
+_target = partial(tuple.__new__, Target)  # Twice as fast as calling the class.
 
 
 def join(reference: str, base: str | None = None) -> str | None:
@@ -90,7 +93,7 @@ def normalize_plain(reference: str, folder: str) -> Target | None:
         return None
     spelling = start + match[2]
     path, _, name = spelling.rpartition("/")
-    return Target(f"{path}/" if name.lower() in _INDEX_NAMES else spelling, spelling)
+    return _target((f"{path}/" if name.lower() in _INDEX_NAMES else spelling, spelling))
 
 
 def route_of(reference: str) -> str:
