@@ -93,11 +93,9 @@ class LinkGraph:
         siblings = Siblings(
             source, rules, queued, self._scope, self._rules, self.judge, self._records, self._scheduler, self._advisor
         )
-        origins, hops, obey = self._origins, source.hops + 1, self._settings.obey_nofollow
-        host = origins[source.origin_id].host
-        credited: set[Visit] = set()
-        rows: dict[tuple[str, str], LinkRow] = {}
-        follows, question = self._settings.follows, list[OpenLink]()
+        origins, obey, follows = self._origins, self._settings.obey_nofollow, self._settings.follows
+        host, credited = origins[source.origin_id].host, set[Visit]()
+        rows, question = list[LinkRow](), list[OpenLink]()
         for number, (url, spelling, kind, text, rel) in enumerate(links, position):
             role, marks = _PAGE, 0
             if kind == _ASSET:
@@ -105,42 +103,27 @@ class LinkGraph:
             elif obey and (nofollow or "nofollow" in rel.replace(",", " ").split()):
                 role = Role.NOFOLLOW
             stored_role = if_accepted = role._value_
-            if follows and not marks:
+            if is_open := follows and not marks:
                 role, stored_role = Role.NOFOLLOW, UNACCEPTED
-            visit, target_id = known.get(url), None
-            if visit is None and not marks and spelling == url and url not in repeated:
-                target_id = siblings.admit(url, role, kind, text)
-            if target_id is None:
-                if visit is None:
-                    visit = self._new_visit(url, spelling, role, hops, source)
-                    if marks:
-                        visit.marks, visit.trap = marks, self._traps.of_asset(marks, source)
-                    elif rules:
-                        rules.judge_new(visit, text)
-                    if self._enter(visit).state is State.QUEUED:
-                        queued.append(url)
+            visit = known.get(url)
+            may_be_sibling = visit is None and not marks and spelling == url and url not in repeated
+            if not (target_id := may_be_sibling and siblings.admit(url, role, kind, text)):
+                if visit:
+                    self._link_again(visit, spelling, role, marks, source, rules, is_open)
                 else:
-                    if marks:
-                        self.mark_asset(visit, marks)
-                    elif visit.trap or visit.empty_days:
-                        self._judge_trap_again(visit, rules)
-                    if role < visit.role or (
-                        (role is visit.role or stored_role == UNACCEPTED)
-                        and (hops < visit.hops or spelling != url or visit.spellings)
-                    ):
-                        self._revisit(visit, spelling, role, hops, source)
+                    visit = self._link_anew(url, spelling, role, marks, source, rules, text)
+                    if visit.state is State.QUEUED:
+                        queued.append(url)
                 if origins[visit.origin_id].host is not host and kind not in NO_INLINK and visit not in credited:
                     credited.add(visit)
                     visit.own_inlinks += 1
                     self._records.save(visit)
                     self.credit(visit, visit.own_inlinks)
                 target_id = visit.url_id
-            if stored_role == UNACCEPTED:
+            if is_open:
                 question.append((url, text, rel, kind, target_id, if_accepted))
-            row = (source.url_id, target_id, kind, number, stored_role, text, rel)
-            if stored_role < rows.setdefault((url, kind), row)[4]:  # Of two spellings, the followed one counts.
-                rows[url, kind] = row
-        self._records.add_links(source, rows.values())
+            rows.append((source.url_id, target_id, kind, number, stored_role, text, rel))
+        self._records.add_links(source, _without_repeats(rows) if repeated else rows)
         if question:
             self._records.open_question((source.url_id, position), question)
         return queued
@@ -265,6 +248,30 @@ class LinkGraph:
         landed, self._landed = self._landed, set()
         return sorted(map(self._records.visit, landed), key=lambda visit: visit.found)
 
+    def _link_anew(
+        self, url: str, spelling: str, role: Role, marks: int, source: Visit, rules: LinkRules | None, text: str
+    ) -> Visit:
+        visit = self._new_visit(url, spelling, role, source.hops + 1, source)
+        if marks:
+            visit.marks, visit.trap = marks, self._traps.of_asset(marks, source)
+        elif rules:
+            rules.judge_new(visit, text)
+        return self._enter(visit)
+
+    def _link_again(
+        self, visit: Visit, spelling: str, role: Role, marks: int, source: Visit, rules: LinkRules | None, is_open: bool
+    ) -> None:
+        """`is_open` means that `follow` has yet to judge the link."""
+        if marks:
+            self.mark_asset(visit, marks)
+        elif visit.trap or visit.empty_days:
+            self._judge_trap_again(visit, rules)
+        hops = source.hops + 1
+        if role < visit.role or (
+            (role is visit.role or is_open) and (hops < visit.hops or spelling != visit.url or visit.spellings)
+        ):
+            self._revisit(visit, spelling, role, hops, source)
+
     def _new_visit(self, url: str, spelling: str, role: Role, hops: int, via: Visit | None) -> Visit:
         origin = self._scheduler.origin(origin_of(url))
         visit = self._records.new_visit(url, origin.id)
@@ -316,6 +323,15 @@ class LinkGraph:
             return verdict
         keep = visit.state is State.EXCLUDED or verdict.task is not None or verdict.state in (visit.state, State.FAILED)
         return visit.verdict if keep else verdict
+
+
+def _without_repeats(rows: list[LinkRow]) -> Iterable[LinkRow]:
+    """One for each target and kind. Of two spellings, the followed one counts."""
+    best: dict[tuple[int, str], LinkRow] = {}
+    for row in rows:
+        if row[4] < best.setdefault(row[1:3], row)[4]:
+            best[row[1:3]] = row
+    return best.values()
 
 
 def _asset_marks(url: str, rel: str) -> int:

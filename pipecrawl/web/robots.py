@@ -42,6 +42,8 @@ _PERHAPS = "?"
 """Stands for names such as `mybot2`. RFC 9309 has no digits in a name, so Google reads that as `mybot`. It may as
 well be another robot, so its group can forbid us something, but never frees us from the group for `*`."""
 _RESPELLED = re.compile(r"%[0-9A-Fa-f]{2}|[^!-~]+|[*$]")
+_MAY_BE_RESPELLED = re.compile(r"[^!-#&-)+-~]")
+"""The characters with which `_RESPELLED` can begin. One class is far quicker to seek."""
 # Escaping one of these changes what a URL or a pattern means, so their escapes stay.
 _DELIMITERS = "/?#&=;+%*$"
 
@@ -99,8 +101,10 @@ class Rules:
     def _own_ban(self, path_and_query: str) -> Cause | None:
         if not (self._prefixes or self._globs) or path_and_query == "/robots.txt":
             return None
-        strict = _respelled(path_and_query)
-        loose = _loosened(strict)
+        strict = loose = path_and_query
+        if _MAY_BE_RESPELLED.search(path_and_query):
+            strict = _respelled(path_and_query)
+            loose = _loosened(strict)
         best = _NO_RULE
         for length in self._lengths:
             if length > len(loose):
