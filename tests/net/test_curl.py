@@ -180,6 +180,7 @@ def socks(site):
     [
         ("socks5h://", (None, "far.example:80")),
         ("socks5h://me:p%40ss@", ("me:p@ss", "far.example:80")),
+        ("socks5h://me:p@s:s%2541@", ("me:p@s:s%41", "far.example:80")),
         ("socks5://", (None, "127.61.2.1:80")),
         ("socks4a://me@", ("me", "far.example:80")),
     ],
@@ -205,6 +206,22 @@ def test_a_socks_proxy_s_failures_are_named(socks, fetcher, dns):
         assert (answer.fault, answer.cause.reason) == (fault, Reason.PROXY_ERROR)
     assert fetcher(proxy=f"socks5://{socks.address}")("http://far.example/").fault is Fault.NO_SUCH_HOST
     assert fetcher(proxy="socks5h://nowhere.example")("http://far.example/").fault is Fault.UNREACHABLE
+
+
+def test_a_proxy_s_password_is_in_no_failure(site, fetcher, dns):
+    dns["odd!name.example"] = [site.host]
+    answer = fetcher(proxy=f"http://me:secret@odd!name.example:{site.port}")("http://far.example/")
+    assert answer.fault and "secret" not in answer.cause.detail
+
+
+def test_a_proxy_s_login_goes_to_no_other(new_site, fetcher, monkeypatch):
+    guarded, plain = new_site(), new_site()
+    monkeypatch.setenv("https_proxy", f"http://me:secret@{guarded.host}:{guarded.port}")
+    monkeypatch.setenv("http_proxy", plain.origin)
+    fetch = fetcher()
+    fetch("https://far.example/")
+    fetch("http://far.example/")
+    assert "proxy-authorization" not in map(str.lower, plain.hits[0].headers)
 
 
 def test_libcurl_reads_no_proxy_variable_itself(new_site, fetcher, monkeypatch):

@@ -55,6 +55,8 @@ class Route(NamedTuple):
     prefix: str = ""
     """What the request line has before the path."""
     has_tls: bool = False
+    login: str = ""
+    """The proxy's. It is kept out of `proxy`, since libcurl quotes an address that it dislikes in its message."""
 
 
 class Handles:
@@ -77,6 +79,7 @@ class Handles:
         handle.setopt(pycurl.REQUEST_TARGET, (route.prefix + path_of(request.url)).encode())
         handle.setopt(pycurl.HTTPHEADER, headers)
         handle.setopt(pycurl.PROXY, route.proxy.encode())  # An empty one keeps it from reading the environment.
+        handle.setopt(pycurl.PROXYUSERPWD, route.login.encode() or None)
         handle.setopt(pycurl.FRESH_CONNECT, request.repeat)
         # A server may offer HTTP/2 and then botch it, so what has failed once is repeated without.
         version = pycurl.CURL_HTTP_VERSION_1_1 if request.repeat else pycurl.CURL_HTTP_VERSION_2TLS
@@ -97,13 +100,13 @@ class Handles:
             return Route(site, _to_look_up(site), has_tls=is_secure)
         peer, parts = _endpoint(proxy), urlsplit(proxy)
         # Written out again, since libcurl has other default ports, and takes a path for a Unix socket.
-        login = "".join(parts.netloc.rpartition("@")[:2])
         return Route(
             peer,
             _to_look_up(peer, site) if parts.scheme == "socks5" else _to_look_up(peer),
-            f"{parts.scheme}://{login}{peer}",
+            f"{parts.scheme}://{peer}",
             "" if is_secure or parts.scheme.startswith("socks") else origin,
             is_secure or parts.scheme == "https",
+            parts.netloc.rpartition("@")[0],
         )
 
     def _secure(self, handle: Handle) -> None:
