@@ -8,6 +8,7 @@ import socket
 import socketserver
 import subprocess
 import threading
+import time
 
 import pytest
 from hypothesis import given
@@ -121,6 +122,23 @@ def test_a_stream_that_breaks_gives_no_page_and_is_repeated_with_http_1(nginx, s
     assert (fetch(f"{nginx.origin}/back/").fault, fetch.body) == (Fault.EXCUSED, None)
     assert (fetch(f"{nginx.origin}/back/", repeat=True).cause.reason, fetch.body) == (Reason.BODY_CUT_OFF, None)
     assert [protocol for _, protocol, _ in nginx.hits(2)] == ["HTTP/2.0", "HTTP/1.1"]
+
+
+@pytest.mark.parametrize("overlap", [False, True])
+def test_a_connection_on_which_time_has_run_out_is_given_up(nginx, site, fetcher, ca_file, over, tmp_path, overlap):
+    """It may have died without a word, and then every later request would wait on it in vain."""
+    site.otherwise = lambda hit: over.wait() and HANG_UP
+    fetch = fetcher(ca_file=ca_file, timeout=1.5)
+    assert fetch(f"{nginx.origin}/echo").ok
+    late = [fetch.begin(f"{nginx.origin}/back/", file=tmp_path / "first")]
+    if overlap:
+        time.sleep(0.75)
+        late.append(fetch.begin(f"{nginx.origin}/back/", file=tmp_path / "second"))
+    for each in late:
+        assert each.result(30).cause.reason is Reason.TIMEOUT
+        assert fetch(f"{nginx.origin}/echo").ok
+    first, *later = [connection for connection, _, target in nginx.hits(1 + 2 * len(late)) if target == "/echo"]
+    assert later and first not in later
 
 
 class _Socks(socketserver.StreamRequestHandler):

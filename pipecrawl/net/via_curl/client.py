@@ -159,7 +159,10 @@ class Client:
             transfer.departure.announce(is_answered=False)
             # A body that has come whole in time is not failed for how long it takes to decode.
             if now >= transfer.attempt.deadline and not (transfer.result and transfer.is_behind):
-                self._end(transfer, transfer.lateness(self._settings) or transfer.attempt.success())
+                lateness = transfer.lateness(self._settings)
+                if lateness and transfer.may_be_on_dead_connection:
+                    self._handles.give_up_connection(transfer.handle)
+                self._end(transfer, lateness or transfer.attempt.success())
 
     def _end(self, transfer: Transfer, outcome: Reply | Failure | PipecrawlError) -> None:
         if transfer.result is None:

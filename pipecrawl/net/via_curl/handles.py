@@ -66,27 +66,49 @@ class Handles:
         self._settings, self._proxies = settings, Proxies(settings)
         self._idle: list[Handle] = []
         self._secured: set[Handle] = set()
+        self._origins: dict[Handle, str] = {}
+        """Of those in use."""
+        self._doubted: dict[str, set[Handle]] = {}
+        """By origin, those that may still be on a connection that is being given up."""
         self.route = lru_cache(maxsize=4096)(self._route)
 
     def take(self, request: Request, route: Route) -> Handle:
         """Raises Failure if the request cannot be written."""
         headers = _lines(head.request_headers(request, self._settings.user_agent))
         handle = self._idle.pop() if self._idle else _new()
+        self._origins[handle] = origin = origin_of(request.url)
         if route.has_tls and handle not in self._secured:
             self._secure(handle)
         # libcurl would normalize the path, so it only sees a stand-in.
-        handle.setopt(pycurl.URL, f"{origin_of(request.url)}/")
+        handle.setopt(pycurl.URL, f"{origin}/")
         handle.setopt(pycurl.REQUEST_TARGET, (route.prefix + path_of(request.url)).encode())
         handle.setopt(pycurl.HTTPHEADER, headers)
         handle.setopt(pycurl.PROXY, route.proxy.encode())  # An empty one keeps it from reading the environment.
         handle.setopt(pycurl.PROXYUSERPWD, route.login.encode() or None)
         handle.setopt(pycurl.FRESH_CONNECT, request.repeat)
         # A server may offer HTTP/2 and then botch it, so what has failed once is repeated without.
-        version = pycurl.CURL_HTTP_VERSION_1_1 if request.repeat else pycurl.CURL_HTTP_VERSION_2TLS
-        handle.setopt(pycurl.HTTP_VERSION, version)
+        is_plain = request.repeat or origin in self._doubted
+        handle.setopt(pycurl.HTTP_VERSION, pycurl.CURL_HTTP_VERSION_1_1 if is_plain else pycurl.CURL_HTTP_VERSION_2TLS)
         return handle
 
+    def give_up_connection(self, handle: Handle) -> None:
+        """libcurl would go on using an HTTP/2 connection that has died without a word.
+
+        It closes one only as the last request leaves it. Until then, HTTP/1.1 keeps new requests away from it.
+        """
+        origin = self._origins[handle]
+        if origin not in self._doubted:
+            self._doubted[origin] = {each for each, its in self._origins.items() if its == origin}
+            for each in self._doubted[origin]:
+                each.setopt(pycurl.FORBID_REUSE, 1)
+
     def give_back(self, handle: Handle) -> None:
+        origin = self._origins.pop(handle)
+        if handle in (doubted := self._doubted.get(origin, set())):
+            handle.setopt(pycurl.FORBID_REUSE, 0)
+            doubted.remove(handle)
+            if not doubted:
+                del self._doubted[origin]
         self._idle.append(handle)
 
     def close(self) -> None:

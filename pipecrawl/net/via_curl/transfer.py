@@ -45,6 +45,11 @@ class Transfer:
         """More has come than `advance` has dealt with."""
         return self._steps is not None
 
+    @property
+    def may_be_on_dead_connection(self) -> bool:
+        """Once its time has run out. Without TLS there is no HTTP/2, so the connection ends with the request."""
+        return self._route.has_tls and self.departure.has_left and not self.attempt.is_silent
+
     def advance(self, settings: Settings) -> bool:
         """Deals with what has come, for a short while. True if it has ended well. Raises if it has failed."""
         attempt = self.attempt
