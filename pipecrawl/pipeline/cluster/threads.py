@@ -43,7 +43,7 @@ class WorkerThreads:
         _start(self._watch)
 
     def add(self, job: Job) -> None:
-        job = job._replace(file=str(self.outbox.file(job.id)))
+        job = job._replace(file=self.outbox.file(job.id).name)
         self._transport.submit(fetcher.download_for(job, self._folder, self.outbox.put, partial(self._pass_on, job)))
 
     def _pass_on(self, job: Job, outcome: Reply | Exception) -> None:
