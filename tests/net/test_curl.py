@@ -257,6 +257,11 @@ def test_more_sockets_than_one_selector_takes(site, fetcher, monkeypatch, tmp_pa
     assert len(fetch.client._watcher._groups) == 4
 
 
+def test_a_body_that_only_claims_to_be_chunked_is_cut_off(site, fetcher):
+    site.routes["/"] = [b"HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n<p>tea", HANG_UP]
+    assert fetcher()(site / "").cause.reason is Reason.BODY_CUT_OFF
+
+
 @given(st.lists(st.binary(min_size=1)), st.integers(1, 50))
 def test_chunks_are_joined_however_they_arrive(chunks, step):
     wire = b"".join(b"%x;a=b\r\n%s\r\n" % (len(chunk), chunk) for chunk in chunks) + b"0\r\nT: 1\r\n\r\nHTTP/1.1"

@@ -55,6 +55,8 @@ def name_cause(code: int, message: str, handle: Handle, route: Route, settings: 
             return authorities.unreadable(authorities.path(settings), message)
         case pycurl.E_PEER_FAILED_VERIFICATION:
             return _bad_certificate(message, handle)
+        case pycurl.E_RECV_ERROR if "chunk" in message:
+            return failure.cut_off()
         case pycurl.E_SSL_CONNECT_ERROR | pycurl.E_RECV_ERROR | pycurl.E_SEND_ERROR if _BROKE_OFF.search(message):
             return failure.connection_lost("TLS broke off")
         case pycurl.E_SSL_CONNECT_ERROR | pycurl.E_RECV_ERROR | pycurl.E_SEND_ERROR if tls:
