@@ -196,6 +196,8 @@ class Records:
         self.rows.kept_files[file] = visit.url
         if (old := self.older_copy(visit.url_id)) and old.sha256 != sha256:
             self.rows.replaced_files.append((old.file, old.sha256, header(json.loads(old.headers), "content-type")))
+            if old.packed_scan:
+                self.rows.scans[visit.url_id] = None
 
     def confirm(self, response_id: int, whole: Reply, now: str) -> None:
         self.rows.confirmed.append((stored_headers(whole), now, response_id))

@@ -104,7 +104,8 @@ class Rows:
     confirmed: list[tuple[str, str, int]] = field(default_factory=list)
     """For each response that a 304 has confirmed: its updated headers, the time and its id."""
     pages: list[PageRow] = field(default_factory=list)
-    scans: list[tuple[int, bytes]] = field(default_factory=list)
+    scans: dict[int, bytes | None] = field(default_factory=dict)
+    """Packed, by the id of their URL. None deletes the scan of a body that has been replaced."""
     resources: list[ResourceRow] = field(default_factory=list)
     refused: dict[int, tuple[tuple[str, str | None], ...]] = field(default_factory=dict)
     """By the id of a page's URL: what its browser asked for in vain, each as its URL and the cause."""

@@ -34,6 +34,7 @@ ACCEPT = (
     " AND target_id IN (SELECT value FROM json_each(?))"
 )
 CLOSE_QUESTION = "DELETE FROM question WHERE crawl_id = ? AND source_id = ? AND position = ?"
+DROP_SCAN = "DELETE FROM scan WHERE url_id = ?"
 COUNT = "UPDATE crawl SET pages = ?, seen = ? WHERE id = ?"
 
 _ADAPTERS: dict[type, Callable[[Any], Any]] = {
@@ -82,7 +83,8 @@ class CrawlWriter:
             (self._response, rows.responses),
             (CONFIRM, rows.confirmed),
             (self._page, rows.pages),
-            (self._scan, rows.scans),
+            (self._scan, [(url_id, packed) for url_id, packed in rows.scans.items() if packed]),
+            (DROP_SCAN, [(url_id,) for url_id, packed in rows.scans.items() if not packed]),
             (self._version, [(spelling,) for spelling in rows.versions]),
             (self._robots, [(origin_id, *row) for origin_id, row in rows.robots.items() if row]),
             (COUNT, [(*rows.counts, self._crawl_id)] if rows.counts else []),

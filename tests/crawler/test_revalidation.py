@@ -110,6 +110,17 @@ def test_the_scan_of_an_older_body_is_not_used(web):
     assert "/" not in web.asked and "/new" in web.reasons and "/old" not in web.reasons
 
 
+@pytest.mark.parametrize(("headers", "scans"), [({}, 0), ({"ETag": '"2"'}, 1)])
+def test_a_scan_goes_with_its_body_so_forget_leaves_none_of_its_words(web, headers, scans):
+    web.routes["/"] = page("/old", headers={"ETag": '"1"'})
+    web.start()
+    old = on_database(web, "SELECT packed FROM scan")
+    web.routes["/"] = page("/new", headers=headers)
+    web.start()
+    new = on_database(web, "SELECT packed FROM scan")
+    assert len(new) == scans and old[0] not in new
+
+
 def test_follow_sees_the_same_links_of_an_unchanged_page(web, scanned):
     web.routes["/"] = conditional(Answer('<a href="/2">2</a><a href="/2">Next</a>', headers={"ETag": '"1"'}))
     texts = []

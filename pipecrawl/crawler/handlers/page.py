@@ -75,7 +75,7 @@ class PageHandler(Handler):
         if rendering.sha256:
             self.records.rows.moved_files[rendering.file] = RENDERED.file(rendering.sha256)
         if exchange.packed_scan:
-            self.records.rows.scans.append((page.url_id, exchange.packed_scan))
+            self.records.rows.scans[page.url_id] = exchange.packed_scan
         if rendering.refused:
             self.records.rows.refused[page.url_id] = rendering.refused
         self.records.add_page(page, response_id, reply, now)
