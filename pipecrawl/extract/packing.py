@@ -26,10 +26,14 @@ def pack(scan: Scan, key: bytes) -> bytes | None:
 
 
 def unpack(packed: bytes | None, key: bytes) -> Scan | None:
-    """None unless it was packed under this key."""
-    if not (packed and packed.startswith(key)):
+    """None unless it was packed under this key, and is undamaged."""
+    if not (isinstance(packed, bytes) and packed.startswith(key)):
         return None
-    title, links, nofollow, note, values, repeats = json.loads(zlib.decompress(packed[len(key) :]))
+    try:
+        text = zlib.decompress(packed[len(key) :])  # This verifies a checksum.
+    except zlib.error:
+        return None
+    title, links, nofollow, note, values, repeats = json.loads(text)
     facts = PageFacts(*values)
     return Scan(
         title,

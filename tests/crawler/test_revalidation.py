@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 import pipecrawl
@@ -90,6 +93,20 @@ def test_other_settings_have_it_parsed_again_once(web, steady_site, scanned, opt
     web.start(), scanned.clear()
     web.start(**options), web.start(**options)
     assert link in web.reasons and scanned.count(f"{HOME}/") == 1
+
+
+def on_database(web, statement):
+    with closing(sqlite3.connect(web.folder / "crawl.db")) as db, db:
+        return db.execute(statement).fetchall()
+
+
+@pytest.mark.parametrize("damage", ["substr(packed, 1, 30)", "substr(packed, 1, 16)", "'text'", "7"])
+def test_a_damaged_scan_is_made_again(web, steady_site, scanned, damage):
+    web.start()
+    first, _ = everything(web), scanned.clear()
+    on_database(web, f"UPDATE scan SET packed = {damage}")
+    web.start(), web.start()
+    assert everything(web) == first and scanned.count(f"{HOME}/") == 1
 
 
 def test_a_304_that_changes_a_header_with_links_has_the_page_parsed_again(web):
