@@ -7,6 +7,8 @@ import hashlib
 import json
 import zlib
 
+import turbohtml
+
 from pipecrawl.model.parsed import FoundLink, Need, PageFacts, Scan
 from pipecrawl.model.reasons import Cause, Reason
 from pipecrawl.version import VERSION
@@ -16,8 +18,8 @@ LARGEST = 2**20
 
 
 def key_of(*inputs: object) -> bytes:
-    """The version counts too, since a later one may find other links."""
-    return hashlib.blake2b(json.dumps([VERSION, *inputs]).encode(), digest_size=16).digest()
+    """The versions count too, since a later one may find other links."""
+    return hashlib.blake2b(json.dumps([VERSION, turbohtml.__version__, *inputs]).encode(), digest_size=16).digest()
 
 
 def pack(scan: Scan, key: bytes) -> bytes | None:

@@ -1,5 +1,7 @@
 import random
 
+import pytest
+
 from pipecrawl.extract import packing
 from pipecrawl.model.parsed import FoundLink, Need, PageFacts, Scan
 from pipecrawl.model.reasons import Reason
@@ -15,10 +17,11 @@ def test_a_scan_comes_back_whole_with_its_types():
     assert repr(packing.unpack(packing.pack(scan, KEY), KEY)) == repr(scan)
 
 
-def test_another_key_or_version_gives_nothing(monkeypatch):
+@pytest.mark.parametrize("version", ["pipecrawl.extract.packing.VERSION", "turbohtml.__version__"])
+def test_another_key_or_version_gives_nothing(monkeypatch, version):
     packed = packing.pack(Scan(None, [], False, None), KEY)
     assert packing.unpack(packed, packing.key_of("body", {"soup": True})) is None
-    monkeypatch.setattr(packing, "VERSION", "99")
+    monkeypatch.setattr(version, "99")
     assert packing.unpack(packed, packing.key_of("body", {"soup": False})) is None
 
 
