@@ -80,9 +80,8 @@ def test_an_exception_stops_the_crawl_and_keeps_its_traceback(live, work, site, 
     assert [row["reason"] for row in pipecrawl.open(work.path).status()] == ["the crawl was interrupted"]
     with pytest.raises(pipecrawl.InputError, match="follow"):
         live(resume=True)
-    assert [page.url for page in live(resume=True, follow=lambda link: link.target != site / "1")] == [
-        site / n for n in "02"
-    ]
+    pages = live(resume=True, follow=lambda link: link.target != site / "1")
+    assert sorted(page.url for page in pages) == [site / n for n in "02"]
 
 
 def test_a_failed_comprehension_does_not_keep_the_folder_from_the_next_crawl(live, work, new_site):

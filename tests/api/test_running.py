@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import pipecrawl
-from pipecrawl.api import running
+from pipecrawl.api import resuming
 from tests.support.server import eventually
 
 
@@ -68,9 +68,9 @@ def test_a_finished_crawl_is_resumed_without_workers_and_stays_as_it_was(work, s
     crawl(site.hub(5, "/missing"), max_pages=3)
     before, with_workers, without = state(), [], []
     with monkeypatch.context() as patch:
-        patch.setattr(running, "_may_have_new_work", lambda *_: True)
+        patch.setattr(resuming, "_may_have_new_work", lambda *_: True)
         summary = resume(log=with_workers.append)
-    monkeypatch.setattr(running, "WorkerGroup", None)
+    monkeypatch.setattr(resuming, "WorkerGroup", None)
     assert resume(log=without.append) == summary
     assert without == with_workers and without[-1].startswith("Nothing to do")
     assert state() == before

@@ -22,6 +22,7 @@ HOT = {
     "ORIGIN_ID": (reader.ORIGIN_ID, "sqlite_autoindex_origin_1"),
     "ROBOTS_RECORDS": (reader.ROBOTS_RECORDS, "(crawl_id=? AND origin_id=?)"),
     "SUPERSEDE": (writer.SUPERSEDE, "response_by_url"),
+    "DROP_SCAN": (writer.DROP_SCAN, "INTEGER PRIMARY KEY"),
     "ACCEPT": (writer.ACCEPT, "_id=? AND kind=?)"),
     "CLOSE_QUESTION": (writer.CLOSE_QUESTION, "(crawl_id=? AND source_id=? AND position=?)"),
     "COUNT": (writer.COUNT, "INTEGER PRIMARY KEY"),
