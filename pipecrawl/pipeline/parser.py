@@ -1,6 +1,5 @@
 """A parser process: turns a fetched or cached file into links, sitemap entries or robots.txt records."""
 
-import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -51,7 +50,7 @@ def parse(job: Job, reply: Reply, settings: Settings, folder: Path) -> Result:
             raise FileNotFoundError
         if key and copy and (stored := packing.unpack(copy.packed_scan, key)):
             return Result(job.id, reply, stored)
-        body = _start_of(f"{folder}/{copy.file if copy else job.file}", most_bytes)
+        body = _start_of(folder / (copy.file if copy else job.file), most_bytes)
     except FileNotFoundError:
         return Result(job.id, Reply(None, reply.headers, Fault.BROKEN, because(Reason.COPY_VANISHED)))
     try:
@@ -69,10 +68,12 @@ def parse(job: Job, reply: Reply, settings: Settings, folder: Path) -> Result:
     return Result(job.id, reply, found, packed_scan=packing.pack(found, key) if key else None)
 
 
-def _start_of(path: str, most_bytes: int) -> bytes:
+def _start_of(path: Path, most_bytes: int) -> bytes:
     """One byte more than the most, so that a reader can tell that the file goes on."""
-    with open(path, "rb", buffering=0) as file:  # noqa: PTH123 (pathlib and a buffer would treble the cost)
-        return file.read(min(os.fstat(file.fileno()).st_size, most_bytes + 1))
+    with path.open("rb") as file:
+        size = file.seek(0, 2)  # Asking for more than there is would allocate it all.
+        file.seek(0)
+        return file.read(min(size, most_bytes + 1))
 
 
 def read_page(body: bytes, url: str, headers: Headers, settings: Settings) -> Scan | None:
