@@ -20,9 +20,10 @@ from pipecrawl.schedule.hosts import Origin
 from pipecrawl.schedule.queues import Entry
 from pipecrawl.schedule.scheduler import Scheduler
 from pipecrawl.web.robots import Rules
-from pipecrawl.web.urls import origin_of
+from pipecrawl.web.urls import origin_of, path_of
 
 _entry = partial(tuple.__new__, Entry)  # Twice as fast as calling the class.
+_QUEUED = State.QUEUED  # Python 3.11 is slow to find an enum's member.
 
 
 @dataclass(slots=True)
@@ -32,7 +33,6 @@ class _Group:
     may_request: bool
     robots: Rules | None
     model: Visit | None = None
-    is_queued: bool = False
 
 
 @dataclass(slots=True)
@@ -55,9 +55,7 @@ class Siblings:
         """Gives the id of a new URL that is a sibling. For any other it gives None, and changes no visit."""
         origin = origin_of(url)
         group = self._groups.get((origin, role, kind)) or self._add_group(origin, role, kind)
-        if group.may_request and (
-            self.scope.singles_out(url) or (group.robots and group.robots.forbids(url[len(origin) :].partition("#")[0]))
-        ):
+        if group.may_request and (self.scope.singles_out(url) or (group.robots and group.robots.forbids(path_of(url)))):
             return None
         twin_key = 0 if group.is_outside else twins.key_of(url)
         if self.link_rules and self.link_rules.may_hold_back(url, text, twin_key):
@@ -67,7 +65,7 @@ class Siblings:
         url_id, found = self.records.add_sibling(url, twin_key, model)
         if model.task is not None:
             self.scheduler.enqueue(group.origin, model.task, _entry((-model.weight, model.hops, found, url_id, url, 0)))
-        if group.is_queued:
+        if model.state is _QUEUED:
             self.queued.append(url)
         return url_id
 
@@ -89,5 +87,5 @@ class Siblings:
             return None  # A failure is counted, and gives the URL's twin its turn.
         if model.reason in NOTEWORTHY:
             self.advisor.note_outcome(model)
-        group.model, group.is_queued = model, model.state is State.QUEUED
+        group.model = model
         return model

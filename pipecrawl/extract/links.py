@@ -10,7 +10,7 @@ from typing import Generic, NamedTuple, TypeVar
 from pipecrawl.extract import css, directives, embedded
 from pipecrawl.extract.embedded import Attributes
 from pipecrawl.extract.pointers import linked_as, read_refresh
-from pipecrawl.model.parsed import FoundLink, Scan
+from pipecrawl.model.parsed import FoundLink, Scan, as_link
 from pipecrawl.model.reasons import Reason
 from pipecrawl.model.states import Kind
 from pipecrawl.model.wording import because
@@ -31,8 +31,6 @@ _URL_PADDING = "".join(map(chr, range(0x21)))
 _CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff]")
 # Cloudflare puts these in pages: a hidden e-mail address, and bait for crawlers.
 _NO_LINKS = re.compile(r"/cdn-cgi/(?:l/email-protection(?:[/?]|\Z)|content\?id=)")
-
-_found_link = partial(tuple.__new__, FoundLink)  # Twice as fast as calling the class.
 
 Node = TypeVar("Node")
 
@@ -55,7 +53,10 @@ class Outline(NamedTuple, Generic[Node]):
     nexts: Iterable[Attributes]
     """The attributes of its `<link rel=next>` elements."""
     contents: Callable[[Node], str | Iterator[tuple[str, str]]]
-    """What an element holds: ("", text) for text, and (tag name, alt) for an element. Mere text may come as such."""
+    """What an element holds: ("", text) for text, and (tag name, alt) for an element.
+
+    If it holds nothing but text, this may give that text as a string.
+    """
 
 
 def collect(
@@ -122,7 +123,7 @@ def collect(
             rel = rel and _tidy_rel(rel)
             if known and (_is_nofollow(rel) or not _is_nofollow(known.rel)) and rel != css.STYLE_SHEET:
                 rel = known.rel
-            links[key] = _found_link((url, spelling, kind, label, rel))
+            links[key] = as_link((url, spelling, kind, label, rel))
             if label and kind == _LINK and "nofollow" not in rel:
                 settled.add(reference)
 
@@ -143,7 +144,7 @@ def collect(
         if tag == "a":
             if (href := attribute_of(node, "href")) is None:
                 continue
-            count = with_repeats and len(links)
+            count = len(links)
             if routes or (href[: href.find("#") + 1] if "#" in href else href) not in settled:
                 add(href, _LINK, attribute_of(node, "rel") or "", node)
             if with_repeats and len(links) == count:

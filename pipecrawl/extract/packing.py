@@ -9,7 +9,7 @@ import zlib
 
 import turbohtml
 
-from pipecrawl.model.parsed import FoundLink, Need, PageFacts, Scan
+from pipecrawl.model.parsed import Need, PageFacts, Scan, as_link
 from pipecrawl.model.reasons import Cause, Reason
 from pipecrawl.version import VERSION
 
@@ -39,9 +39,9 @@ def unpack(packed: bytes | None, key: bytes) -> Scan | None:
     facts = PageFacts(*values)
     return Scan(
         title,
-        list(map(FoundLink._make, links)),
+        list(map(as_link, links)),
         nofollow,
         note and Cause(Reason(note[0]), note[1]),
         facts._replace(need=Need(facts.need), versions=tuple(facts.versions)),
-        list(map(FoundLink._make, repeats)),
+        list(map(as_link, repeats)),
     )

@@ -19,6 +19,10 @@ class FoundLink(NamedTuple):
     rel: str
 
 
+as_link = partial(tuple.__new__, FoundLink)
+"""Makes a `FoundLink` of its five fields. Unlike the class and its `_make`, this runs no Python code."""
+
+
 class Need(IntEnum):
     """How likely it is that a page needs rendering, going by the page as it was sent."""
 
@@ -72,8 +76,7 @@ class Scan(NamedTuple):
 def _unpack_scan(
     title: str | None, links: list[Any], nofollow: bool, note: Cause | None, facts: tuple[Any, ...], repeats: list[Any]
 ) -> Scan:
-    make = partial(tuple.__new__, FoundLink)  # As `_make`, but with no call into Python for each link.
-    return Scan(title, list(map(make, links)), nofollow, note, PageFacts._make(facts), list(map(make, repeats)))
+    return Scan(title, list(map(as_link, links)), nofollow, note, PageFacts._make(facts), list(map(as_link, repeats)))
 
 
 class SitemapEntries(NamedTuple):

@@ -21,7 +21,7 @@ def by_address(url: str, has_session: bool) -> Cause | None:
         return cause
     if has_session and log_out.is_address(url):
         return because(Reason.TRAP_LOG_OUT)
-    return because(Reason.TRAP_NESTED_ADDRESS) if "?" in url and nesting.is_nested(url) else None
+    return because(Reason.TRAP_NESTED_ADDRESS) if nesting.is_nested(url) else None
 
 
 class Traps:
