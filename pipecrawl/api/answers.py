@@ -107,6 +107,11 @@ def changes(folder: Path, old: int | None = None, new: int | None = None) -> lis
         return diff.rows(db, diff.compare(db, old, new).changes)
 
 
+def gaps_in_changes(folder: Path, old: int | None, new: int | None) -> list[str]:
+    with open_reader(folder) as db:
+        return diff.gaps(db, old, crawls.find(db, new).id)
+
+
 def forget_crawls(folder: Path, numbers: Collection[int] = (), keep: int | None = None) -> list[int]:
     """Deletes the numbered crawls, or all but the latest `keep`. Gives the numbers of the deleted crawls."""
     with forget.transaction(folder) as db:

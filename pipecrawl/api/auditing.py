@@ -17,9 +17,9 @@ from pipecrawl.exports import tables
 from pipecrawl.model.checks import AuditRow, Check
 from pipecrawl.options.baseline import Baseline, lines_of
 from pipecrawl.options.commands import AUDIT_SUFFIXES, format_of
-from pipecrawl.reports import broken
 from pipecrawl.reports.audit import Audit, table
 from pipecrawl.reports.audit_gaps import gaps
+from pipecrawl.reports.shortfall import shortfall
 from pipecrawl.store import crawls
 from pipecrawl.store.database import open_reader
 
@@ -82,7 +82,7 @@ def audit(
             left = (group._replace(findings=[each for each in group.findings if each not in known]) for group in groups)
             new = [group for group in left if group.findings]
         about = found.id, found.started_at, site.seeds, len(site.audited)
-        return Audit(*about, new, skipped, len(groups) - len(new), list(gaps(site)), broken.shortfall(db, found.id))
+        return Audit(*about, new, skipped, len(groups) - len(new), list(gaps(site)), shortfall(db, found.id))
 
     with open_reader(folder) as db:
         found = crawls.find(db, crawl)

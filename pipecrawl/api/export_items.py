@@ -14,8 +14,8 @@ from pipecrawl.extract.text import MAIN_CONTENT, Selection
 from pipecrawl.model.advice import OF_MISSING_TEXT
 from pipecrawl.options.definition import flag_of
 from pipecrawl.options.plan import stored_settings
-from pipecrawl.reports import broken
 from pipecrawl.reports.commands import command, stored_advice
+from pipecrawl.reports.shortfall import shortfall
 from pipecrawl.store import crawls, redirects
 from pipecrawl.store.database import Database
 from pipecrawl.store.pages import Download, download, url_ids
@@ -98,8 +98,8 @@ def read(options: Options, db: Database) -> Generator[Any, None, None]:
     if form == "mirror" and not settings.assets:
         resume = command(db, found.id, "resume", "--assets")
         warnings.append(f"The crawl stored no images, styles or scripts, so they stay online. To add them: {resume}")
-    if form == "mirror" and (shortfall := broken.shortfall(db, found.id)):
-        warnings.append(shortfall)
+    if form == "mirror" and (cause := shortfall(db, found.id)):
+        warnings.append(cause)
     gone, spoiled = _gone_and_spoiled(db, found.id) if form in FOLDERS else (set(), set())
     steps = list(redirects.steps(db, found.id)) if form == "mirror" else []
     known = settings.user_agent, settings.strip_param, crawls.seeds_of(found), warnings, gone, spoiled, steps

@@ -8,6 +8,7 @@ from pipecrawl.api import answers, spool
 from pipecrawl.api.progress import ShowLine
 from pipecrawl.reports import broken
 from pipecrawl.reports.broken import BrokenLink, grouped
+from pipecrawl.reports.shortfall import shortfall
 from pipecrawl.store import crawls, query
 from pipecrawl.store.database import Database
 from pipecrawl.store.index import views as index_views
@@ -21,7 +22,8 @@ class BrokenLinks(NamedTuple):
     links: Iterator[BrokenLink]
     shortfall: str | None
     """Why there may be more broken links than these, with the next step."""
-    checked_outside: bool
+    gaps: list[str]
+    """What the crawl's settings have left unchecked."""
 
 
 def of_crawl(folder: Path, crawl: int | None, answer: Callable[[Database, int], Iterator[T]]) -> Iterator[T]:
@@ -59,7 +61,7 @@ def sql(
 def broken_links(folder: Path, crawl: int | None = None) -> BrokenLinks:
     def items(db: Database) -> Generator[Any, None, None]:
         number = crawls.find(db, crawl).id
-        yield broken.shortfall(db, number), broken.checked_outside(db, number)
+        yield shortfall(db, number), broken.gaps(db, number)
         yield from broken.broken_links(db, number)
 
     links = spool.read(folder, items)

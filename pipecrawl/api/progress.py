@@ -16,9 +16,6 @@ Watcher = Callable[[Event], None]
 ShowLine = Callable[[str], None]
 T = TypeVar("T")
 
-WARNINGS_TO_STDOUT = "_PIPECRAWL_WARNINGS_TO_STDOUT"
-"""If this environment variable is set, a crawl command also prints its warnings on stdout. The console sets it."""
-
 _RATE_WINDOW = 20
 _SHORTEST_WINDOW = 2
 _PLAIN_EVERY = 10
@@ -73,12 +70,9 @@ class PlainLines:
         elif not isinstance(event, Note):
             self.write(str(event))
         elif event.warning:
-            self.warn(printable(f"Warning: {event.text}"))
+            self.write(printable(f"Warning: {event.text}"))
         elif event.despite_quiet or not self._quiet:
             self.write(printable(event.text))
-
-    def warn(self, line: str) -> None:
-        self.write(line)
 
     def write(self, text: str) -> None:
         self._write(text)

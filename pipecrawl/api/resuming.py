@@ -1,6 +1,6 @@
 """Going on with a stored crawl."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from pipecrawl.options.planning import Planner
 from pipecrawl.pipeline.caller import Caller
 from pipecrawl.pipeline.workers import WorkerGroup
 from pipecrawl.reports.summary import Summary, describe_limits
-from pipecrawl.store import crawls, database, live, pages, reopen
+from pipecrawl.store import crawls, database, hosts, live, pages, reopen
 from pipecrawl.store.lock import writer_lock
 
 
@@ -25,7 +25,9 @@ def plan_resume(planner: Planner, number: int | None, urls: Sequence[str]) -> tu
     fill_closed_descriptors()
     with database.open_reader(planner.folder) as db:
         crawl = crawls.find(db, number)
+        held = hosts.of_crawl(db, crawl.id)
     plan = planner.continued(Plan.from_json(crawl.settings), urls)
+    planner.notes += [Note(text, warning=True) for text in _limits_passed(crawl, held, plan)]
     check_tools(plan)
     return crawl, plan
 
@@ -59,8 +61,21 @@ def run_resumed(
             planner.notes.append(Note(f"Fetching {counted(lost, 'page')} again: damaged in the cache.", warning=True))
         if was_done and (lost or _may_have_new_work(folder, crawl.id)):
             workers = start_workers()
-        opening = Note(f"Resuming crawl {crawl.id} at {counted(crawl.pages, 'page')}. Limits: {describe_limits(plan)}.")
-        return supervise(folder, crawl.id, plan, workers, [*planner.notes, opening], watch, caller, number)
+        opening = f"Resuming crawl {crawl.id} at {counted(crawl.pages, 'page')}. Limits: {describe_limits(plan)}."
+        notes = [*planner.notes, Note(opening, opens=crawl.id)]
+        return supervise(folder, crawl.id, plan, workers, notes, watch, caller, number)
+
+
+def _limits_passed(crawl: crawls.Crawl, held: list[hosts.StoredHost], plan: Plan) -> Iterator[str]:
+    """Warns of the new limits that are below the pages that the crawl has."""
+    most = plan.settings.max_pages
+    if most is not None and most != crawl.max_pages and most < crawl.pages:
+        yield f"--max-pages is {most:,}, but the crawl has {crawl.pages:,} pages already. They stay, and none is added."
+    limits = [(host, plan.limit_of(host.host)) for host in held]
+    if over := [(host, new) for host, new in limits if new is not None and new != host.page_limit and new < host.pages]:
+        (host, limit), more = over[0], f" The same goes for {counted(len(over) - 1, 'more host')}." * (len(over) > 1)
+        has = f"it has {counted(host.pages, 'page')} already"
+        yield f"The limit of {host.host} is {limit:,}, but {has}. They stay, and none is added.{more}"
 
 
 def _may_have_new_work(folder: Path, crawl_id: int) -> bool:

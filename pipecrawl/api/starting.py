@@ -70,5 +70,6 @@ def run_new(
             db.commit()
         for older in unfinished[-1:]:
             planner.notes.append(Note(f"Crawl {older} is unfinished. To go on: {command_in(folder, older, 'resume')}"))
-        opening = Note(f"Crawl {crawl_id}, from {counted(len(plan.seeds), 'seed')}. Limits: {describe_limits(plan)}.")
-        return supervise(folder, crawl_id, plan, workers, [*planner.notes, opening], watch, caller)
+        opening = f"Crawl {crawl_id}, from {counted(len(plan.seeds), 'seed')}. Limits: {describe_limits(plan)}."
+        notes = [*planner.notes, Note(opening, opens=crawl_id)]
+        return supervise(folder, crawl_id, plan, workers, notes, watch, caller)

@@ -11,7 +11,7 @@ from pipecrawl.options.plan import Plan
 from pipecrawl.pipeline.caller import Caller
 from pipecrawl.pipeline.supervisor import Supervisor
 from pipecrawl.pipeline.workers import WorkerGroup
-from pipecrawl.reports.commands import advise, command_in
+from pipecrawl.reports.commands import suggest_in
 from pipecrawl.reports.summary import Summary, summarize
 from pipecrawl.store import database
 
@@ -32,7 +32,9 @@ def supervise(
     """
 
     def pass_on(event: Note | Advice | Progress) -> None:
-        watch(Note(advise(event, folder, number), warning=True) if isinstance(event, Advice) else event)
+        if isinstance(event, Advice):
+            event = Note(suggest_in(folder, number, event.text, *event.command), warning=True)
+        watch(event)
 
     began, supervisor = time.monotonic(), Supervisor(folder.absolute(), crawl_id, plan, pass_on, caller or Caller())
     with supervisor.catching_signals():
@@ -43,14 +45,13 @@ def supervise(
         else:
             supervisor.close_idle()
         if supervisor.halt:
-            again = command_in(folder, number, "resume")
-            raise PipecrawlError(f"{supervisor.halt}\nNothing is lost. To go on: {again}")
+            raise PipecrawlError(suggest_in(folder, number, f"{supervisor.halt}\nNothing is lost. To go on", "resume"))
         with database.open_reader(folder) as db:
             seconds = None if supervisor.idle else time.monotonic() - began
             summary = summarize(db, crawl_id, plan, supervisor.finished, seconds)
         watch(summary)
         if supervisor.lost:
-            raise PipecrawlError(f"{supervisor.lost}\nTo go on: {command_in(folder, number, 'resume')}")
+            raise PipecrawlError(suggest_in(folder, number, f"{supervisor.lost}\nTo go on", "resume"))
     if supervisor.signals:
         # The crawl is saved, so the signal is passed to the caller's handler. By default that raises KeyboardInterrupt.
         signal.raise_signal(supervisor.signals[0])

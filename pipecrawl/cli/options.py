@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
-from pipecrawl.options.definition import Option, Options, flag_of, opposite_of, read_options
+from pipecrawl.options.definition import Option, Options, flag_of, opposite_of, read_options, shown_value
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -23,7 +23,7 @@ def with_options(options: Options, defaults: bool = True) -> Callable[[F], F]:
 
     def decorate(command: F) -> F:
         for name, option in reversed([*options.items()]):
-            more = " Repeatable." if option.repeatable else _default_of(name, option) * defaults
+            more = " Repeatable." if option.repeatable else _default_of(option) * defaults
             flags, kind = _declaration(name, option)
             command = click.option(*["-o"] * (name == "output"), flags, name, help=option.help + more, **kind)(command)
         return command
@@ -56,8 +56,5 @@ def _complete(option: Option, _ctx: click.Context, _param: click.Parameter, begu
     return [CompletionItem(word) for word in words if word.islower() and word.startswith(begun)]
 
 
-def _default_of(name: str, option: Option) -> str:
-    if not (default := option.default):
-        return ""
-    shown = f"{default // 2**20}MB" if name == "max_size" else f"{default:g}" if isinstance(default, float) else default
-    return f" Default: {shown}."
+def _default_of(option: Option) -> str:
+    return f" Default: {shown_value(option, option.default)}." if option.default else ""

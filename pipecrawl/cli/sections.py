@@ -7,7 +7,7 @@ from typing import ClassVar
 import click
 
 from pipecrawl.options.definition import meant_by
-from pipecrawl.options.settings import OPTIONS
+from pipecrawl.options.settings import OPTIONS, SECTIONS
 
 
 class SectionedCommand(click.Command):
@@ -36,17 +36,7 @@ class SectionedCommand(click.Command):
 
 
 class CrawlCommand(SectionedCommand):
-    sections: ClassVar[dict[str, str]] = {
-        "Common options": "same_host max_pages max_hops exclude delay again retry_failed folder",
-        "How far": "same_site max_per_host seeds limits no_limits",
-        "Which URLs": "include strip_param html_only sitemaps trust_lastmod obey_nofollow no_trap_rules",
-        "Besides the pages": "check_links assets",
-        "JavaScript": "render wait_for",
-        "Logging in": "header cookies",
-        "How fast": "threads connections timeout retries patience max_size refetch",
-        "How to connect": "transport user_agent proxy ca_file insecure allow_private",
-        "Who does the work": "parser fetchers parsers cluster",
-    }
+    sections: ClassVar[dict[str, str]] = SECTIONS
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         joined = [f"{before}={each}" if before == "--header" else each for before, each in pairwise(["", *args])]

@@ -1,26 +1,17 @@
 """Shows progress on stderr. A terminal gets one line that updates, and a file gets a line now and then."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from pipecrawl.api.progress import WARNINGS_TO_STDOUT, PlainLines, ShowLine
+from pipecrawl.api.progress import PlainLines, ShowLine
 from pipecrawl.cli.rows import fitted, screen_of
 from pipecrawl.model.text import printable
 
 _BAR = 12
 
 
-class _Lines(PlainLines):
-    def warn(self, line: str) -> None:
-        if os.environ.get(WARNINGS_TO_STDOUT):
-            with suppress(OSError):
-                print(line, flush=True)
-        super().warn(line)
-
-
-class _LiveLine(_Lines):
+class _LiveLine(PlainLines):
     """Redraws the line with a carriage return, which works in every terminal and needs no cleanup after a kill."""
 
     _shown = 0
@@ -43,7 +34,7 @@ class _LiveLine(_Lines):
 @contextmanager
 def watcher(quiet: bool) -> Iterator[PlainLines]:
     if quiet or not sys.stderr.isatty():
-        yield _Lines(_write, quiet)
+        yield PlainLines(_write, quiet)
         return
     live = _LiveLine(_write)
     try:

@@ -62,7 +62,7 @@ def trouble(origin: str, cause: Cause, is_outage: bool, patience: float) -> Advi
         if is_outage
         else f"{origin} fails every request ({cause.detail})."
     )
-    text = f"{what} The crawl waits at least {patience:g} s for it. To wait longer, stop the crawl and type"
+    text = f"{what} The crawl waits at least {patience:g} s for it. To wait longer, stop the crawl, and then"
     return Advice(Topic.TROUBLE, origin, text, ("resume", "--patience", f"{max(3600, 2 * patience):.0f}"))
 
 
@@ -104,7 +104,7 @@ def not_logged_in(host: str, url: str) -> Advice:
 
 def forbidden(host: str, count: int, status: int, glob: str, excludes: Sequence[str]) -> Advice:
     text = f"{host} has answered {status} to {count} URLs in a row, which match {glob}. It may be blocking the crawl"
-    text += ", or want a login. To skip such URLs, stop the crawl and type"
+    text += ", or want a login. To skip such URLs, stop the crawl, and then"
     return Advice(Topic.FORBIDDEN, host, text, _excluding(glob, excludes))
 
 
@@ -122,7 +122,7 @@ def growth(glob: str, pages: int, example: str, parameter: str | None, excludes:
     if parameter:
         text += f" If {parameter} does not change what a page says, start again with --strip-param {parameter}."
     return Advice(
-        Topic.GROWTH, glob, f"{text} If you do not want them, stop the crawl and type", _excluding(glob, excludes)
+        Topic.GROWTH, glob, f"{text} If you do not want them, stop the crawl, and then", _excluding(glob, excludes)
     )
 
 

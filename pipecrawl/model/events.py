@@ -1,12 +1,29 @@
 """What a running crawl tells whoever is watching."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from typing import NamedTuple, Self
 
 
 class Note(NamedTuple):
     text: str
     warning: bool = False
     despite_quiet: bool = False
+    opens: int | None = None
+    """For the note with which a run begins, the number of its crawl."""
+
+
+class Suggestion(str):
+    """A message that ends with the command to type next. The console shows a link in the command's place."""
+
+    lead: str
+    """The message without the command."""
+    arguments: tuple[str, ...]
+
+    @classmethod
+    def of(cls, lead: str, arguments: Iterable[str], typed: str) -> Self:
+        message = cls(f"{lead}: {typed}")
+        message.lead, message.arguments = lead, tuple(arguments)
+        return message
 
 
 class Progress(NamedTuple):

@@ -20,7 +20,7 @@ _TEMPLATES: dict[Reason, str | None] = {
     Reason.HOST_LIMIT: None,
     Reason.TOTAL_LIMIT: None,
     Reason.PRIVATE_ADDRESS: "{address} is a {zone} address, which is refused without --allow-private",
-    Reason.HOST_NOT_LISTED: "the host is not in the limits file",
+    Reason.HOST_NOT_LISTED: "the host is not in the list of hosts and their limits",
     Reason.NOT_SAME_HOST: "not a seed's host (--same-host)",
     Reason.NOT_SAME_SITE: "not under a seed's domain (--same-site)",
     Reason.ORPHAN: "only checked, since the pages that led to it no longer do",

@@ -54,10 +54,13 @@ def parse_seed(text: str) -> Seed:
     return Seed(urls.without_login(url) + urls.route_of(text), login)
 
 
-def read_seeds(content: bytes, name: str) -> tuple[list[Seed], list[str]]:
-    """The seeds in the file's order, and warnings. `name` is the file's, for messages."""
+def read_seeds(content: bytes, name: str, headers: bool = True) -> tuple[list[Seed], list[str]]:
+    """The seeds in the file's order, and warnings. `name` is the file's, for messages.
+
+    Without `headers`, no line is skipped as a header row or a title.
+    """
     lines, seeds = Lines(content, name), []
-    for row in _seed_rows(lines):
+    for row in _seed_rows(lines, headers):
         lines.note_read(row)
         try:
             seeds.append(parse_seed(row.text))
@@ -66,11 +69,11 @@ def read_seeds(content: bytes, name: str) -> tuple[list[Seed], list[str]]:
     return seeds, lines.conclude()
 
 
-def read_limits(content: bytes, name: str) -> tuple[dict[str, int | None], list[str]]:
+def read_limits(content: bytes, name: str, headers: bool = True) -> tuple[dict[str, int | None], list[str]]:
     """Pages for each `host` or `*.host` (None for no cap), and warnings."""
     lines = Lines(content, name)
     named = [row for row in _opening(lines) if _LIMITS_HEADER.match(row.text) and not _NOT_HEADER.search(row.text)]
-    header = _skip_to(named[-1] if named else None, lines)
+    header = _skip_to(named[-1] if named else None, lines) if headers else None
     rows = list(lines.rows(header.line if header else 0))
     if header and not rows:
         # Skipping it would leave no limits, which allows every host.
@@ -98,9 +101,9 @@ def read_limits(content: bytes, name: str) -> tuple[dict[str, int | None], list[
     return limits, lines.conclude()
 
 
-def _seed_rows(lines: Lines) -> Iterator[Row]:
-    named = tables.header_among(lines, _opening(lines))
-    header = _skip_to(named.row if named else None, lines)
+def _seed_rows(lines: Lines, headers: bool) -> Iterator[Row]:
+    named = tables.header_among(lines, _opening(lines)) if headers else None
+    header = _skip_to(named.row if named else None, lines) if headers else None
     if named and named.width > 1:
         yield from tables.url_cells(lines, named)
         return

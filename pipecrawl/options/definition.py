@@ -47,6 +47,8 @@ class Option:
     """The one command that takes it. Such an option is an action, so pipecrawl.toml cannot hold it."""
     pair: str | None = None
     """For a repeatable option that also takes a dict: what stands between a name and its value."""
+    label: str | None = None
+    """Its name in the console's forms, where `label_of` cannot make a plain one."""
 
     @property
     def repeatable(self) -> bool:
@@ -74,8 +76,8 @@ Options = Mapping[str, Option]
 """The options of a command, by their Python names."""
 
 
-def flag(help: str, stored: bool = True, only_for: str | None = None) -> Option:
-    return Option(False, values.flag, None, help, stored, only_for)
+def flag(help: str, **more: Any) -> Option:
+    return Option(False, values.flag, None, help, **more)
 
 
 def choice(default: str | None, names: Collection[str], help: str) -> Option:
@@ -88,6 +90,17 @@ def key_of(name: str) -> str:
 
 def flag_of(name: str) -> str:
     return f"--{key_of(name)}"
+
+
+def label_of(name: str, option: Option) -> str:
+    return option.label or name.replace("_", " ").capitalize()
+
+
+def shown_value(option: Option, value: object) -> str:
+    """As a person would type it."""
+    if option.metavar == "SIZE" and isinstance(value, int) and value % 2**20 == 0:
+        return f"{value // 2**20}MB"
+    return "none" if value is None else str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def opposite_of(name: str) -> str:

@@ -6,7 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeGuard
 from urllib.parse import urlsplit
 
+from pipecrawl.model.zones import Zone
 from pipecrawl.options.settings import OPTIONS, Settings
+from pipecrawl.web.addresses import zone_of
+
+_OLD_TYPED_LIMITS = "limits-console.dat"
+"""Version 1.0's console wrote the limits of every crawl to this one file, so it says nothing about any of them."""
 
 # A change in any of these may change the state of a URL that is already known.
 _SCOPE_OPTIONS = (
@@ -36,7 +41,7 @@ class Plan:
     """Their spellings, in order."""
     limits: dict[str, int | None] = field(default_factory=dict)
     limits_file: str | None = None
-    """The file to compare on `resume`; None after --no-limits."""
+    """The file to compare on `resume`; None after --no-limits, and for limits that were typed into the console."""
     defaults: tuple[str, ...] = ()
     """The page limits that the user did not give, and that still have their default."""
     needs: tuple[str, ...] = ()
@@ -73,7 +78,7 @@ class Plan:
             _settings(stored),
             stored["seeds"],
             stored["limits"],
-            stored["_limits_file"],
+            None if stored["_limits_file"] == _OLD_TYPED_LIMITS else stored["_limits_file"],
             stored["_defaults"],
             stored["_needs"],
             stored.get("_saved", {}),
@@ -95,6 +100,21 @@ class Plan:
         return min(
             filter(_is_set, (settings.max_pages, sum(filter(_is_set, caps)) if is_bounded else None)), default=None
         )
+
+    @property
+    def limits_name(self) -> str:
+        return self.limits_file or "the list of hosts"
+
+    def limit_of(self, host: str) -> int | None:
+        listing = self.listing(host)
+        caps = self.settings.max_per_host, self.limits[listing] if listing else None
+        return min(filter(_is_set, caps), default=None)
+
+    def delay_of(self, host: str) -> float:
+        """Its robots.txt may ask for more."""
+        if self.settings.delay is None:
+            return 0.0 if zone_of(host) is Zone.LOOPBACK else 1.0
+        return self.settings.delay
 
     def is_listed(self, host: str) -> bool:
         return not self.limits or self.listing(host) is not None

@@ -3,10 +3,10 @@
 import os
 import ssl
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pipecrawl.errors import InputError
 from pipecrawl.model.events import Note
@@ -28,11 +28,24 @@ _LIST_SUFFIXES = (".dat", ".txt", ".csv")
 _PAGE_LIMITS = ("max_pages", "max_per_host")
 
 
+class Lists(NamedTuple):
+    """Seeds and host limits that were typed into a form."""
+
+    seeds: Sequence[datfiles.Seed]
+    limits: dict[str, int | None]
+
+
 class Planner:
     def __init__(
-        self, folder: Path, options: Mapping[str, object], follows: bool = False, saved: Saved | None = None
+        self,
+        folder: Path,
+        options: Mapping[str, object],
+        follows: bool = False,
+        saved: Saved | None = None,
+        lists: Lists | None = None,
     ) -> None:
-        """`saved` stands in for the folder's pipecrawl.toml."""
+        """`saved` stands in for the folder's pipecrawl.toml, and `lists` for its seeds.dat and limits.dat."""
+        self._lists = lists
         self.notes: list[Note] = []
         if "follow" in options:
             raise InputError("Only pipecrawl.crawl() takes a follow function.", "follow")
@@ -48,7 +61,7 @@ class Planner:
         if urls and (self._given.get("seeds") or latest):
             raise InputError(f"Give either URLs or {'--again' if latest else '--seeds'}, not both.", "seeds")
         with self._saved.reporting():
-            plan = self._based_on(latest, ()) if latest else self._from_scratch(list(map(_typed_seed, urls)))
+            plan = self._based_on(latest, self._seeds(())) if latest else self._from_scratch(self._seeds(urls))
             if _has_scope(plan) and not (latest and _has_scope(latest)):
                 lifted: dict[str, Any] = dict.fromkeys(plan.defaults)
                 plan = replace(plan, settings=replace(plan.settings, **lifted), defaults=())
@@ -58,13 +71,14 @@ class Planner:
         """`urls` are added to the seeds."""
         self._refuse_others("resume")
         if self._given.get("strip_param", stored.settings.strip_param) != stored.settings.strip_param:
-            raise InputError(
-                "--strip-param is fixed for the life of a crawl. Begin a new one with start.", "strip_param"
-            )
+            raise InputError("--strip-param is fixed for the life of a crawl. Start a new one.", "strip_param")
         with self._saved.reporting():
-            plan = self._checked(self._based_on(stored, list(map(_typed_seed, urls))))
+            plan = self._checked(self._based_on(stored, self._seeds(urls)))
         stops_checking = stored.settings.finds_assets and not plan.settings.finds_assets
         return replace(plan, has_checked=True) if stops_checking else plan
+
+    def _seeds(self, urls: Sequence[str]) -> Sequence[datfiles.Seed]:
+        return self._lists.seeds if self._lists else list(map(_typed_seed, urls))
 
     def _refuse_others(self, command: str) -> None:
         for name, option in OPTIONS.items():
@@ -87,7 +101,7 @@ class Planner:
             given.setdefault("trust_lastmod", False)
         defaults = tuple(name for name in stored.defaults if name not in given)
         plan = replace(stored, settings=replace(stored.settings, **given), defaults=defaults)
-        if given.get("limits") or given.get("no_limits"):
+        if self._lists or given.get("limits") or given.get("no_limits"):
             plan = self._with_limits(plan)
         elif stored.limits_file and self._limits_differ(stored):
             self._warn(f"{stored.limits_file} has changed. To use it, give --limits {self.folder / stored.limits_file}")
@@ -95,6 +109,11 @@ class Planner:
             plan = saved.with_logins(plan)
         if seeds or given.get("seeds"):
             plan = self._with_seeds(plan, [*seeds, *(self._seeds_from(given["seeds"]) if given.get("seeds") else ())])
+        elif plan.limits.keys() != stored.limits.keys():
+            # A file may narrow a crawl to other hosts on purpose, and scripts rely on that.
+            self._check_listed(plan, needs_one=self._lists is not None)
+        if plan.limits != stored.limits:
+            self._warn(*_overruling_limits(plan))
         if "header" in wanted and "header" not in given:
             plan = saved.with_header(plan)
         secrets.require_needs(plan, bool(given.get("proxy")))
@@ -109,15 +128,18 @@ class Planner:
         spellings = dict.fromkeys([*plan.seeds, *(target.spelling for target, _ in targets if target)])
         logins = {origin_of(target.url): login for target, login in targets if target and login}
         plan = replace(plan, seeds=tuple(spellings), logins=plan.logins | logins)
+        self._check_listed(plan, needs_one=True)
+        return plan
+
+    def _check_listed(self, plan: Plan, needs_one: bool) -> None:
         outside = [seed for seed in plan.seeds if not plan.is_listed(host_of(seed))]
-        if len(outside) == len(plan.seeds):
-            cause = f"No seed's host is listed in {plan.limits_file}"
+        if needs_one and len(outside) == len(plan.seeds):
+            cause = f"No seed's host is in {plan.limits_name}"
             raise InputError(f"{cause}. Add {host_of(outside[0])} to it, or give --no-limits.", "limits")
         for seed in outside[:10]:
-            self._warn(f"The seed {seed} will not be fetched: its host is not in {plan.limits_file}.")
+            self._warn(f"The seed {seed} will not be fetched: its host is not in {plan.limits_name}.")
         if len(outside) > 10:
             self._warn(f"The same goes for {counted(len(outside) - 10, 'more seed')}.")
-        return plan
 
     def _seeds_from(self, name: str | None) -> list[datfiles.Seed]:
         path = Path(name) if name else self.folder / SEEDS_FILE
@@ -131,6 +153,11 @@ class Planner:
 
     def _with_limits(self, plan: Plan) -> Plan:
         name = plan.settings.limits
+        if self._lists:
+            # Typed limits count as a file's only if it says the same.
+            typed = replace(plan, limits=self._lists.limits, limits_file=plan.limits_file or self._stored_name(name))
+            is_unchanged = plan.seeds and typed.limits == plan.limits
+            return plan if is_unchanged else replace(typed, limits_file=None) if self._limits_differ(typed) else typed
         if name and plan.settings.no_limits:
             raise InputError("--limits and --no-limits contradict each other. Give one.", "limits")
         if plan.settings.no_limits:
@@ -139,11 +166,12 @@ class Planner:
         present = name or path.exists() or path.is_symlink()
         limits, warnings = datfiles.read_limits(read_input(path, "limits"), str(path)) if present else ({}, [])
         self._warn(*warnings)
-        path, folder = path.absolute(), self.folder.absolute()
-        # Kept relative where it can be, so that a folder can be moved.
-        return replace(
-            plan, limits=limits, limits_file=str(path.relative_to(folder) if path.parent == folder else path)
-        )
+        return replace(plan, limits=limits, limits_file=self._stored_name(name))
+
+    def _stored_name(self, limits_file: str | None) -> str:
+        """It is relative where it can be, so that a folder can be moved."""
+        path = Path(limits_file or self.folder / LIMITS_FILE).absolute()
+        return path.name if path.parent == self.folder.absolute() else str(path)
 
     def _limits_differ(self, stored: Plan) -> bool:
         path = self.folder / str(stored.limits_file)
@@ -194,6 +222,14 @@ def _has_scope(plan: Plan) -> bool:
     """Whether something other than a number of pages bounds the crawl."""
     settings = plan.settings
     return bool(plan.limits) or settings.max_hops is not None or settings.same_host or settings.same_site
+
+
+def _overruling_limits(plan: Plan) -> Iterator[str]:
+    """Warns of each page limit that keeps a listed host from reaching its own."""
+    for name in _PAGE_LIMITS:
+        most = getattr(plan.settings, name)
+        if most and (higher := [host for host, own in plan.limits.items() if own is None or own > most]):
+            yield f"{flag_of(name)} is still {most:,}, which holds {higher[0]} back. Raise it too, or give none."
 
 
 def _above_default(settings: Settings, name: str) -> bool:

@@ -72,7 +72,7 @@ class SavedStart:
         if start and edited:
             self._warn(
                 f"{self._path} has changed ({', '.join(edited)}), but the crawl's stored settings apply. "
-                "Give a new value on the command line, or begin a new crawl with a plain start."
+                "Give the new value as an option, or start a new crawl."
             )
 
     @contextmanager

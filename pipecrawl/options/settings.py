@@ -26,31 +26,46 @@ def _flag(help: str, **more: Any) -> bool:
 @dataclass(frozen=True)
 class Settings:
     # How far
-    max_pages: int | None = _option(100, values.limit(1), "N|none", "Pages in the whole crawl.")
-    max_per_host: int | None = _option(5, values.limit(1), "N|none", "Pages per host.")
-    max_hops: int | None = _option(None, values.limit(0), "N|none", "Depth: the most links between a seed and a page.")
-    same_host: bool = _flag("Crawl only the seeds' hosts.")
-    same_site: bool = _flag("Crawl only the seeds' domains, with their subdomains.")
+    max_pages: int | None = _option(100, values.limit(1), "N|none", "Pages in the whole crawl.", label="Pages in all")
+    max_per_host: int | None = _option(5, values.limit(1), "N|none", "Pages per host.", label="Pages a host")
+    max_hops: int | None = _option(
+        None, values.limit(0), "N|none", "Depth: the most links between a seed and a page.", label="Hop limit"
+    )
+    same_host: bool = _flag("Crawl only the seeds' hosts.", label="Stay on the seeds' hosts")
+    same_site: bool = _flag("Crawl only the seeds' domains, with their subdomains.", label="Stay on the seeds' domains")
     seeds: str | None = _option(None, values.path, "FILE", "A URL a line, in place of seeds.dat.", stored=False)
     limits: str | None = _option(
-        None, values.path, "FILE", "A host and its pages a line, in place of limits.dat.", stored=False
+        None,
+        values.path,
+        "FILE",
+        "A host and its pages a line, in place of limits.dat.",
+        label="Hosts and their limits",
+        stored=False,
     )
     no_limits: bool = _flag("Ignore limits.dat.", stored=False)
     # Which URLs
     include: tuple[str, ...] = _option(
-        (), values.text, "GLOB", "Crawl only URLs that match as a whole, as in '*/docs/*'."
+        (), values.text, "GLOB", "Crawl only URLs that match as a whole, as in '*/docs/*'.", label="Only these URLs"
     )
-    exclude: tuple[str, ...] = _option((), values.text, "GLOB", "Skip URLs that match; wins over --include.")
-    strip_param: tuple[str, ...] = _option((), values.text, "NAME", "Drop this query parameter, as in 'utm_*'.")
-    html_only: bool = _flag("Drop anything that is not HTML.")
+    exclude: tuple[str, ...] = _option(
+        (), values.text, "GLOB", "Skip URLs that match; wins over --include.", label="Skip these URLs"
+    )
+    strip_param: tuple[str, ...] = _option(
+        (), values.text, "NAME", "Drop this query parameter, as in 'utm_*'.", label="Drop parameters"
+    )
+    html_only: bool = _flag("Drop anything that is not HTML.", label="HTML only")
     obey_nofollow: bool = _flag("Follow no link that a page marks nofollow.")
     no_trap_rules: bool = _flag("Also crawl URLs that look like a trap or a log-out link.")
-    sitemaps: bool = _flag("Also take URLs from the seeds' sitemaps.")
+    sitemaps: bool = _flag("Also take URLs from the seeds' sitemaps.", label="Read sitemaps")
     trust_lastmod: bool = _flag("With --sitemaps: do not request a page that they call unchanged.")
     check_links: bool = _flag("Also check outside links, images, scripts and styles.")
-    assets: bool = _flag("Also store each page's images, styles, scripts and fonts, for a mirror or a WARC.")
+    assets: bool = _flag(
+        "Also store each page's images, styles, scripts and fonts, for a mirror or a WARC.", label="Store assets"
+    )
     refetch: bool = _flag("Download pages again even where the cached copy is current.")
-    retry_failed: bool = _flag("Queue the failed URLs again.", stored=False, only_for="resume")
+    retry_failed: bool = _flag(
+        "Queue the failed URLs again.", label="Try the failed URLs again", stored=False, only_for="resume"
+    )
     again: bool = _flag("Repeat the seeds and settings of the latest crawl.", stored=False, only_for="start")
     # JavaScript
     render: str = _option(
@@ -58,20 +73,25 @@ class Settings:
         values.choice("never", "auto", "always"),
         "never|auto|always",
         "Run pages' JavaScript in Chromium; auto does so only where a page needs it.",
+        label="Run JavaScript",
     )
     wait_for: str | None = _option(None, values.text, "CSS", "With --render: what a finished page holds.")
     # How fast
     threads: int = _option(10, values.count(1, 1000), "N", "Requests in flight, in all.")
     connections: int = _option(1, values.count(1, 1000), "N", "Requests in flight to one host.")
     delay: float | None = _option(
-        None, values.seconds, "SECONDS", "Between requests to one host; 1 unless set, 0 on loopback."
+        None,
+        values.seconds,
+        "SECONDS",
+        "Between requests to one host; 1 unless set, 0 on loopback.",
+        label="Delay in seconds",
     )
     timeout: float = _option(60.0, values.timeout, "SECONDS", "Time for a whole request.")
     retries: int = _option(2, values.count(0, 100), "N", "After a network error or a passing status such as 503.")
     patience: float = _option(
         300.0, values.seconds, "SECONDS", "How long a host may be down or refuse before it is lost."
     )
-    max_size: int = _option(64 * 2**20, values.size, "SIZE", "Largest body, decompressed.")
+    max_size: int = _option(64 * 2**20, values.size, "SIZE", "Largest body, decompressed.", label="Largest body")
     # How to connect
     transport: str = _option(
         "requests",
@@ -83,15 +103,19 @@ class Settings:
         f"pipecrawl/{VERSION}", values.user_agent, "TEXT", "The User-Agent; robots.txt goes by its first word."
     )
     header: tuple[str, ...] = _option(
-        (), values.header, "'NAME: VALUE'", "A header for the seeds' origins.", stored=False, pair=": "
+        (), values.header, "'NAME: VALUE'", "A header for the seeds' origins.", label="Headers", stored=False, pair=": "
     )
     cookies: str | values.Cookies | None = _option(  # noqa: RUF009 (it is frozen)
-        None, values.cookies, "FILE", "A cookies.txt for the seeds' origins.", stored=False
+        None, values.cookies, "FILE", "A cookies.txt for the seeds' origins.", label="Cookies file", stored=False
     )
     proxy: str | None = _option(None, values.proxy, "URL|none", "Use this proxy instead of the environment's.")
-    ca_file: str | None = _option(None, values.path, "FILE", "Trust the certificate authorities in this file.")
+    ca_file: str | None = _option(
+        None, values.path, "FILE", "Trust the certificate authorities in this file.", label="CA file"
+    )
     insecure: bool = _flag("Accept any certificate.")
-    allow_private: bool = _flag("Follow links to loopback, private and link-local addresses.")
+    allow_private: bool = _flag(
+        "Follow links to loopback, private and link-local addresses.", label="Allow private addresses"
+    )
     # Who does the work
     parser: str = _option("fast", values.choice("fast", "soup"), "fast|soup", "Link scanner; soup is BeautifulSoup.")
     fetchers: int | None = _option(None, values.count(1, 24), "N", "Fetcher processes; by default from the CPU count.")
@@ -122,6 +146,20 @@ DISPLAY = {
     "quiet": definition.flag("Print only warnings and the summary."),
 }
 """The options that only the commands have."""
+
+
+SECTIONS = {
+    "Common options": "same_host max_pages max_hops exclude delay again retry_failed folder",
+    "How far": "same_site max_per_host seeds limits no_limits",
+    "Which URLs": "include strip_param html_only sitemaps trust_lastmod obey_nofollow no_trap_rules",
+    "Besides the pages": "check_links assets",
+    "JavaScript": "render wait_for",
+    "Logging in": "header cookies",
+    "How fast": "threads connections timeout retries patience max_size refetch",
+    "How to connect": "transport user_agent proxy ca_file insecure allow_private",
+    "Who does the work": "parser fetchers parsers cluster",
+}
+"""The options under each heading, in --help and in the console's forms. Any others come last."""
 
 
 def options_of(command: str) -> dict[str, Option]:

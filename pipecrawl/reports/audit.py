@@ -1,11 +1,13 @@
 """An audit's outcome, and its layout for a terminal."""
 
 import textwrap
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 
-from pipecrawl.model.checks import ERROR, WARNING, AuditRow, Check, Group
+from pipecrawl.model.checks import ERROR, WARNING, AuditRow, Check, Finding, Group
 from pipecrawl.model.text import counted, printable, width_of
 
 WIDTH = 80
@@ -39,16 +41,38 @@ class Audit:
     def by_check(self) -> list[tuple[Check, list[Group]]]:
         return [(check, list(groups)) for check, groups in groupby(self.groups, lambda group: group.check)]
 
+    @cached_property
+    def pages_to_fix(self) -> dict[Check, int]:
+        return {check: count_pages_to_fix(groups) for check, groups in self.by_check()}
+
     def rows(self) -> Iterator[AuditRow]:
         for check, url, findings in self.groups:
             for each in findings:
                 for fragment in each.fragments:
                     yield AuditRow(check.value, check.severity, url + fragment, each.source, each.detail)
 
+    def clear_checks(self) -> list[Check]:
+        """Those that have run and found nothing."""
+        return [check for check in Check if check not in self.pages_to_fix and check not in self.skipped]
+
+    def by_url(self, normalized: Callable[[str], str]) -> dict[str, list[Finding]]:
+        """Each finding under the URL that it is about, and under the page that has the link. The worst come first."""
+        found = defaultdict[str, list[Finding]](list)
+        for group in self.groups:
+            found[url := normalized(group.url)] += group.findings
+            for finding in group.findings:
+                if finding.source and finding.source != url:
+                    found[finding.source].append(finding)
+        return dict(found)
+
     def summary(self) -> str:
         counts = f"{counted(self.count(ERROR), 'error')} and {counted(self.count(WARNING), 'warning')}"
         known = f", besides {self.known:,} in the baseline" if self.known else ""
         return f"{counts} on {counted(self.pages, 'page')}{known}."
+
+
+def count_pages_to_fix(groups: Iterable[Group]) -> int:
+    return len({each.source or each.url for group in groups for each in group.findings})
 
 
 def table(audit: Audit) -> Iterator[str]:

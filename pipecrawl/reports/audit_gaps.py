@@ -7,7 +7,8 @@ from pipecrawl.analysis.audit.sitemaps import can_tell_orphans
 from pipecrawl.model.advice import OF_MISSING_TEXT
 from pipecrawl.model.states import State
 from pipecrawl.model.text import counted
-from pipecrawl.reports.commands import command, stored_advice
+from pipecrawl.reports.commands import stored_advice, suggest
+from pipecrawl.reports.shortfall import beyond_hop_limit
 from pipecrawl.reports.status import count_states
 from pipecrawl.reports.summary import missed_sitemaps
 from pipecrawl.store import crawls, sitemaps
@@ -18,22 +19,20 @@ def gaps(site: Site) -> Iterator[str]:
     db, crawl_id, settings = site.db, site.crawl_id, site.settings
     states = count_states(db, crawl_id)
 
-    def resume(*options: str) -> str:
-        return command(db, crawl_id, "resume", *options)
-
     if not settings.check_links:
         what = "Outside links" if settings.assets else "Outside links, images, scripts and styles"
-        yield f"{what} were not checked. To check them: {resume('--check-links')}"
+        yield suggest(db, crawl_id, f"{what} were not checked. To check them", "resume", "--check-links")
     if not settings.sitemaps:
-        yield f"Sitemaps and orphan pages were not checked. To check them: {resume('--sitemaps')}"
+        yield suggest(db, crawl_id, "Sitemaps and orphan pages were not checked. To check them", "resume", "--sitemaps")
     else:
         yield from missed_sitemaps([each for each in sitemaps.of_crawl(db, crawl_id) if each.wanted])
         if not can_tell_orphans(site):
             yield "Orphan pages were not sought, because the crawl has not read all the site's links."
-    if held := states.get(State.HOP_LIMIT):
-        yield f"The hop limit left {counted(held, 'URL')} unchecked. To go on: {resume('--max-hops', 'none')}"
+    if beyond := beyond_hop_limit(db, crawl_id):
+        yield beyond
     if skipped := states.get(State.EXCLUDED):
-        yield f"Filters or trap rules left out {counted(skipped, 'URL')}. For the rule, type: pipecrawl why URL"
+        lead = f"Filters or trap rules left out {counted(skipped, 'URL')}. For the rule"
+        yield suggest(db, crawl_id, lead, "why", "URL")
     if outside := len(site.html) - len(site.audited):
         yield f"The audit leaves out {counted(outside, 'page')} on other hosts. To include a host, give it a seed."
     if site.unread_versions:

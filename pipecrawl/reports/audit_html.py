@@ -11,9 +11,9 @@ from importlib import resources
 
 from jinja2 import Environment
 
-from pipecrawl.model.checks import ERROR, WARNING, Check
+from pipecrawl.model.checks import ERROR, WARNING
 from pipecrawl.model.text import counted, printable
-from pipecrawl.reports.audit import Audit
+from pipecrawl.reports.audit import Audit, count_pages_to_fix
 from pipecrawl.version import VERSION
 
 
@@ -29,10 +29,10 @@ def render(audit: Audit) -> str:
         audit=audit,
         site=", ".join(list(dict.fromkeys(seed.split("/")[2] for seed in audit.seeds))[:3]),
         checks=by_check,
-        clear=[check for check in Check if check not in dict(by_check) and check not in audit.skipped],
+        clear=audit.clear_checks(),
         errors=audit.count(ERROR),
         warnings=audit.count(WARNING),
-        to_fix=len({each.source or each.url for group in audit.groups for each in group.findings}),
+        to_fix=count_pages_to_fix(audit.groups),
         data=_data(audit),
         style=style,
         script=script,

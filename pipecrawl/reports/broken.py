@@ -6,13 +6,14 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from pipecrawl.analysis.addresses import Addresses
-from pipecrawl.model.states import Kind, State, Status
+from pipecrawl.model.states import Kind
 from pipecrawl.model.text import counted, printable
-from pipecrawl.reports.commands import command
-from pipecrawl.reports.status import HELD, count_states
+from pipecrawl.reports.commands import suggest
+from pipecrawl.reports.shortfall import beyond_hop_limit
 from pipecrawl.store import crawls, links, visits
 from pipecrawl.store.database import Database
 from pipecrawl.store.links import Referral
+from pipecrawl.store.visits import FailedUrl
 
 _REFERRERS_SHOWN = 3
 _REFERRERS_PRINTED = 5
@@ -34,11 +35,8 @@ class BrokenLink(NamedTuple):
 
 
 class Failure(NamedTuple):
-    url: str
-    detail: str | None
-    verdict: str
-    referrers: list[tuple[str, str]]
-    """A few of the pages that lead to it, each with its link's text."""
+    links: list[BrokenLink]
+    """The first few rows of one URL."""
     more: int
     """How many other pages lead to it. Unless `exact` is true, there may be more."""
     exact: bool
@@ -47,21 +45,13 @@ class Failure(NamedTuple):
 class Failures(NamedTuple):
     shown: list[Failure]
     total: int
-    urls_left: bool
-    """Whether the crawl has URLs that it has not tried, because it is unfinished or met a page limit."""
-    checked_outside: bool
 
 
 def broken_links(db: Database, crawl_id: int) -> Iterator[BrokenLink]:
     """Dead URLs come before unverified ones. Each group is sorted by URL, then by referring page."""
     addresses = Addresses(db, crawl_id)
-    for url_id, url, http_status, detail, dead in visits.failed(db, crawl_id):
-        failure, found = (url, http_status, detail, _verdict(dead)), links.leading_to(db, crawl_id, url_id)
-        for link in _referrers(found):
-            linked = link.target if link.kind == Kind.SITEMAP else addresses.of(link.source, link.target)
-            yield BrokenLink(*failure, link.source, link.text, linked)
-        if not found:
-            yield BrokenLink(*failure, None, None, None)
+    for failed in visits.failed(db, crawl_id):
+        yield from _rows(failed, links.leading_to(db, crawl_id, failed.url_id), addresses)
 
 
 def grouped(found: Iterable[BrokenLink]) -> Iterator[str]:
@@ -80,42 +70,31 @@ def grouped(found: Iterable[BrokenLink]) -> Iterator[str]:
 
 def failures(db: Database, crawl_id: int, offset: int, count: int) -> Failures:
     """Some of the URLs of `broken_links`, in its order."""
-    shown = []
-    for url_id, url, _, detail, dead in visits.failed(db, crawl_id, offset, count):
-        found = links.leading_to(db, crawl_id, url_id, _LINKS_READ)
-        pages = list(_referrers(found))
-        few = [(link.source, link.text) for link in pages[:_REFERRERS_SHOWN]]
-        shown.append(Failure(url, detail, _verdict(dead), few, len(pages) - len(few), len(found) < _LINKS_READ))
-    total, urls_left = visits.count_failed(db, crawl_id), visits.any_queued(db, crawl_id)
-    return Failures(shown, total, urls_left, checked_outside(db, crawl_id))
+    shown, addresses = [], Addresses(db, crawl_id)
+    for failed in visits.failed(db, crawl_id, offset, count):
+        found = links.leading_to(db, crawl_id, failed.url_id, _LINKS_READ)
+        few = list(islice(_rows(failed, found, addresses), _REFERRERS_SHOWN))
+        more = len({link.source for link in found}) - _REFERRERS_SHOWN
+        shown.append(Failure(few, max(more, 0), len(found) < _LINKS_READ))
+    return Failures(shown, visits.count_failed(db, crawl_id))
 
 
-def checked_outside(db: Database, crawl_id: int) -> bool:
-    return bool(crawls.settings_of(crawls.find(db, crawl_id)).get("check_links"))
+def gaps(db: Database, crawl_id: int) -> list[str]:
+    """The links that the crawl's settings have left unchecked."""
+    found = [beyond_hop_limit(db, crawl_id)]
+    if not crawls.settings_of(crawls.find(db, crawl_id)).get("check_links"):
+        lead = "To check outside links, images, scripts and styles too"
+        found.append(suggest(db, crawl_id, lead, "resume", "--check-links"))
+    return list(filter(None, found))
 
 
-def shortfall(db: Database, crawl_id: int) -> str | None:
-    """Why the list may lack some broken links, and what to do about it. None if it is complete."""
-    crawl, states = crawls.find(db, crawl_id), count_states(db, crawl_id)
-    status = crawls.current_status(db, crawl)
-    resume = command(db, crawl_id, "resume")
-    if status == Status.RUNNING:
-        return f"Crawl {crawl_id} is still running. Ask again when it has ended."
-    if status == Status.INTERRUPTED:
-        return f"Crawl {crawl_id} is unfinished. To go on: {resume}"
-    if held := sum(states.get(state, 0) for state in HELD):
-        return (
-            f"A page limit cut crawl {crawl_id} short, with {counted(held, 'URL')} left. "
-            f"To go on: {resume} --max-pages none --max-per-host none"
-            + (" (and --limits FILE, to raise a limit set there)" if State.HOST_LIMIT in states else "")
-        )
-    if not crawl.pages:
-        return f"Crawl {crawl_id} has no page at all. To see why, type: pipecrawl status"
-    return None
-
-
-def _verdict(dead: bool) -> str:
-    return "dead" if dead else "unverified"
+def _rows(failed: FailedUrl, found: list[Referral], addresses: Addresses) -> Iterator[BrokenLink]:
+    failure = failed.url, failed.http_status, failed.detail, "dead" if failed.dead else "unverified"
+    for link in _referrers(found):
+        linked = link.target if link.kind == Kind.SITEMAP else addresses.of(link.source, link.target)
+        yield BrokenLink(*failure, link.source, link.text, linked)
+    if not found:
+        yield BrokenLink(*failure, None, None, None)
 
 
 def _referrers(found: Iterable[Referral]) -> Iterator[Referral]:

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 from pipecrawl.model.advice import Topic
-from pipecrawl.model.events import Advice
+from pipecrawl.model.events import Suggestion
 from pipecrawl.options.plan import stored_settings
 from pipecrawl.store import crawls
 from pipecrawl.store.advice import of_crawl
@@ -20,15 +20,19 @@ def command(db: Database, crawl_id: int, *arguments: str) -> str:
     return command_in(db.folder, crawl_id if crawl_id != crawls.find(db).id else None, *arguments)
 
 
-def advise(advice: Advice, folder: Path, older_crawl: int | None) -> str:
-    return f"{advice.text}: {command_in(folder, older_crawl, *advice.command)}"
+def suggest(db: Database, crawl_id: int, lead: str, *arguments: str) -> Suggestion:
+    return Suggestion.of(lead, arguments, command(db, crawl_id, *arguments))
+
+
+def suggest_in(folder: Path, older_crawl: int | None, lead: str, *arguments: str) -> Suggestion:
+    return Suggestion.of(lead, arguments, command_in(folder, older_crawl, *arguments))
 
 
 def stored_advice(db: Database, crawl_id: int, *topics: Topic) -> list[str]:
     """The warnings of a crawl that still hold, on these topics or by default on all."""
     found = [each for each in of_crawl(db, crawl_id) if not topics or each.topic in topics]
     older = crawl_id if found and crawl_id != crawls.find(db).id else None
-    return [advise(each, db.folder, older) for each in found]
+    return [suggest_in(db.folder, older, each.text, *each.command) for each in found]
 
 
 def command_in(folder: Path, older_crawl: int | None, *arguments: str) -> str:

@@ -1,30 +1,23 @@
 """Looking through a crawl a screenful at a time. Each query uses an index or stops early."""
 
 import time
+from collections.abc import Callable, Iterable
 from itertools import accumulate
 from typing import NamedTuple
 
+from pipecrawl.analysis.addresses import Addresses
+from pipecrawl.analysis.page import Page, is_rendered
 from pipecrawl.analysis.pages import page
+from pipecrawl.model.states import Kind, State
 from pipecrawl.model.text import unix_time
+from pipecrawl.options.plan import stored_settings
+from pipecrawl.store import crawls, pages, redirects
 from pipecrawl.store import links as stored_links
-from pipecrawl.store import pages, redirects
 from pipecrawl.store.database import Database
 from pipecrawl.store.search import Filter, UrlSearch
 from pipecrawl.store.urls import id_of
-from pipecrawl.store.visits import UrlRow, rows_of
-
-__all__ = [
-    "PAGE_SIZE",
-    "Filter",
-    "Matches",
-    "Neighbours",
-    "UrlRow",
-    "growth",
-    "links",
-    "page",
-    "redirects_to",
-    "search",
-]
+from pipecrawl.store.visits import UrlRow, outcomes_by_url, rows_of
+from pipecrawl.web.urls import normalize
 
 PAGE_SIZE = 100
 _IDS_A_QUERY = 50_000
@@ -41,11 +34,20 @@ class Neighbour(NamedTuple):
     row: UrlRow
     text: str
     kind: str
+    linked: str | None = None
+    """The address in an incoming link, if that is not the URL itself."""
 
 
 class Neighbours(NamedTuple):
     links: list[Neighbour]
     total: int
+
+
+class Facts(NamedTuple):
+    page: Page
+    download: pages.Download
+    seconds: float | None
+    is_rendered: bool
 
 
 def search(db: Database, crawl_id: int, wanted: Filter, after: int, deadline: float) -> Matches:
@@ -65,13 +67,55 @@ def search(db: Database, crawl_id: int, wanted: Filter, after: int, deadline: fl
     return Matches([rows[url_id] for url_id in ids[:PAGE_SIZE]], more)
 
 
-def links(db: Database, crawl_id: int, url: str, direction: str, offset: int) -> Neighbours:
-    """`direction` is `in` or `out`."""
-    if (url_id := id_of(db, url)) is None:
-        return Neighbours([], 0)
-    found, total = stored_links.of_url(db, crawl_id, url_id, direction == "in", offset, PAGE_SIZE)
-    rows = rows_of(db, crawl_id, {link.url_id for link in found})
-    return Neighbours([Neighbour(rows[link.url_id], link.text, link.kind) for link in found], total)
+def links_out(db: Database, crawl_id: int, url: str, offset: int) -> Neighbours:
+    found, total = stored_links.from_url(db, crawl_id, id_of(db, url) or 0, offset, PAGE_SIZE)
+    rows = rows_of(db, crawl_id, {link.target_id for link in found})
+    return Neighbours([Neighbour(rows[link.target_id], link.text, link.kind) for link in found], total)
+
+
+def links_in(db: Database, crawl_id: int, url: str, offset: int) -> Neighbours:
+    """As in `broken`, a link to a redirect counts as one to where that leads."""
+    url_id = id_of(db, url) or 0
+    found, total = stored_links.to_url(db, crawl_id, url_id, offset, PAGE_SIZE)
+    rows = rows_of(db, crawl_id, {url_id, *(each for link in found for each in (link.source_id, link.target_id))})
+    addresses = Addresses(db, crawl_id) if found and rows[url_id].state is State.FAILED else None
+
+    def neighbour(link: stored_links.StoredLink) -> Neighbour:
+        source, linked = rows[link.source_id], rows[link.target_id].url
+        if addresses and link.kind != Kind.SITEMAP:
+            linked = addresses.of(source.url, linked)
+        return Neighbour(source, link.text, link.kind, None if linked == url else linked)
+
+    return Neighbours(list(map(neighbour, found)), total)
+
+
+def count_links(db: Database, crawl_id: int, url: str) -> dict[str, int]:
+    ways = {"out": stored_links.from_url, "in": stored_links.to_url}
+    return {way: read(db, crawl_id, id_of(db, url) or 0, 0, 0)[1] for way, read in ways.items()}
+
+
+def facts(db: Database, crawl_id: int, url: str) -> Facts | None:
+    """None if the URL is no page of the crawl."""
+    if (found := page(db, crawl_id, url)) is None:
+        return None
+    seconds = pages.seconds(db, crawl_id, id_of(db, url) or 0)
+    return Facts(found, pages.download(db, crawl_id, url), seconds, is_rendered(found))
+
+
+def seen(db: Database, crawl_id: int, addresses: Iterable[str]) -> dict[str, str]:
+    """For each of these addresses that the crawl has seen, its normalized URL."""
+    normalized = normalizer(db, crawl_id)
+    urls = {address: normalized(address) for address in addresses}
+    known = outcomes_by_url(db, crawl_id, list(urls.values()))
+    return {address: url for address, url in urls.items() if url in known}
+
+
+def normalizer(db: Database, crawl_id: int) -> Callable[[str], str]:
+    """Gives a function that normalizes an address as the crawl did, and leaves a malformed one as it is."""
+    settings = stored_settings(crawls.find(db, crawl_id).settings)
+    return lambda text: (
+        target.url if (target := normalize(text, None, settings.strip_param, settings.renders)) else text
+    )
 
 
 def redirects_to(db: Database, crawl_id: int, url: str) -> list[UrlRow]:

@@ -16,6 +16,7 @@ from pipecrawl.web.urls import host_of
 
 HELD = (State.HOST_LIMIT, State.TOTAL_LIMIT, State.QUEUED)
 """The states of URLs that wait in the queue, whether or not a page limit holds them back."""
+_USUAL_DELAY = 1
 
 
 class CrawlRow(NamedTuple):
@@ -110,11 +111,15 @@ def _hosts(
     for count in counts:
         by_origin[count.origin_id].append(count)
     by_host: defaultdict[str, list[StateCount]] = defaultdict(list)
-    refusals = {}
-    for origin_id, host, refusal in hosts.origins(db, crawl.id):
+    refusals, crawl_delays, host_of_origin = {}, defaultdict[str, float](float), {}
+    for origin_id, host, refusal, crawl_delay in hosts.origins(db, crawl.id):
         by_host[host] += by_origin.get(origin_id, ())
+        host_of_origin[origin_id], crawl_delays[host] = host, max(crawl_delays[host], crawl_delay or 0)
         if refusal:
             refusals[host] = refusal
+    causes: defaultdict[str, Counter[str | None]] = defaultdict(Counter)
+    for origin_id, detail, urls in visits.count_causes(db, crawl.id):
+        causes[host_of_origin[origin_id]][detail] += urls
     has_questions = bool(live.question_keys(db, crawl.id))
     now, scope = timestamp(time.time()), Scope(plan)
     for seed in visits.seed_urls(db, crawl.id) if any(each.state is State.REDIRECTED for each in counts) else ():
@@ -128,21 +133,39 @@ def _hosts(
         if given_up:
             reason = given_up
         elif has_work:
-            reason = _why_waiting(crawl.status, waiting, until if until and until > now else None)
+            pace = _pace(plan.delay_of(host), crawl_delays[host])
+            reason = _why_waiting(crawl.status, waiting, until if until and until > now else None, pace)
         else:
             reason = _why_stopped(states, checked, page_limit, refusal)
             # A link that is checked may redirect.
             outside = {State.NOT_ALLOWED, State.REDIRECTED} if scope.outside(host) else {State.NOT_ALLOWED}
             if states and states.keys() <= outside and not refusal:
                 row_type = _OutsideHostRow
+        if causes[host] and not given_up:
+            reason = _with_cause(reason, causes[host])
         left = sum(states.get(state, 0) for state in HELD)
         yield row_type(host, pages, page_limit, states.get(State.FAILED, 0), left, reason)
 
 
-def _why_waiting(status: Status, pause: str | None, until: str | None) -> str:
+def _why_waiting(status: Status, pause: str | None, until: str | None, pace: str) -> str:
     if status != Status.RUNNING:
         return "the crawl was interrupted" + (f"; last paused: {pause}" if pause else "")
-    return f"waiting until {until[11:19]} UTC: {pause}" if pause and until else "being crawled"
+    return f"waiting until {until[11:19]} UTC: {pause}" if pause and until else pace
+
+
+def _pace(delay: float, crawl_delay: float) -> str:
+    if crawl_delay > delay:
+        return f"waits {crawl_delay:g} s between requests, as the Crawl-delay in its robots.txt asks"
+    return f"waits {delay:g} s between requests (--delay)" if delay > _USUAL_DELAY else "being crawled"
+
+
+def _with_cause(reason: str, causes: Counter[str | None]) -> str:
+    """Adds the commonest cause of a host's failures, unless the reason has named it."""
+    [(detail, urls)] = causes.most_common(1)
+    if not detail or detail in reason:
+        return reason
+    failed = f"{counted(causes.total(), 'URL')} failed" + (f", {urls:,} with" if len(causes) > 1 else "")
+    return f"{reason}; {failed}: {detail}" if reason else f"{failed}: {detail}"
 
 
 def _why_stopped(states: dict[State, int], working: int, page_limit: int | None, refusal: str | None) -> str:
@@ -154,4 +177,5 @@ def _why_stopped(states: dict[State, int], working: int, page_limit: int | None,
         return refusal
     if State.CRAWLED in states:
         return "reached the hop limit" if State.HOP_LIMIT in states else "nothing left to crawl"
-    return ", ".join(each.words for each in tallies(states, working)) or "nothing to crawl"
+    others = [each.words for each in tallies(states, working) if each.state is not State.FAILED]
+    return ", ".join(others) if states else "nothing to crawl"

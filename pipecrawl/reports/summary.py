@@ -7,7 +7,7 @@ from pipecrawl.model.reasons import SITEMAP_REASONS, WALLS, Reason
 from pipecrawl.model.states import State
 from pipecrawl.model.text import counted, printable
 from pipecrawl.options.plan import Plan
-from pipecrawl.reports.commands import command, stored_advice
+from pipecrawl.reports.commands import command, stored_advice, suggest
 from pipecrawl.reports.status import count_states, count_working, tallies
 from pipecrawl.store import crawls, hosts, resources, sitemaps, visits
 from pipecrawl.store.database import Database
@@ -41,9 +41,14 @@ def describe_limits(plan: Plan) -> str:
         settings.max_per_host is not None and f"{settings.max_per_host:,} a host",
         settings.max_hops is not None and counted(settings.max_hops, "hop"),
         "the seeds' domains only" if settings.same_site else settings.same_host and "the seeds' hosts only",
-        bool(plan.limits) and f"the {counted(len(plan.limits), 'host')} of {plan.limits_file}",
+        bool(plan.limits) and _listed_hosts(plan),
     ]
     return ", ".join(limit for limit in limits if limit) or "none"
+
+
+def _listed_hosts(plan: Plan) -> str:
+    count = len(plan.limits)
+    return f"the {counted(count, 'host')} of {plan.limits_file}" if plan.limits_file else counted(count, "listed host")
 
 
 def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: float | None) -> Summary:
@@ -60,12 +65,10 @@ def summarize(db: Database, crawl_id: int, plan: Plan, finished: bool, seconds: 
         lines += [f"{each.urls:>9,} {each.words}" for each in others]
     if plan.settings.assets:
         lines += _assets(db, crawl_id, finished)
-    lines += _seeds_without_page(db, crawl, finished)
-    wanted = [each for each in sitemaps.of_crawl(db, crawl_id) if each.wanted] if plan.settings.sitemaps else []
-    lines += missed_sitemaps(wanted)
+    lines += misses(db, crawl_id, plan, finished)
     advice = [f"Warning: {line}" for line in stored_advice(db, crawl_id)]
     if finished:
-        advice += _limit_advice(db, crawl_id, plan, states, sum(each.pending for each in wanted))
+        advice += [line for each in limit_advice(db, crawl_id, plan, states) for line in each.split("\n")]
     else:
         advice.append(f"To go on: {command(db, crawl_id, 'resume')}")
     lines += advice
@@ -90,9 +93,19 @@ def _assets(db: Database, crawl_id: int, finished: bool) -> list[str]:
     return lines
 
 
-def _limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, int], unread: int) -> list[str]:
-    """`unread` counts the sitemaps that still wait."""
+def misses(db: Database, crawl_id: int, plan: Plan, finished: bool) -> list[str]:
+    """The seeds and sitemaps that gave nothing."""
+    return _seeds_without_page(db, crawls.find(db, crawl_id), finished) + missed_sitemaps(_sitemaps(db, crawl_id, plan))
+
+
+def _sitemaps(db: Database, crawl_id: int, plan: Plan) -> list[sitemaps.SitemapVisit]:
+    return [each for each in sitemaps.of_crawl(db, crawl_id) if each.wanted] if plan.settings.sitemaps else []
+
+
+def limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, int]) -> list[str]:
+    """Which limits have ended a finished crawl, and how to go on."""
     settings, raised = plan.settings, []
+    unread = sum(each.pending for each in _sitemaps(db, crawl_id, plan))
     lines = [f"A page limit left {counted(unread, 'sitemap')} unread."] if unread else []
     held = State.HOST_LIMIT in states or State.TOTAL_LIMIT in states or unread
     if held and settings.max_pages is not None and states.get(State.CRAWLED, 0) >= settings.max_pages:
@@ -102,14 +115,15 @@ def _limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, i
         if settings.max_per_host is not None and settings.max_per_host in reached:
             raised.append(("--max-per-host", settings.max_per_host, settings.max_per_host * 10))
         if reached - {settings.max_per_host} or reached & set(plan.limits.values()):
-            reread = command(db, crawl_id, "resume", "--limits", str(db.folder / str(plan.limits_file)))
-            lines += [f"It stopped at a limit in {plan.limits_file}. Raise it there.", f"To go on: {reread}"]
+            lead = f"It stopped at a limit in {plan.limits_name}. Raise it there.\nTo go on"
+            file = str(db.folder / plan.limits_file) if plan.limits_file else "FILE"
+            lines.append(suggest(db, crawl_id, lead, "resume", "--limits", file))
     if State.HOP_LIMIT in states and settings.max_hops is not None:
         raised.append(("--max-hops", settings.max_hops, settings.max_hops + 1))
     if raised:
-        lines.append(f"It stopped at {' and '.join(f'{flag} {old}' for flag, old, _ in raised)}.")
+        lead = f"It stopped at {' and '.join(f'{flag} {old}' for flag, old, _ in raised)}.\nTo go on"
         higher = [word for flag, _, new in raised for word in (flag, str(new))]
-        lines.append(f"To go on: {command(db, crawl_id, 'resume', *higher)}")
+        lines.append(suggest(db, crawl_id, lead, "resume", *higher))
     return lines
 
 

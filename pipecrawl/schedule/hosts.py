@@ -10,9 +10,7 @@ from pipecrawl.model.rows import HostRow, OriginRow, RobotsRow
 from pipecrawl.model.states import State
 from pipecrawl.model.text import timestamp, unix_time
 from pipecrawl.model.visit import Verdict
-from pipecrawl.model.zones import Zone
 from pipecrawl.options.plan import Plan
-from pipecrawl.web.addresses import zone_of
 from pipecrawl.web.urls import host_of
 
 ROBOTS_LIFETIME = 24 * 3600
@@ -171,13 +169,8 @@ class HostTable:
             self.unsaved.add(host)
 
     def _add_host(self, name: str) -> Host:
-        plan, listing = self._plan, self._plan.listing(name)
-        caps = (plan.settings.max_per_host, plan.limits[listing] if listing else None)
-        delay = plan.settings.delay
-        if delay is None:
-            delay = 0.0 if zone_of(name) is Zone.LOOPBACK else 1.0
-        limit = min((cap for cap in caps if cap is not None), default=None)
-        host = self._hosts[name] = Host(name, limit, delay, name in self._seed_hosts)
+        plan = self._plan
+        host = self._hosts[name] = Host(name, plan.limit_of(name), plan.delay_of(name), name in self._seed_hosts)
         return host
 
     def _add_origin(self, row: OriginRow) -> Origin:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, exists, select
+from sqlalchemy import ColumnElement, case, exists, select
 
 from pipecrawl.model.states import State
 from pipecrawl.store import crawls
@@ -29,6 +29,7 @@ class StoredOrigin(NamedTuple):
     host: str
     refusal: str | None
     """Why nothing may be fetched from it, in words. None if it may be crawled."""
+    crawl_delay: float | None
 
 
 def of_crawl(db: Database, crawl_id: int) -> list[StoredHost]:
@@ -43,14 +44,11 @@ def joined(db: Database, crawl_id: int) -> list[str]:
 
 def origins(db: Database, crawl_id: int) -> list[StoredOrigin]:
     """Every origin that the folder knows on the crawl's hosts."""
-    refused = (
-        (robots_file.c.crawl_id == crawl_id)
-        & (robots_file.c.origin_id == origin.c.id)
-        & robots_file.c.state.is_not(None)
-    )
+    its_file = (robots_file.c.crawl_id == crawl_id) & (robots_file.c.origin_id == origin.c.id)
+    refusal = case((robots_file.c.state.is_not(None), robots_file.c.detail))
     query = (
-        select(origin.c.id, origin.c.host, robots_file.c.detail)
-        .select_from(_WITH_ORIGINS.outerjoin(robots_file, refused))
+        select(origin.c.id, origin.c.host, refusal, robots_file.c.crawl_delay)
+        .select_from(_WITH_ORIGINS.outerjoin(robots_file, its_file))
         .where(crawl_host.c.crawl_id == crawl_id)
     )
     return list(map(StoredOrigin._make, stream(db, query)))

@@ -32,13 +32,16 @@ SELECT json_group_array(target_id) FROM link
 WHERE crawl_id = ? AND source_id = ? AND kind NOT IN ('{Kind.ASSET}', '{Kind.SITEMAP}')
 """
 
-# Text, because it runs for each failed URL. CROSS JOIN makes SQLite start from `way`, whose size it cannot guess.
-_LEADING_TO = """
+# A URL and all that redirects to it. CROSS JOIN makes SQLite start from `way`, whose size it cannot guess.
+_WAY = """
 WITH RECURSIVE way(url_id) AS (
     SELECT ?
     UNION
     SELECT v.url_id FROM way CROSS JOIN visit v ON v.crawl_id = ? AND v.redirect_id = way.url_id
-)
+)"""
+
+# Text, because it runs for each failed URL.
+_LEADING_TO = f"""{_WAY}
 SELECT s.text, l.text, l.kind, t.text FROM (
     SELECT source_id, target_id, text, kind, position
     FROM way CROSS JOIN link ON crawl_id = ? AND target_id = way.url_id LIMIT ?
@@ -53,9 +56,9 @@ CROSS JOIN url s ON s.id = l.source_id WHERE t.text = ? AND l.kind != '{Kind.SIT
 """
 
 
-class LinkEnd(NamedTuple):
-    url_id: int
-    """The URL at the link's other end."""
+class StoredLink(NamedTuple):
+    source_id: int
+    target_id: int
     text: str
     kind: str
 
@@ -80,26 +83,30 @@ def of_crawl(db: Database, crawl_id: int) -> Iterator[tuple[str, str, str, str, 
     return stream(db, query)
 
 
-def between(db: Database, crawl_id: int, source_id: int, target_id: int) -> LinkEnd | None:
+def between(db: Database, crawl_id: int, source_id: int, target_id: int) -> StoredLink | None:
     """The first of the links from one URL to another that give the target its best role."""
     query = (
-        select(link.c.target_id, link.c.text, link.c.kind)
+        select(*link.c[StoredLink._fields])
         .where(link.c.crawl_id == crawl_id, link.c.source_id == source_id, link.c.target_id == target_id)
         .order_by(link.c.role, link.c.position)
     )
     row = db.run(query).first()
-    return LinkEnd(*row) if row else None
+    return StoredLink(*row) if row else None
 
 
-def of_url(
-    db: Database, crawl_id: int, url_id: int, incoming: bool, offset: int, limit: int
-) -> tuple[list[LinkEnd], int]:
-    """Some of the links to a URL or from it, and how many there are in all."""
-    own, other = (link.c.target_id, link.c.source_id) if incoming else (link.c.source_id, link.c.target_id)
-    its_links = (link.c.crawl_id == crawl_id) & (own == url_id)
-    query = select(other, link.c.text, link.c.kind).where(its_links).order_by(other if incoming else link.c.position)
-    found = list(map(LinkEnd._make, db.run(query.offset(offset).limit(limit))))
-    return found, db.run(select(func.count()).where(its_links)).scalar_one()
+def from_url(db: Database, crawl_id: int, url_id: int, offset: int, limit: int) -> tuple[list[StoredLink], int]:
+    """Some of a page's links, and how many it has."""
+    its_links = select(*link.c[StoredLink._fields]).filter_by(crawl_id=crawl_id, source_id=url_id)
+    found = db.run(its_links.order_by(link.c.position).offset(offset).limit(limit))
+    return list(map(StoredLink._make, found)), db.run(its_links.with_only_columns(func.count())).scalar_one()
+
+
+def to_url(db: Database, crawl_id: int, url_id: int, offset: int, limit: int) -> tuple[list[StoredLink], int]:
+    """Some of the links to a URL and to all that redirects to it, and how many there are."""
+    way = [each for (each,) in db.rows(f"{_WAY} SELECT url_id FROM way", (url_id, crawl_id))]
+    its_links = select(*link.c[StoredLink._fields]).where(link.c.crawl_id == crawl_id, one_of(link.c.target_id, way))
+    found = db.run(its_links.order_by(link.c.target_id, link.c.source_id).offset(offset).limit(limit))
+    return list(map(StoredLink._make, found)), db.run(its_links.with_only_columns(func.count())).scalar_one()
 
 
 def leading_to(db: Database, crawl_id: int, url_id: int, limit: int | None = None) -> list[Referral]:

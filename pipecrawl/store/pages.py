@@ -93,6 +93,12 @@ def outcomes(db: Database, crawl_id: int) -> dict[str, tuple[float | None, str, 
     return {text: tuple(rest) for text, *rest in stream(db, query.where(page.c.crawl_id == crawl_id))}
 
 
+def seconds(db: Database, crawl_id: int, url_id: int) -> float | None:
+    """From the request to the last byte. None if the page was not timed."""
+    found: float | None = db.run(select(page.c.seconds).filter_by(crawl_id=crawl_id, url_id=url_id)).scalar()
+    return found
+
+
 def refusals(db: Database, crawl_id: int, url_id: int) -> list[tuple[str, str]]:
     """What the browser asked for in vain while it rendered the page, each as its URL and the cause."""
     requests = db.run(select(refusal.c.requests).filter_by(crawl_id=crawl_id, url_id=url_id)).scalar()

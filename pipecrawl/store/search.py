@@ -3,20 +3,22 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, UnaryExpression, exists, false, func, select
+from sqlalchemy import ColumnElement, UnaryExpression, exists, false, func, or_, select
 from sqlalchemy.sql.operators import custom_op
 
 from pipecrawl.model.states import Role, State
-from pipecrawl.store import hosts
+from pipecrawl.store import crawls, hosts
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import origin, url, visit
 from pipecrawl.store.sql import one_of
+from pipecrawl.web import spellings
 
 
 class Filter(NamedTuple):
     text: str = ""
     state: State | None = None
     host: str = ""
+    """It may have a port."""
 
 
 class UrlSearch:
@@ -26,7 +28,8 @@ class UrlSearch:
         self._db = db
         self.last_id: int = db.run(select(func.max(visit.c.url_id)).where(visit.c.crawl_id == crawl_id)).scalar() or 0
         conditions, same_url = list(_visit_conditions(db, crawl_id, wanted)), url.c.id == visit.c.url_id
-        has_text = url.c.text.contains(wanted.text, autoescape=True)
+        strip = crawls.settings_of(crawls.find(db, crawl_id)).get("strip_param", ())
+        has_text = or_(*map(_has, spellings.of_piece(wanted.text, strip)))
         if not wanted.text:
             self._query = select(visit.c.url_id).where(*conditions)
         elif wanted.state or wanted.host:
@@ -54,7 +57,16 @@ def _visit_conditions(db: Database, crawl_id: int, wanted: Filter) -> Iterator[C
     elif wanted.state:
         yield state == wanted.state
     if wanted.host:
-        yield origin_id.in_(select(origin.c.id).where(origin.c.host == wanted.host.lower()))
+        yield origin_id.in_(select(origin.c.id).where(_is_on(wanted.host)))
+
+
+def _has(piece: spellings.Piece) -> ColumnElement[bool]:
+    return (url.c.text.endswith if piece.is_end else url.c.text.contains)(piece.text, autoescape=True)
+
+
+def _is_on(typed: str) -> ColumnElement[bool]:
+    host, origins = spellings.of_host(typed)
+    return origin.c.text.in_(origins) if origins else origin.c.host == host
 
 
 def _unindexed(column: ColumnElement[Any]) -> ColumnElement[Any]:

@@ -175,6 +175,14 @@ def states(db: Database, crawl_id: int) -> Iterator[tuple[int, State]]:
     return ((url_id, state_of(stored, origin_id)) for url_id, stored, origin_id in stream(db, query))
 
 
+def by_address(db: Database, crawl_id: int) -> Iterator[tuple[str, State]]:
+    """Each URL of the `urls` view with its state, sorted by what follows the scheme."""
+    state_of, address = state_reader(db, crawl_id), func.substr(url.c.text, func.instr(url.c.text, "/"))
+    query = select(url.c.text, visit.c.state, visit.c.origin_id).select_from(_WITH_URL)
+    query = query.where(visit.c.crawl_id == crawl_id, visit.c.role < Role.SITEMAP).order_by(address)
+    return ((text, state_of(stored, origin_id)) for text, stored, origin_id in stream(db, query))
+
+
 def count_by_origin(db: Database, crawl_id: int) -> list[StateCount]:
     """Counts the URLs of the `urls` view by origin and state."""
     query = (
@@ -227,9 +235,10 @@ def count_failed(db: Database, crawl_id: int) -> int:
     return int(db.run(select(func.count()).where(_in_state(crawl_id, State.FAILED))).scalar_one())
 
 
-def any_queued(db: Database, crawl_id: int) -> bool:
-    """Also true if the only URLs left are those that a page limit holds back."""
-    return bool(db.run(select(exists().where(_in_state(crawl_id, State.QUEUED)))).scalar())
+def count_causes(db: Database, crawl_id: int) -> Iterator[tuple[int, str | None, int]]:
+    """For each origin and kind of failure: the origin's id, one such URL's detail, and the number of URLs."""
+    query = select(visit.c.origin_id, func.min(visit.c.detail), func.count()).where(_in_state(crawl_id, State.FAILED))
+    return stream(db, query.group_by(*visit.c["origin_id", "reason", "http_status"]))
 
 
 def _in_state(crawl_id: int, stored: State) -> ColumnElement[bool]:

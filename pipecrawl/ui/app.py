@@ -1,16 +1,19 @@
 """The console's application: its views, what their templates may use, and its error pages."""
 
+from contextlib import suppress
 from pathlib import Path
 
-from flask import Flask, Response, render_template, request
+from flask import Flask, Response, make_response, render_template, request
 from werkzeug.exceptions import HTTPException
 
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.model.states import MARKS, WORDS, State
 from pipecrawl.model.text import counted, printable
-from pipecrawl.ui import context, guard
-from pipecrawl.ui.backend import PAGE_SIZE, Console
-from pipecrawl.ui.views import broken, diff, resume, sql, start, stop, tree, url, urls, watch
+from pipecrawl.ui import context, guard, wording
+from pipecrawl.ui.backend import Console
+from pipecrawl.ui.background import NotReady
+from pipecrawl.ui.questions import PAGE_SIZE
+from pipecrawl.ui.views import audit, broken, diff, resume, search, site_map, sql, start, stop, tree, url, urls, watch
 
 # Templates refer to a view by the name of its function, as in `to('watch')`.
 _ROUTES = [
@@ -19,12 +22,16 @@ _ROUTES = [
     ("/stop", stop.stop, ["POST"]),
     ("/watch", watch.watch, ["GET"]),
     ("/tree", tree.tree, ["GET"]),
+    ("/map", site_map.site_map, ["GET"]),
+    ("/search", search.search, ["GET"]),
     ("/urls", urls.urls, ["GET"]),
     ("/url", url.url, ["GET"]),
+    ("/audit", audit.audit, ["GET"]),
     ("/broken", broken.broken, ["GET"]),
     ("/diff", diff.diff, ["GET"]),
     ("/sql", sql.sql, ["GET", "POST"]),
 ]
+_FORMS = {"start": start.start, "resume": resume.resume, "sql": sql.sql}
 _LARGEST_FORM = 16 * 2**20
 _STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
@@ -42,9 +49,11 @@ def create_app(folder: Path) -> Flask:
     jinja.trim_blocks = jinja.lstrip_blocks = True
     jinja.globals.update(to=context.to, here=context.here, PAGE_SIZE=PAGE_SIZE, MARKS=MARKS, WORDS=WORDS, State=State)
     jinja.globals["folder_name"] = printable(folder.resolve().name)
-    jinja.filters.update(counted=counted, number="{:,}".format, plain=_plain, when=_when)
+    jinja.filters.update(counted=counted, number="{:,}".format, plain=_plain, told=wording.told, when=_when)
 
     app.register_error_handler(context.NoCrawlYet, lambda _: render_template("empty.html"))
+    app.register_error_handler(NotReady, lambda work: (render_template("working.html", work=work), 202))
+    app.register_error_handler(guard.StaleForm, _form_again)
     app.register_error_handler(PipecrawlError, _our_error)
     app.register_error_handler(HTTPException, _http_error)
     return app
@@ -64,6 +73,16 @@ def _plain(text: str | None) -> str:
 
 def _when(stamp: str) -> str:
     return f"{stamp[:10]} {stamp[11:19]} UTC"
+
+
+def _form_again(error: guard.StaleForm) -> Response:
+    """Nothing that was typed is lost when the console has been restarted."""
+    with suppress(context.NoCrawlYet, PipecrawlError, HTTPException):
+        if view := _FORMS.get(request.endpoint or ""):
+            response = make_response(view(error.description))
+            response.status_code = 403
+            return response
+    return make_response(_http_error(error))
 
 
 def _our_error(error: PipecrawlError) -> tuple[str, int]:

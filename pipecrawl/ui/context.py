@@ -1,12 +1,14 @@
 """Helpers for all views. They read the request's parameters, and build links that keep the chosen crawl."""
 
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlencode
 
 from flask import abort, current_app, g, request, url_for
 
 from pipecrawl.api.answers import CrawlRow
-from pipecrawl.ui.backend import PAGE_SIZE, Console
+from pipecrawl.model.states import Status
+from pipecrawl.ui.backend import Console
+from pipecrawl.ui.questions import PAGE_SIZE, Questions
 
 _MOST_DIGITS = 15
 
@@ -20,11 +22,21 @@ def console() -> Console:
     return found
 
 
-def chosen_crawl() -> CrawlRow:
+def questions(seconds: float | None = None) -> Questions:
+    """About the chosen crawl. `seconds` is how long all its answers may take, if not the usual moment."""
+    return Questions(console(), chosen_crawl().id, seconds)
+
+
+def chosen_crawl(running_first: bool = False) -> CrawlRow:
     """Returns the crawl that `?crawl=N` names, or the latest. It also stores the crawls in `g` for the page's menu."""
+    if "crawl" in g:
+        return cast(CrawlRow, g.crawl)
     history, wanted = console().history(), number("crawl")
     if not history:
         raise NoCrawlYet
+    g.running = next((row for row in history if row.status == Status.RUNNING), None)
+    if wanted is None and running_first and g.running:
+        wanted = g.running.id
     row = next((row for row in reversed(history) if wanted in (None, row.id)), None)
     if row is None:
         abort(404, f"There is no crawl {wanted} in this folder.")
@@ -40,9 +52,9 @@ def number(name: str) -> int | None:
     return int(text) if text else None
 
 
-def offset() -> int:
+def offset(rows_a_page: int = PAGE_SIZE) -> int:
     """Returns the number of rows that come before the page that `?page=N` names."""
-    return ((number("page") or 1) - 1) * PAGE_SIZE
+    return ((number("page") or 1) - 1) * rows_a_page
 
 
 def to(endpoint: str, **parameters: Any) -> str:

@@ -1,56 +1,147 @@
-"""Checking, submitting and rendering the Start and Resume forms."""
+"""Fills, checks and sends the forms that start, repeat and resume a crawl."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
 
 from flask import render_template, request
 
-from pipecrawl.errors import PipecrawlError
+from pipecrawl.errors import InputError, PipecrawlError
+from pipecrawl.options import datfiles
 from pipecrawl.options.definition import read_option
+from pipecrawl.options.plan import Plan
+from pipecrawl.options.planning import Lists
+from pipecrawl.options.saved import WITH_VARIABLES, Saved, read_saved
 from pipecrawl.options.settings import OPTIONS, Settings
-from pipecrawl.ui import launcher
+from pipecrawl.ui import fields, lists, runs
+from pipecrawl.ui.context import console
 
-NUMBER_FIELDS = ("max_hops", "max_pages", "max_per_host", "delay")
-_HOPS_OFFERED = [*map(str, range(11)), "15", "20", "50"]
 WHOLE_FORM = ""
 """The key of a mistake that belongs to no single field."""
 
-
-def submit(
-    launch: Callable[[str, str, launcher.Options], None], flags: tuple[str, ...], stored: dict[str, str] | None = None
-) -> dict[str, str]:
-    """Launches the crawl, or returns an error message for each wrong field.
-
-    For Resume, `stored` holds the crawl's current values. A field that still has that value is not passed on.
-    """
-    form, kept = request.form, stored or {}
-    seeds, limits = form.get("seeds", ""), form.get("limits", kept.get("limits", ""))
-    options: dict[str, str | bool] = {name: name in form for name in flags if name in form or OPTIONS[name].stored}
-    options |= {
-        name: text for name in NUMBER_FIELDS if (text := form.get(name, "").strip()) not in ("", kept.get(name))
-    }
-    checks: list[Callable[[], object]] = [
-        partial(read_option, OPTIONS, name, value, "This") for name, value in options.items()
-    ]
-    checks.append(partial(launcher.read_limits, limits))
-    if stored is None:
-        checks.append(partial(launcher.read_seeds, seeds))
-    return _mistakes(*checks) or _mistakes(partial(launch, seeds, limits, options))
+_HOPS_OFFERED = [*map(str, range(11)), "15", "20", "50"]
+_PAGE_LIMITS = ("max_pages", "max_per_host")
+"""Their default depends on the other options, so an empty field leaves them to the planner."""
+_NEVER_FROM_A_LINK = ("header", "cookies", "proxy", "ca_file", "insecure", "allow_private")
 
 
-def _mistakes(*steps: Callable[[], object]) -> dict[str, str]:
-    mistakes = {}
-    for step in steps:
+class CrawlForm:
+    """`command` is start or resume. `stored` is the plan of the crawl to resume or to repeat."""
+
+    def __init__(self, command: str, stored: Plan | None = None) -> None:
+        self._command, self._stored, self._folder = command, stored, console().folder
+        self._fields = fields.of_command(command)
+        self.errors: dict[str, str] = {}
+        self._saved = Saved(self._folder / "unread")
+        with self._noting_mistakes():
+            self._saved = read_saved(self._folder)
+        self._files = dict(self._read_files())
+        self._initial = self._of_plan(stored) if stored else self._of_files()
+        """What applies unless a field says otherwise."""
+        self.values = self._sent() if request.method == "POST" else self._initial | dict(self._from_link())
+
+    def send(self, resumes: int | None = None) -> bool:
+        """Launches the crawl, unless there are mistakes, which it leaves in `errors`."""
+        self.errors, options = {}, dict[str, Any]()
+        for name, field in self._fields.items():
+            if (text := self.values.get(name, "")) != self._initial.get(name, ""):
+                with self._noting_mistakes():
+                    value = read_option(OPTIONS, name, field.value_of(text), "This")
+                    options[name] = (
+                        str(self._folder / Path(value).expanduser()) if text and field.option.is_path else value
+                    )
+        with self._noting_mistakes():
+            seeds, about_seeds = lists.read(datfiles.read_seeds, "seeds", self.values["seeds"], self._files["seeds"])
+            if not (seeds or self._stored):
+                raise InputError("Give at least one URL to start from, such as https://example.org/", "seeds")
+        with self._noting_mistakes():
+            limits, about_limits = lists.read(
+                datfiles.read_limits, "limits", self.values["limits"], self._files["limits"]
+            )
+        if not self.errors:
+            options |= {"again": True} if self._stored and not resumes else {}
+            with self._noting_mistakes():
+                console().launcher.launch(
+                    runs.Request(resumes, options, Lists(seeds, limits), about_seeds + about_limits)
+                )
+        return not self.errors
+
+    def render(self, template: str, **more: object) -> tuple[str, int]:
+        sections = list(fields.more(self._command))
+        hidden = [field.name for _, its_fields in sections for field in its_fields]
+        page = render_template(
+            template,
+            values=self.values,
+            errors=self.errors,
+            options=self._fields,
+            sections=sections,
+            more_set=sum(self.values.get(name, "") not in ("", self._fields[name].default) for name in hidden),
+            more_open=any(
+                name in self.errors or self.values.get(name, "") != self._initial.get(name, "") for name in hidden
+            ),
+            hops=sorted({*_HOPS_OFFERED, self.values.get("max_hops", "")} - {""}, key=lambda text: (len(text), text)),
+            defaults=Settings,
+            saved=self._saved.start.keys(),
+            KEPT_WHEN_EMPTY=(*WITH_VARIABLES, *_PAGE_LIMITS, *["cookies"] * bool(self._stored)),
+            stored=self._stored,
+            **more,
+        )
+        return page, 400 if self.errors and request.method == "POST" else 200
+
+    def _read_files(self) -> Iterator[tuple[str, str]]:
+        for name in ("seeds", "limits"):
+            text = ""
+            with suppress(InputError) if self._stored else self._noting_mistakes():
+                if not self._stored:
+                    text = lists.saved_text(self._saved, name)
+                elif name == "limits" and self._stored.limits_file:
+                    text = lists.file_text(self._folder / self._stored.limits_file, name)
+            yield name, text
+
+    def _of_files(self) -> dict[str, str]:
+        """The saved headers and proxy may be secret. They apply without being shown."""
+        saved = {name: value for name, value in self._saved.start.items() if name not in WITH_VARIABLES}
+        chosen = {name: field.default for name, field in self._fields.items() if field.choices}
+        shown = {name: field.text_of(saved[name]) for name, field in self._fields.items() if name in saved}
+        return chosen | shown | self._files
+
+    def _of_plan(self, plan: Plan) -> dict[str, str]:
+        values = {"seeds": "", "limits": lists.limits_text(plan.limits)}
+        for name, field in self._fields.items():
+            text = field.text_of(getattr(plan.settings, name))
+            if name not in plan.needs and (text != field.default or field.choices or name in _PAGE_LIMITS):
+                values[name] = text
+        return values
+
+    def _from_link(self) -> Iterator[tuple[str, str]]:
+        """A warning's link fills in what it suggests."""
+        for name in self._fields.keys() & request.args.keys() - set(_NEVER_FROM_A_LINK):
+            yield name, self._tidied(name, "\n".join(request.args.getlist(name)))
+        if "limits" in request.args and self._files["limits"]:
+            yield "limits", self._files["limits"]
+
+    def _sent(self) -> dict[str, str]:
+        """A script may send only some fields. The page's own form says that it is whole, so what it lacks is off."""
+        form, values = request.form, dict(self._initial)
+        for name, field in self._fields.items():
+            text = self._tidied(name, form.get(name, ""))
+            is_in_sight = name in fields.MAIN[self._command] and (form.get(name) or not field.option.metavar)
+            if text or is_in_sight or ("whole" in form and name not in _PAGE_LIMITS):
+                values[name] = text
+        limits = form.get("limits", values["limits"] if self._stored else "")
+        return values | {"seeds": form.get("seeds", ""), "limits": limits}
+
+    def _tidied(self, name: str, text: str) -> str:
+        lines = filter(None, map(str.strip, text.splitlines()))
+        return "" if (name, text) == ("max_hops", "none") else "\n".join(lines)
+
+    @contextmanager
+    def _noting_mistakes(self) -> Iterator[None]:
         try:
-            step()
+            yield
         except PipecrawlError as error:
-            field = getattr(error, "option", None)
-            mistakes[field if field in (*NUMBER_FIELDS, "seeds", "limits") else WHOLE_FORM] = str(error)
-    return mistakes
-
-
-def render_form(template: str, values: dict[str, str], errors: dict[str, str], **more: object) -> tuple[str, int]:
-    chosen = values.get("max_hops") or "none"
-    hops = sorted({*_HOPS_OFFERED, chosen} - {"none"}, key=lambda text: (len(text), text))
-    page = render_template(template, values=values, errors=errors, hops=hops, defaults=Settings, **more)
-    return page, 400 if errors and request.method == "POST" else 200
+            name = getattr(error, "option", None)
+            is_shown = name in self._fields or name == "limits" or (name == "seeds" and not self._stored)
+            is_shown |= name == "seeds" and self._stored is not None and "login" in self._stored.needs
+            self.errors[name if name and is_shown else WHOLE_FORM] = error.args[0]

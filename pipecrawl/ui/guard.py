@@ -4,6 +4,7 @@ import re
 import secrets
 
 from flask import Flask, Response, abort, request
+from werkzeug.exceptions import Forbidden
 
 _OWN_HOST = re.compile(r"(127\.0\.0\.1|localhost)(:\d+)?", re.IGNORECASE)
 _HEADERS = {
@@ -20,6 +21,10 @@ _HEADERS = {
 }
 
 
+class StaleForm(Forbidden):
+    description = "The console has been restarted since that page was loaded, so nothing was done. Try it again."
+
+
 def protect(app: Flask) -> None:
     token = app.jinja_env.globals["token"] = secrets.token_urlsafe()
 
@@ -33,7 +38,7 @@ def protect(app: Flask) -> None:
         if request.method == "POST":
             sent = request.form.get("token", "")
             if not secrets.compare_digest(sent.encode(), token.encode()):
-                abort(403, "That form is not from this run of the console. Load its page again, and send it anew.")
+                raise StaleForm
         return None
 
     @app.after_request

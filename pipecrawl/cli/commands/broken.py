@@ -48,9 +48,7 @@ def broken(form: str, crawl: int | None, folder: Path) -> None:
     # After `broken | head`, the exit status still depends on the links that were not printed.
     verdicts.update(link.verdict for link in found.links)
     note(f"{counted(verdicts['dead'], 'dead link')}, {verdicts['unverified']:,} unverified.")
-    if not found.checked_outside:
-        note("To check outside links, images, scripts and styles too: start --check-links")
-    if found.shortfall:
-        note(found.shortfall)
+    for line in filter(None, (*found.gaps, found.shortfall)):
+        note(line)
     if verdicts["dead"] or found.shortfall:
         raise click.exceptions.Exit(FOUND_FAULTS if verdicts["dead"] else 1)

@@ -74,6 +74,8 @@ def diff(
     if counts["unknown"]:
         why = answers.how_to("why", folder, new, "URL")
         note(f"An unknown page was neither read nor proven gone, so keep it for now. To see why: {why}")
+    for gap in answers.gaps_in_changes(folder, old, new):
+        note(gap)
 
 
 def _show(

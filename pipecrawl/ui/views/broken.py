@@ -3,11 +3,15 @@
 from flask import render_template
 from flask.typing import ResponseReturnValue
 
-from pipecrawl.ui.context import chosen_crawl, console, offset
+from pipecrawl.api import long_answers
+from pipecrawl.ui import downloads
+from pipecrawl.ui.context import chosen_crawl, console, offset, questions
 
 
 def broken() -> ResponseReturnValue:
-    failures = console().failures(chosen_crawl().id, offset())
-    if failures is None:
-        return render_template("working.html", what="Collecting the broken links"), 202
-    return render_template("broken.html", failures=failures)
+    crawl = chosen_crawl()
+    if form := downloads.wanted("csv", "json"):
+        links = long_answers.broken_links(console().folder, crawl.id).links
+        return downloads.of_rows(f"broken-{crawl.id}", form, long_answers.BrokenLink._fields, links)
+    failures, gaps = questions().failures(offset())
+    return render_template("broken.html", failures=failures, gaps=gaps)

@@ -1,24 +1,48 @@
-"""The Diff view: the pages that differ between two crawls."""
+"""The Diff view: the pages that differ between two crawls, or the changed lines of one."""
 
 from collections import Counter
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
-from pipecrawl.errors import InputError
-from pipecrawl.ui.backend import PAGE_SIZE
-from pipecrawl.ui.context import chosen_crawl, console, number, offset
+from pipecrawl.api.answers import Change
+from pipecrawl.errors import InputError, PipecrawlError
+from pipecrawl.options.commands import SELECTION
+from pipecrawl.ui import downloads
+from pipecrawl.ui.context import chosen_crawl, number, offset, questions
+from pipecrawl.ui.fields import Field
+from pipecrawl.ui.questions import PAGE_SIZE, Selection
+
+_MOST_LINES = 5000
 
 
 def diff() -> ResponseReturnValue:
-    new, old, kind = chosen_crawl().id, number("old"), request.args.get("change")
+    new, old, form = chosen_crawl().id, number("old"), downloads.wanted("csv", "json")
+    selectors = {name: (css,) for name in SELECTION if (css := request.args.get(name, "").strip())}
+    by_content, kind = bool(selectors or request.args.get("content")), request.args.get("change")
+    shown = {"old": old, "by_content": by_content, "selection": list(map(Field._make, SELECTION.items()))}
     try:
-        changes = console().changes(old, new)
+        selection = Selection(selectors.get("select", ()), selectors.get("drop", ()))
+        if url := request.args.get("url"):
+            return _lines(url, old, selection)
+        asking = questions(downloads.PATIENCE if form else None)
+        changes, gaps = asking.changes(old, selection if by_content else None)
     except InputError as error:
-        return render_template("diff.html", old=old, error=str(error)), 400
-    if changes is None:
-        return render_template("working.html", what="Comparing the crawls"), 202
+        return render_template("diff.html", error=error, **shown), 400
     listed = [row for row in changes if row.change == kind] if kind else changes
-    counts = Counter(row.change for row in changes)
-    rows = listed[offset() : offset() + PAGE_SIZE]
-    return render_template("diff.html", old=old, kind=kind, counts=counts, rows=rows, total=len(listed))
+    if form:
+        return downloads.of_rows(f"diff-{new}", form, Change._fields, listed)
+    counts, rows = Counter(row.change for row in changes), listed[offset() : offset() + PAGE_SIZE]
+    return render_template("diff.html", kind=kind, counts=counts, rows=rows, total=len(listed), gaps=gaps, **shown)
+
+
+def _lines(url: str, old: int | None, selection: Selection) -> ResponseReturnValue:
+    lines, problem = [], None
+    try:
+        lines = questions().changed_lines(url, old, selection)[2:]  # The first two only name the versions.
+    except PipecrawlError as error:
+        problem = str(error)
+    more = max(len(lines) - _MOST_LINES, 0)
+    return render_template(
+        "changed_lines.html", url=url, old=old, lines=lines[:_MOST_LINES], more=more, problem=problem
+    )

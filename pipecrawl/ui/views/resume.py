@@ -1,25 +1,16 @@
 """The Resume view: the form that continues a crawl."""
 
-from functools import partial
-
 from flask import redirect, request
 from flask.typing import ResponseReturnValue
 
-from pipecrawl.ui import launcher
 from pipecrawl.ui.context import chosen_crawl, console, to
-from pipecrawl.ui.forms import NUMBER_FIELDS, render_form, submit
+from pipecrawl.ui.forms import CrawlForm
 
 
-def resume() -> ResponseReturnValue:
+def resume(refusal: str | None = None) -> ResponseReturnValue:
+    """With a `refusal`, the form is only shown again."""
     crawl = chosen_crawl()
-    plan = console().plan(crawl.id)
-    stored = {name: str(getattr(plan.settings, name)).lower() for name in NUMBER_FIELDS}
-    stored["delay"] = "" if plan.settings.delay is None else stored["delay"].removesuffix(".0")
-    stored["limits"] = launcher.limits_text(plan.limits)
-    values, errors = stored, {}
-    if request.method == "POST":
-        values = request.form.to_dict()
-        errors = submit(partial(console().launcher.resume, crawl.id), ("retry_failed",), stored)
-        if not errors:
-            return redirect(to("watch"), 303)
-    return render_form("resume.html", values, errors, needs_login="login" in plan.needs)
+    form = CrawlForm("resume", console().plan(crawl.id))
+    if request.method == "POST" and not refusal and form.send(crawl.id):
+        return redirect(to("watch"), 303)
+    return form.render("resume.html", refusal=refusal)

@@ -1,31 +1,21 @@
-"""The Start view: the form that begins a new crawl."""
+"""The Start view: the form that begins a new crawl, or repeats the latest."""
 
-from flask import redirect, request, url_for
+from flask import abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
-from pipecrawl.errors import InputError
-from pipecrawl.options.saved import FILE_NAME
-from pipecrawl.ui import launcher
-from pipecrawl.ui.context import console
-from pipecrawl.ui.forms import WHOLE_FORM, render_form, submit
+from pipecrawl.model.states import Status
+from pipecrawl.ui.context import console, number
+from pipecrawl.ui.forms import CrawlForm
 
 
-def start() -> ResponseReturnValue:
-    values, errors = request.form.to_dict(), {}
-    if request.method == "POST":
-        errors = submit(console().launcher.start, ("same_host",))
-        if not errors:
-            return redirect(url_for("watch"), 303)
-    else:
-        for field in ("seeds", "limits"):
-            try:
-                values[field] = launcher.saved_text(console().folder, field)
-            except InputError as error:
-                errors[field] = str(error)
-        try:
-            values |= launcher.saved_options(console().folder)
-        except InputError as error:
-            errors[WHOLE_FORM] = str(error)
-    history = console().history()
-    latest = max(history, key=lambda row: (row.status == "running", row.id), default=None)
-    return render_form("start.html", values, errors, latest=latest, has_saved=(console().folder / FILE_NAME).exists())
+def start(refusal: str | None = None) -> ResponseReturnValue:
+    """With a `refusal`, the form is only shown again."""
+    history, again = console().history(), number("again")
+    latest = history[-1] if history else None
+    if again and not (latest and latest.id == again):
+        abort(409, f"Only the latest crawl can be repeated, and that is not crawl {again}.")
+    form = CrawlForm("start", console().plan(again) if again else None)
+    if request.method == "POST" and not refusal and form.send():
+        return redirect(url_for("watch"), 303)
+    running = next((row for row in history if row.status == Status.RUNNING), None)
+    return form.render("start.html", refusal=refusal, again=again, latest=running or latest)

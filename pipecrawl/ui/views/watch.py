@@ -1,28 +1,30 @@
-"""The Watch view: the live counts, the chart and the hosts of a crawl."""
+"""The Watch view: the live counts, the warnings, the chart and the hosts of a crawl."""
 
 from flask import g, render_template
 from flask.typing import ResponseReturnValue
 
-from pipecrawl.ui import chart
-from pipecrawl.ui.backend import PAGE_SIZE
-from pipecrawl.ui.context import NoCrawlYet, chosen_crawl, console, offset
+from pipecrawl.model.states import Status
+from pipecrawl.ui import chart, runs
+from pipecrawl.ui.context import chosen_crawl, console, offset, questions
+from pipecrawl.ui.questions import PAGE_SIZE
+
+_MOST_WARNINGS = 20
 
 
 def watch() -> ResponseReturnValue:
-    output = console().launcher.output()
-    try:
-        crawl = chosen_crawl()
-    except NoCrawlYet:
-        return render_template("empty.html", output=output)
-    data = console().watch_data(crawl.id)
-    if data is None:
-        return render_template("working.html", what="Counting the URLs"), 202
+    chosen_crawl(running_first=True)
+    data, run = questions().watch(), runs.latest(console().folder)
     g.crawl = crawl = data.overview.crawl
+    if not run.is_latest_of(crawl):
+        run = runs.Run()
+    elif crawl.status == Status.INTERRUPTED and not (crawl.stopped_at or run.error):
+        run.error = f"Its process was killed, or has crashed. Nothing is lost. Its output is in {runs.LOG}."
     return render_template(
         "watch.html",
         data=data,
+        error=run.error,
+        warnings=[*list(dict.fromkeys(run.warnings))[-_MOST_WARNINGS:], *data.warnings],
         hosts=data.overview.hosts[offset() : offset() + PAGE_SIZE],
         chart=chart.draw(crawl, data.growth) if data.growth else None,
-        output=output if output and output.crawl_id in (None, crawl.id) else None,
-        stopping=crawl.status == "running" and console().launcher.stopping,
+        stopping=crawl.status == Status.RUNNING and console().launcher.is_stopping(crawl.id),
     )

@@ -1,0 +1,120 @@
+"""A crawl's URLs by host and folder, in groups that are few enough to draw.
+
+The URLs are sorted by their address, which is the URL without its scheme. So each host, each folder and each run of
+neighbours is one range, which is found by bisection and counted without reading its URLs.
+"""
+
+import re
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+_FOLDER = re.compile(r"[^/?#]*[/?#]")
+_AFTER_ALL = "\U0010ffff"
+
+
+class Group(NamedTuple):
+    """One URL, a host or folder, or a run of neighbours within one."""
+
+    start: int
+    end: int
+    folder: str
+    """What all its addresses begin with. It is empty for several hosts."""
+
+    @property
+    def urls(self) -> int:
+        return self.end - self.start
+
+
+class Folders:
+    def __init__(self, rows: Iterable[tuple[str, bool, str]], kinds: Sequence[str]) -> None:
+        """Each row is a URL, whether it is a page, and one of the kinds. They come sorted by address."""
+        codes = {kind: code for code, kind in enumerate(kinds)}
+        # A list of a million strings would take three times the memory.
+        self._text, self._ends, self._pages = bytearray(), array("Q", [0]), array("I")
+        self._kinds, self._codes = kinds, bytearray()
+        for place, (url, is_page, kind) in enumerate(rows):
+            self._text += url.encode()
+            self._ends.append(len(self._text))
+            self._codes.append(codes[kind])
+            if is_page:
+                self._pages.append(place)
+
+    def url(self, place: int) -> str:
+        return self._text[self._ends[place] : self._ends[place + 1]].decode()
+
+    def find(self, folder: str = "", first: str = "", last: str = "") -> Group:
+        """The folder, or its entries from `first` to `last`, which are as `names` gives them."""
+        end = folder + last + (_AFTER_ALL if not last or _is_folder(folder, last) else "\0")
+        start = self._place(folder + first)
+        return Group(start, max(start, self._place(end)), folder)
+
+    def pages(self, group: Group) -> int:
+        return bisect_left(self._pages, group.end) - bisect_left(self._pages, group.start)
+
+    def counts(self, group: Group) -> dict[str, int]:
+        """The URLs of each kind that it has."""
+        counts = ((kind, self._codes.count(code, group.start, group.end)) for code, kind in enumerate(self._kinds))
+        return {kind: count for kind, count in counts if count}
+
+    def names(self, group: Group) -> tuple[str, str]:
+        """Those of its first and last entries, each an address or a folder within its own folder."""
+        return self._name(group.folder, group.start), self._name(group.folder, group.end - 1)
+
+    def narrowed(self, group: Group) -> Group:
+        """The same URLs, in the deepest folder that holds them all."""
+        while group.urls > 1:
+            first, last = self.names(group)
+            if first != last or not _is_folder(group.folder, first):
+                break
+            group = group._replace(folder=group.folder + first)
+        return group
+
+    def parts(self, group: Group, most: int) -> list[Group]:
+        """Its entries. If there are more than `most`, the small ones are joined into runs of neighbours."""
+        entries = list(islice(self._entries(group), most + 1))
+        if len(entries) > most:
+            entries = [Group(start, end, group.folder) for start, end in pairwise(self._borders(group, most))]
+        return list(map(self.narrowed, entries))
+
+    def _entries(self, group: Group) -> Iterator[Group]:
+        place = group.start
+        while place < group.end:
+            yield (entry := self._entry(group.folder, place))
+            place = entry.end
+
+    def _borders(self, group: Group, most: int) -> list[int]:
+        """Looks at evenly spaced pages, which finds each entry that is large enough to stand alone."""
+        first, count = bisect_left(self._pages, group.start), self.pages(group)
+        places = self._pages[first : first + count] if count > 1 else range(group.start, group.end)
+        step = -(-len(places) // max(most // 2, 2))
+        borders = {group.start, group.end}
+        for entry in {self._entry(group.folder, place) for place in places[::step]}:
+            is_large = bisect_left(places, entry.end) - bisect_left(places, entry.start) >= step
+            borders |= {entry.start, entry.end} if is_large else {entry.start}
+        if len(borders) == 2:  # It must be divided, or a click on it would lead to itself.
+            borders.add(self._entry(group.folder, group.start).end)
+        return sorted(borders)
+
+    def _entry(self, folder: str, place: int) -> Group:
+        name = self._name(folder, place)
+        if _is_folder(folder, name):
+            return self.find(folder + name)._replace(folder=folder)
+        return Group(place, place + 1, folder)
+
+    def _name(self, folder: str, place: int) -> str:
+        rest = self._address(place)[len(folder) :]
+        return match[0] if "?" not in folder and (match := _FOLDER.match(rest)) else rest
+
+    def _address(self, place: int) -> str:
+        return self.url(place).partition("://")[2]
+
+    def _place(self, address: str) -> int:
+        return bisect_left(range(len(self._codes)), address, key=self._address)
+
+
+def _is_folder(within: str, name: str) -> bool:
+    """A path that has queries counts as their folder. A query itself is not divided."""
+    return "?" not in within and name.endswith(("/", "?", "#"))

@@ -1,0 +1,34 @@
+"""Why an answer about a crawl may be incomplete, each time with the next step."""
+
+from pipecrawl.model.states import State, Status
+from pipecrawl.model.text import counted
+from pipecrawl.reports.commands import suggest
+from pipecrawl.reports.status import HELD, count_states
+from pipecrawl.store import crawls
+from pipecrawl.store.database import Database
+
+
+def shortfall(db: Database, crawl_id: int) -> str | None:
+    """None if the crawl has done all that its scope allows."""
+    crawl, states = crawls.find(db, crawl_id), count_states(db, crawl_id)
+    status = crawls.current_status(db, crawl)
+    if status == Status.RUNNING:
+        return f"Crawl {crawl_id} is still running. Ask again when it has ended."
+    if status == Status.INTERRUPTED:
+        return suggest(db, crawl_id, f"Crawl {crawl_id} is unfinished. To go on", "resume")
+    if held := sum(states.get(state, 0) for state in HELD):
+        cause = f"A page limit cut crawl {crawl_id} short, with {counted(held, 'URL')} left."
+        if State.HOST_LIMIT in states and crawls.settings_of(crawl)["limits"]:
+            cause += " A listed host's own limit is raised with --limits FILE."
+        return suggest(db, crawl_id, f"{cause} To go on", "resume", "--max-pages", "none", "--max-per-host", "none")
+    if not crawl.pages:
+        return suggest(db, crawl_id, f"Crawl {crawl_id} has no page at all. To see why", "status")
+    return None
+
+
+def beyond_hop_limit(db: Database, crawl_id: int) -> str | None:
+    """A hop limit is a scope that the user chose, so this is no shortfall, and changes no exit status."""
+    if not (held := count_states(db, crawl_id).get(State.HOP_LIMIT)):
+        return None
+    lead = f"The hop limit left {counted(held, 'URL')} unchecked. To go on"
+    return suggest(db, crawl_id, lead, "resume", "--max-hops", "none")

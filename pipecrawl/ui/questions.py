@@ -1,0 +1,246 @@
+"""What the views ask about a crawl. Each answer comes from the function that its command uses."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from pipecrawl.analysis.page import Page
+from pipecrawl.analysis.search import Hit
+from pipecrawl.api import answers, auditing, comparing, searching
+from pipecrawl.api.answers import Change, Filled, Overview
+from pipecrawl.api.progress import ShowLine
+from pipecrawl.extract import html
+from pipecrawl.extract.text import Selection
+from pipecrawl.model.checks import ERROR, WARNING, Finding
+from pipecrawl.model.defaults import DEFAULT_SIMILARITY
+from pipecrawl.model.states import State, Status
+from pipecrawl.options.saved import read_saved
+from pipecrawl.reports import broken, explore, status, summary, treemap
+from pipecrawl.reports.audit import Audit
+from pipecrawl.reports.branches import Branch
+from pipecrawl.reports.commands import stored_advice
+from pipecrawl.reports.explore import PAGE_SIZE, Facts, Matches, Neighbours
+from pipecrawl.reports.folders import Folders
+from pipecrawl.reports.shortfall import shortfall
+from pipecrawl.store import visits
+from pipecrawl.store.database import Database, open_reader
+from pipecrawl.store.index.file import WAITING
+from pipecrawl.store.search import Filter
+from pipecrawl.store.visits import UrlRow
+from pipecrawl.ui.backend import Console
+
+__all__ = ["PAGE_SIZE", "Filter", "Questions", "Selection", "treemap"]
+
+T = TypeVar("T")
+
+_ANSWER_SECONDS = 0.7
+"""How long a view waits for all its answers before it shows that it is still working."""
+_GLANCE_SECONDS = 0.3
+"""The same, for a detail that the view can do without."""
+_LONGEST_TEXT = 200_000
+
+
+class WatchData(NamedTuple):
+    overview: Overview
+    growth: list[tuple[float, int]]
+    max_pages: int | None
+    limits: str
+    warnings: list[str]
+    held_by: list[str]
+    """The limits that have ended the crawl."""
+
+
+class Excerpt(NamedTuple):
+    text: str | None
+    """None if the body has no text."""
+    is_cut: bool
+
+
+class Findings(NamedTuple):
+    audit: Audit
+    by_url: dict[str, list[Finding]]
+
+
+class Rank(NamedTuple):
+    place: int
+    out_of: int
+    pagerank: float
+    inlinks: int
+
+
+class Questions:
+    """For one request. A method raises NotReady if its answer takes too long, and the work goes on meanwhile.
+
+    A method that returns a pair has the warnings and notes about its answer as the second item.
+    """
+
+    def __init__(self, console: Console, crawl_id: int, seconds: float | None = None) -> None:
+        self._console, self._folder, self._crawl = console, console.folder, crawl_id
+        self._deadline = time.monotonic() + (seconds or _ANSWER_SECONDS)
+
+    def watch(self) -> WatchData:
+        def read(db: Database) -> WatchData:
+            plan, overview = self._console.plan(crawl := self._crawl), status.overview(db, self._crawl)
+            finished, warnings = overview.crawl.status == Status.FINISHED, stored_advice(db, crawl)
+            if overview.crawl.status != Status.RUNNING:
+                warnings += summary.misses(db, crawl, plan, finished)
+            held_by = summary.limit_advice(db, crawl, plan, overview.states) if finished else []
+            limits = plan.settings.max_pages, summary.describe_limits(plan)
+            return WatchData(overview, explore.growth(db, crawl), *limits, warnings, held_by)
+
+        return self._read("Counting the URLs", (), read)
+
+    def branch(self, under: str | None, offset: int) -> Branch:
+        return self._console.branch(self._crawl, under, offset, self._deadline)
+
+    def urls(self, wanted: Filter, after: int) -> Matches:
+        with open_reader(self._folder) as db:
+            return explore.search(db, self._crawl, wanted, after, self._deadline)
+
+    def about(self, url: str) -> tuple[Facts | None, dict[str, int], list[UrlRow]]:
+        """The page, the numbers of its links in and out, and some URLs that redirect to it."""
+        with open_reader(self._folder) as db:
+            asked = db, self._crawl, url
+            return explore.facts(*asked), explore.count_links(*asked), explore.redirects_to(*asked)
+
+    def seen(self, addresses: Iterable[str]) -> dict[str, str]:
+        with open_reader(self._folder) as db:
+            return explore.seen(db, self._crawl, addresses)
+
+    def links(self, url: str, way: str, offset: int) -> Neighbours:
+        """`way` is "in" or "out"."""
+        links = explore.links_in if way == "in" else explore.links_out
+        return self._read("Reading the links", (url, way, offset), lambda db: links(db, self._crawl, url, offset))
+
+    def source(self, page: Page) -> Excerpt:
+        """Raises PipecrawlError if the folder no longer holds this copy, as `markdown` does."""
+        body = page.body
+        text = html.decode(body[:_LONGEST_TEXT], page.content_type)
+        return Excerpt(None if "\0" in text else text, len(body) > _LONGEST_TEXT)
+
+    def markdown(self, page: Page) -> Excerpt:
+        text = self._ask("Reading the text", page, lambda _: page.markdown)
+        return Excerpt(text and text[:_LONGEST_TEXT], len(text or "") > _LONGEST_TEXT)
+
+    def failures(self, offset: int) -> tuple[broken.Failures, list[str]]:
+        def read(db: Database) -> tuple[broken.Failures, list[str]]:
+            gaps = [shortfall(db, self._crawl), *broken.gaps(db, self._crawl)]
+            return broken.failures(db, self._crawl, offset, PAGE_SIZE), list(filter(None, gaps))
+
+        return self._read("Collecting the broken links", offset, read)
+
+    def changes(self, old: int | None, selection: Selection | None) -> tuple[list[Change], list[str]]:
+        """With a selection, the pages are compared by their text."""
+
+        def work(tell: ShowLine, progress: ShowLine) -> list[Change]:
+            for gap in answers.gaps_in_changes(self._folder, old, self._crawl):
+                tell(gap)
+            if selection is None:
+                return answers.changes(self._folder, old, self._crawl)
+            rows, warnings = comparing.content_changes(self._folder, old, self._crawl, selection, progress)
+            for warning in warnings:
+                tell(warning)
+            return rows
+
+        return self._noting("Comparing the texts" if selection else "Comparing the crawls", (old, selection), work)
+
+    def changed_lines(self, url: str, old: int | None, selection: Selection) -> list[str]:
+        asked = self._folder, url, old, self._crawl, selection
+        return self._ask("Comparing the page's versions", asked, lambda _: comparing.changed_lines(*asked))
+
+    def search(self, words: str, limit: int) -> tuple[list[Hit], list[str]]:
+        def work(tell: ShowLine, progress: ShowLine) -> list[Hit]:
+            return searching.search(self._folder, words, limit, self._crawl, tell, progress)
+
+        return self._noting("Indexing the pages for the search", (words, limit), work)
+
+    def findings(self) -> tuple[Findings, list[str]]:
+        """As for the command, pipecrawl.toml may skip checks and name a baseline."""
+        saved = read_saved(self._folder)
+        given = {name: value for name, value in saved.audit.items() if name in ("skip", "baseline")}
+
+        def work(tell: ShowLine, progress: ShowLine) -> Findings:
+            if given:
+                tell(saved.notice(list(given)))
+            done = auditing.run(self._folder, self._crawl, given, tell, progress)
+            with open_reader(self._folder) as db:
+                return Findings(done, done.by_url(explore.normalizer(db, self._crawl)))
+
+        return self._noting("Auditing the pages", tuple(given.items()), work)
+
+    def rank(self, url: str) -> Rank | None:
+        """Pages with the same PageRank share a place."""
+
+        def work(progress: ShowLine) -> dict[str, Rank]:
+            rows, places = searching.rank(self._folder, None, self._crawl, progress), dict[float, int]()
+            return {
+                row.url: Rank(places.setdefault(row.pagerank, place), len(rows), row.pagerank, row.inlinks)
+                for place, row in enumerate(rows, 1)
+            }
+
+        deadline = min(self._deadline, time.monotonic() + _GLANCE_SECONDS)
+        return self._console.jobs.ask("Ranking the pages", self._crawl, self._revision, work, deadline).get(url)
+
+    def duplicates(self, url: str) -> tuple[list[searching.Duplicate], list[str]]:
+        """The group that the page is in, if any."""
+
+        def work(tell: ShowLine, progress: ShowLine) -> dict[str, list[searching.Duplicate]]:
+            rows = searching.duplicates(self._folder, DEFAULT_SIMILARITY, self._crawl, tell, progress).rows
+            groups = defaultdict(list)
+            for row in rows:
+                groups[row.group].append(row)
+            return {row.url: groups[row.group] for row in rows}
+
+        groups, notes = self._noting("Looking for duplicates", (), work)
+        return groups.get(url, []), notes
+
+    def folders(self, findings: Findings | None) -> Folders:
+        """Each URL's kind is its state or, if findings are given, the severity of its worst one."""
+
+        def rows(db: Database) -> Iterator[tuple[str, bool, str]]:
+            for url, state in visits.by_address(db, self._crawl):
+                is_page, kind = state is State.CRAWLED, str(state)
+                if findings:
+                    own = findings.by_url.get(url)
+                    kind = own[0].check.severity if own else "clean" if is_page else treemap.NEUTRAL
+                yield url, is_page, kind
+
+        kinds = [ERROR, WARNING, "clean", treemap.NEUTRAL] if findings else list(State)
+        return self._read("Sorting the URLs into folders", id(findings), lambda db: Folders(rows(db), kinds))
+
+    def index_for(self, query: str) -> tuple[Filled | None, list[str]]:
+        """Brings index.db up to date if the query needs it."""
+        if not (views := answers.derived_views_in(self._folder, query)):
+            return None, []
+        work = _with_notes(lambda tell, progress: answers.index_for(self._folder, views, tell, progress))
+        # No result is kept, since index.db may have been deleted since.
+        return self._console.jobs.ask("Building index.db for this query", views, object(), work, self._deadline)
+
+    @cached_property
+    def _revision(self) -> Hashable:
+        return self._console.revision()
+
+    def _ask(self, subject: str, question: Hashable, work: Callable[[ShowLine], T]) -> T:
+        return self._console.jobs.ask(subject, (self._crawl, question), self._revision, work, self._deadline)
+
+    def _read(self, subject: str, question: Hashable, read: Callable[[Database], T]) -> T:
+        def work(_: ShowLine) -> T:
+            with open_reader(self._folder) as db:
+                return read(db)
+
+        return self._ask(subject, question, work)
+
+    def _noting(self, subject: str, question: Hashable, work: Callable[[ShowLine, ShowLine], T]) -> tuple[T, list[str]]:
+        return self._ask(subject, question, _with_notes(work))
+
+
+def _with_notes(work: Callable[[ShowLine, ShowLine], T]) -> Callable[[ShowLine], tuple[T, list[str]]]:
+    """`work` is given a function for notes, and one for progress."""
+
+    def noting(progress: ShowLine) -> tuple[T, list[str]]:
+        notes: list[str] = []
+        return work(lambda line: progress(line) if line is WAITING else notes.append(line), progress), notes
+
+    return noting

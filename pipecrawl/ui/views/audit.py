@@ -1,0 +1,32 @@
+"""The Audit view: the counts by check, the findings of one check, or the pages that have one finding."""
+
+from flask import abort, render_template, request
+from flask.typing import ResponseReturnValue
+
+from pipecrawl.api import auditing
+from pipecrawl.model.checks import Check
+from pipecrawl.ui import downloads
+from pipecrawl.ui.context import chosen_crawl, offset, questions
+from pipecrawl.ui.questions import PAGE_SIZE
+
+
+def audit() -> ResponseReturnValue:
+    crawl, form, name = chosen_crawl(), downloads.wanted("html", "csv", "json"), request.args.get("check")
+    if name and name not in list(Check):
+        abort(400, f"In this address, check must be one of: {', '.join(Check)}.")
+    asking = questions(downloads.PATIENCE if form else None)
+    (done, _), notes = asking.findings()
+    if form:
+        return downloads.of_lines(f"audit-{crawl.id}", form, auditing.lines(done, {"format": form}))
+    by_check, rows = dict(done.by_check()), slice(offset(), offset() + PAGE_SIZE)
+    if not name:
+        return render_template("audit.html", audit=done, by_check=by_check, notes=notes)
+    check, url = Check(name), request.args.get("url")
+    groups = [group for group in by_check.get(check, ()) if url in (None, group.url)]
+    if url and groups:
+        total, shown = len(groups[0].findings), [groups[0]._replace(findings=groups[0].findings[rows])]
+    else:
+        total, shown = len(groups), groups[rows]
+    shown = [group for group in shown if group.findings]
+    seen = asking.seen(group.url for group in shown)
+    return render_template("findings.html", check=check, url=url, groups=shown, total=total, seen=seen)
