@@ -8,7 +8,7 @@ from pipecrawl.api import answers, spool
 from pipecrawl.api.progress import ShowLine
 from pipecrawl.reports import broken
 from pipecrawl.reports.broken import BrokenLink, grouped
-from pipecrawl.reports.shortfall import shortfall
+from pipecrawl.reports.shortfall import beyond_hop_limit, shortfall
 from pipecrawl.store import crawls, query
 from pipecrawl.store.database import Database
 from pipecrawl.store.index import views as index_views
@@ -61,7 +61,8 @@ def sql(
 def broken_links(folder: Path, crawl: int | None = None) -> BrokenLinks:
     def items(db: Database) -> Generator[Any, None, None]:
         number = crawls.find(db, crawl).id
-        yield shortfall(db, number), broken.gaps(db, number)
+        gaps = broken.about_outside(db, number), beyond_hop_limit(db, number)
+        yield shortfall(db, number), list(filter(None, gaps))
         yield from broken.broken_links(db, number)
 
     links = spool.read(folder, items)

@@ -2,19 +2,21 @@
 
 import textwrap
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
 from pipecrawl.model.checks import ERROR, WARNING, AuditRow, Check, Finding, Group
 from pipecrawl.model.text import counted, printable, width_of
+from pipecrawl.store.redirects import chain_from
 
 WIDTH = 80
 _SOURCES_SHOWN = 3
 _LONGEST_SHOWN = 600
 _MOST_SHOWN = {ERROR: 25, WARNING: 10}
 """Of each check's findings."""
+_OF_FAILURES = (Check.DEAD_LINK, Check.SERVER_ERROR, Check.UNVERIFIED_LINK)
 _NEED_NO_DETAIL = (Check.MISSING_TITLE, Check.MISSING_DESCRIPTION, Check.NOINDEX)
 
 
@@ -55,13 +57,19 @@ class Audit:
         """Those that have run and found nothing."""
         return [check for check in Check if check not in self.pages_to_fix and check not in self.skipped]
 
-    def by_url(self, normalized: Callable[[str], str]) -> dict[str, list[Finding]]:
-        """Each finding under the URL that it is about, and under the page that has the link. The worst come first."""
+    def by_url(self, normalized: Callable[[str], str], moves: Mapping[str, str]) -> dict[str, list[Finding]]:
+        """Each finding under the URL that it is about, and under the page that has the link. The worst come first.
+
+        A failed link is also about the URL at the end of its redirects, which `moves` has.
+        """
         found = defaultdict[str, list[Finding]](list)
         for group in self.groups:
-            found[url := normalized(group.url)] += group.findings
+            url = normalized(group.url)
+            about = {url, chain_from(url, moves.get)[-1]} if group.check in _OF_FAILURES else {url}
+            for each in about:
+                found[each] += group.findings
             for finding in group.findings:
-                if finding.source and finding.source != url:
+                if finding.source and finding.source not in about:
                     found[finding.source].append(finding)
         return dict(found)
 

@@ -9,7 +9,6 @@ from pipecrawl.analysis.addresses import Addresses
 from pipecrawl.model.states import Kind
 from pipecrawl.model.text import counted, printable
 from pipecrawl.reports.commands import suggest
-from pipecrawl.reports.shortfall import beyond_hop_limit
 from pipecrawl.store import crawls, links, visits
 from pipecrawl.store.database import Database
 from pipecrawl.store.links import Referral
@@ -45,6 +44,7 @@ class Failure(NamedTuple):
 class Failures(NamedTuple):
     shown: list[Failure]
     total: int
+    about_outside: str | None
 
 
 def broken_links(db: Database, crawl_id: int) -> Iterator[BrokenLink]:
@@ -76,16 +76,14 @@ def failures(db: Database, crawl_id: int, offset: int, count: int) -> Failures:
         few = list(islice(_rows(failed, found, addresses), _REFERRERS_SHOWN))
         more = len({link.source for link in found}) - _REFERRERS_SHOWN
         shown.append(Failure(few, max(more, 0), len(found) < _LINKS_READ))
-    return Failures(shown, visits.count_failed(db, crawl_id))
+    return Failures(shown, visits.count_failed(db, crawl_id), about_outside(db, crawl_id))
 
 
-def gaps(db: Database, crawl_id: int) -> list[str]:
-    """The links that the crawl's settings have left unchecked."""
-    found = [beyond_hop_limit(db, crawl_id)]
-    if not crawls.settings_of(crawls.find(db, crawl_id)).get("check_links"):
-        lead = "To check outside links, images, scripts and styles too"
-        found.append(suggest(db, crawl_id, lead, "resume", "--check-links"))
-    return list(filter(None, found))
+def about_outside(db: Database, crawl_id: int) -> str | None:
+    """None if the crawl has checked the links that lead out of it."""
+    if crawls.settings_of(crawls.find(db, crawl_id)).get("check_links"):
+        return None
+    return suggest(db, crawl_id, "To check outside links, images, scripts and styles too", "resume", "--check-links")
 
 
 def _rows(failed: FailedUrl, found: list[Referral], addresses: Addresses) -> Iterator[BrokenLink]:

@@ -6,7 +6,7 @@ from pipecrawl.analysis.history import CrawlHistory
 from pipecrawl.analysis.knowledge import Knowledge
 from pipecrawl.errors import InputError
 from pipecrawl.reports.commands import command, command_in
-from pipecrawl.reports.shortfall import beyond_hop_limit, shortfall
+from pipecrawl.reports.shortfall import left_unread, shortfall
 from pipecrawl.store import baselines, crawls
 from pipecrawl.store.baselines import KnownUrl
 from pipecrawl.store.database import Database
@@ -54,10 +54,10 @@ def rows(db: Database, found: dict[int, str]) -> list[Change]:
 
 def gaps(db: Database, old: int | None, new: int) -> list[str]:
     """Why the changes up to the new crawl may be incomplete, or may not all be changes of the site."""
-    found = [shortfall(db, new), beyond_hop_limit(db, new)]
+    found = left_unread(db, new)
     if (old := old or new - 1) in (crawl.id for crawl in crawls.all_crawls(db)) and shortfall(db, old):
         found.append(f"Crawl {old} did not read the whole site, so an added page may have been there before.")
-    return list(filter(None, found))
+    return found
 
 
 def _by_comparing(db: Database, old: int, new: int) -> Comparison:

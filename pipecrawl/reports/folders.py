@@ -86,14 +86,20 @@ class Folders:
             place = entry.end
 
     def _borders(self, group: Group, most: int) -> list[int]:
-        """Looks at evenly spaced pages, which finds each entry that is large enough to stand alone."""
+        """Looks at evenly spaced pages. The largest folders among theirs stand alone, and the rest is cut into runs."""
         first, count = bisect_left(self._pages, group.start), self.pages(group)
         places = self._pages[first : first + count] if count > 1 else range(group.start, group.end)
-        step = -(-len(places) // max(most // 2, 2))
-        borders = {group.start, group.end}
-        for entry in {self._entry(group.folder, place) for place in places[::step]}:
-            is_large = bisect_left(places, entry.end) - bisect_left(places, entry.start) >= step
-            borders |= {entry.start, entry.end} if is_large else {entry.start}
+
+        def sample(size: int) -> set[Group]:
+            return {self._entry(group.folder, place) for place in places[:: -(-len(places) // size)]}
+
+        def size_of(entry: Group) -> int:
+            return bisect_left(places, entry.end) - bisect_left(places, entry.start)
+
+        large = [each for each in sample(4 * most) if each.urls > 1 and size_of(each) * 2 * most >= len(places)]
+        alone = sorted(large, key=lambda each: (-size_of(each), each.start))[:most]
+        borders = {group.start, group.end, *(each.start for each in sample(max(most // 3, 2)))}
+        borders.update(border for each in alone for border in (each.start, each.end))
         if len(borders) == 2:  # It must be divided, or a click on it would lead to itself.
             borders.add(self._entry(group.folder, group.start).end)
         return sorted(borders)

@@ -26,6 +26,10 @@ def shortfall(db: Database, crawl_id: int) -> str | None:
     return None
 
 
+def left_unread(db: Database, crawl_id: int) -> list[str]:
+    return list(filter(None, (shortfall(db, crawl_id), beyond_hop_limit(db, crawl_id))))
+
+
 def beyond_hop_limit(db: Database, crawl_id: int) -> str | None:
     """A hop limit is a scope that the user chose, so this is no shortfall, and changes no exit status."""
     if not (held := count_states(db, crawl_id).get(State.HOP_LIMIT)):

@@ -1,5 +1,6 @@
 """Lays out a site's folders as nested rectangles, whose areas stand for their pages."""
 
+import math
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -7,7 +8,7 @@ from urllib.parse import unquote
 from pipecrawl.model.text import counted, width_of
 from pipecrawl.reports.folders import Folders, Group
 
-MOST_PARTS = 48
+MOST_PARTS = 60
 NEUTRAL = "other"
 """A tile is tinted by this kind only if it has no other."""
 
@@ -15,7 +16,7 @@ _ROOM_FOR_A_PART = 7000
 """In square pixels, like all sizes here."""
 _DEEPEST = 3
 _LINE, _LETTER, _GAP, _BAR = 16, 7, 3, 5
-_LEAST_SHARE, _MOST_WITHOUT_PAGES = 0.006, 0.25
+_LEAST_SHARE, _MOST_WITHOUT_PAGES = 0.006, 0.1
 
 
 class Box(NamedTuple):
@@ -68,17 +69,19 @@ def parts(folders: Folders, group: Group) -> list[Part]:
 
 def tiles(folders: Folders, group: Group, box: Box, depth: int = 1) -> Iterator[Tile]:
     """A folder comes before its contents."""
-    groups = folders.parts(group, MOST_PARTS if depth == 1 else min(_room_in(box), MOST_PARTS))
+    groups = folders.parts(group, min(_room_in(box), MOST_PARTS))
     ordered = sorted(zip(_weights(folders, groups), groups, strict=True), key=lambda pair: -pair[0])
     for (_, each), cell in zip(ordered, squarified([weight for weight, _ in ordered], box), strict=True):
         part, outer = _part(folders, each, group), cell.within(_GAP / 2)
         inner = outer.within(_GAP, _LINE + _GAP)
-        if each.folder != group.folder and depth < _DEEPEST and _room_in(inner) >= 3:
+        is_open = each.folder != group.folder and depth < _DEEPEST and _room_in(inner) >= 3
+        inside = list(tiles(folders, each, inner, depth + 1)) if is_open else []
+        # Deep down, a folder that would show nothing but runs is clearer as one tile.
+        if inside and (depth == 1 or any(len(tile.part.names) == 1 for tile in inside)):
             yield Tile(part, outer, _fitted([f"{part.names[0]}  ·  {part.size}"], outer), [], True)
-            yield from tiles(folders, each, inner, depth + 1)
+            yield from inside
         else:
-            lines = [part.names[0], *(f"to {name}" for name in part.names[1:]), *([] if part.url else [part.size])]
-            yield Tile(part, outer, _fitted(lines, outer), list(_bar(part.counts, outer)), False)
+            yield Tile(part, outer, _fitted(_label(part), outer), list(_bar(part.counts, outer)), False)
 
 
 def squarified(weights: Sequence[float], box: Box) -> Iterator[Box]:
@@ -120,8 +123,9 @@ def _weights(folders: Folders, groups: Sequence[Group]) -> list[float]:
     sizes = [folders.pages(each) for each in groups]
     sizes = sizes if any(sizes) else [each.urls for each in groups]
     least = _LEAST_SHARE * sum(sizes)
-    without_pages = min(max(least, 0.5), _MOST_WITHOUT_PAGES * sum(sizes) / (sizes.count(0) or 1))
-    return [max(size, least) if size else without_pages for size in sizes]
+    others = [0 if size else max(math.sqrt(each.urls), least) for size, each in zip(sizes, groups, strict=True)]
+    scale = min(1, _MOST_WITHOUT_PAGES * sum(sizes) / (sum(others) or 1))
+    return [other * scale or max(size, least) for size, other in zip(sizes, others, strict=True)]
 
 
 def _part(folders: Folders, group: Group, parent: Group) -> Part:
@@ -135,6 +139,13 @@ def _part(folders: Folders, group: Group, parent: Group) -> Part:
     else:
         names = [group.folder[len(parent.folder) :]]
     return Part([readable(name) or "./" for name in names], folders.pages(group), folders.counts(group), url, place)
+
+
+def _label(part: Part) -> list[str]:
+    """A run begins with its size, since its first name alone would pass for the whole."""
+    if len(part.names) > 1:
+        return [part.size, f"from {part.names[0]}", f"to {part.names[1]}"]
+    return part.names if part.url else [*part.names, part.size]
 
 
 def _fitted(lines: Sequence[str], box: Box) -> list[str]:

@@ -23,8 +23,8 @@ from pipecrawl.reports.branches import Branch
 from pipecrawl.reports.commands import stored_advice
 from pipecrawl.reports.explore import PAGE_SIZE, Facts, Matches, Neighbours
 from pipecrawl.reports.folders import Folders
-from pipecrawl.reports.shortfall import shortfall
-from pipecrawl.store import visits
+from pipecrawl.reports.shortfall import left_unread
+from pipecrawl.store import redirects, visits
 from pipecrawl.store.database import Database, open_reader
 from pipecrawl.store.index.file import WAITING
 from pipecrawl.store.search import Filter
@@ -67,7 +67,6 @@ class Rank(NamedTuple):
     place: int
     out_of: int
     pagerank: float
-    inlinks: int
 
 
 class Questions:
@@ -126,8 +125,7 @@ class Questions:
 
     def failures(self, offset: int) -> tuple[broken.Failures, list[str]]:
         def read(db: Database) -> tuple[broken.Failures, list[str]]:
-            gaps = [shortfall(db, self._crawl), *broken.gaps(db, self._crawl)]
-            return broken.failures(db, self._crawl, offset, PAGE_SIZE), list(filter(None, gaps))
+            return broken.failures(db, self._crawl, offset, PAGE_SIZE), left_unread(db, self._crawl)
 
         return self._read("Collecting the broken links", offset, read)
 
@@ -166,7 +164,9 @@ class Questions:
                 tell(saved.notice(list(given)))
             done = auditing.run(self._folder, self._crawl, given, tell, progress)
             with open_reader(self._folder) as db:
-                return Findings(done, done.by_url(explore.normalizer(db, self._crawl)))
+                return Findings(
+                    done, done.by_url(explore.normalizer(db, self._crawl), redirects.by_url(db, self._crawl))
+                )
 
         return self._noting("Auditing the pages", tuple(given.items()), work)
 
@@ -176,7 +176,7 @@ class Questions:
         def work(progress: ShowLine) -> dict[str, Rank]:
             rows, places = searching.rank(self._folder, None, self._crawl, progress), dict[float, int]()
             return {
-                row.url: Rank(places.setdefault(row.pagerank, place), len(rows), row.pagerank, row.inlinks)
+                row.url: Rank(places.setdefault(row.pagerank, place), len(rows), row.pagerank)
                 for place, row in enumerate(rows, 1)
             }
 

@@ -9,6 +9,7 @@ from pipecrawl.api.answers import Change
 from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.options.commands import SELECTION
 from pipecrawl.ui import downloads
+from pipecrawl.ui.changed_words import marked
 from pipecrawl.ui.context import chosen_crawl, number, offset, questions
 from pipecrawl.ui.fields import Field
 from pipecrawl.ui.questions import PAGE_SIZE, Selection
@@ -44,5 +45,5 @@ def _lines(url: str, old: int | None, selection: Selection) -> ResponseReturnVal
         problem = str(error)
     more = max(len(lines) - _MOST_LINES, 0)
     return render_template(
-        "changed_lines.html", url=url, old=old, lines=lines[:_MOST_LINES], more=more, problem=problem
+        "changed_lines.html", url=url, old=old, lines=marked(lines[:_MOST_LINES]), more=more, problem=problem
     )
