@@ -1,16 +1,18 @@
 import gc
 import multiprocessing
 import os
+import ssl
 from pathlib import Path
 
 import pytest
+import trustme
 from hypothesis import settings
 
 import pipecrawl
 from pipecrawl.browser.finding import find_browser
 from pipecrawl.pipeline import workers
 from tests.support.corpus import Corpus
-from tests.support.server import Site
+from tests.support.server import Site, reply
 from tests.support.workdir import Workdir
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -39,6 +41,29 @@ def new_site():
 @pytest.fixture
 def site(new_site):
     return new_site()
+
+
+@pytest.fixture(scope="session")
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture
+def ca_file(authority, tmp_path):
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    return str(tmp_path / "ca.pem")
+
+
+@pytest.fixture
+def secure_site(authority, new_site):
+    def make(name="127.0.0.1"):
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        authority.issue_cert(name).configure_cert(context)
+        made = new_site("127.0.0.1", tls=context)
+        made.otherwise = reply("secure")
+        return made
+
+    return make
 
 
 @pytest.fixture

@@ -38,14 +38,11 @@ class Audit:
     """Why the crawl is incomplete, if it is."""
 
     def count(self, severity: str) -> int:
-        return sum(group.check.severity == severity for group in self.groups)
-
-    def by_check(self) -> list[tuple[Check, list[Group]]]:
-        return [(check, list(groups)) for check, groups in groupby(self.groups, lambda group: group.check)]
+        return sum(len(groups) for check, groups in self.by_check.items() if check.severity == severity)
 
     @cached_property
-    def pages_to_fix(self) -> dict[Check, int]:
-        return {check: count_pages_to_fix(groups) for check, groups in self.by_check()}
+    def by_check(self) -> dict[Check, list[Group]]:
+        return {check: list(groups) for check, groups in groupby(self.groups, lambda group: group.check)}
 
     def rows(self) -> Iterator[AuditRow]:
         for check, url, findings in self.groups:
@@ -55,7 +52,7 @@ class Audit:
 
     def clear_checks(self) -> list[Check]:
         """Those that have run and found nothing."""
-        return [check for check in Check if check not in self.pages_to_fix and check not in self.skipped]
+        return [check for check in Check if check not in self.by_check and check not in self.skipped]
 
     def by_url(self, normalized: Callable[[str], str], moves: Mapping[str, str]) -> dict[str, list[Finding]]:
         """Each finding under the URL that it is about, and under the page that has the link. The worst come first.
@@ -84,7 +81,7 @@ def count_pages_to_fix(groups: Iterable[Group]) -> int:
 
 
 def table(audit: Audit) -> Iterator[str]:
-    for check, groups in audit.by_check():
+    for check, groups in audit.by_check.items():
         yield f"{check.severity.upper()}  {check}  ({len(groups):,})"
         yield from _wrapped(check.fix, 2, hang=0)
         yield ""

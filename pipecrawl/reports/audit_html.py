@@ -22,13 +22,12 @@ def render(audit: Audit) -> str:
         resources.files("pipecrawl.reports").joinpath(f"audit_page/{name}").read_text("utf-8")
         for name in ("report.html", "report.css", "report.js")
     )
-    by_check = audit.by_check()
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {"counted": counted, "printable": printable, "number": "{:,}".format}
     return environment.from_string(template).render(
         audit=audit,
         site=", ".join(list(dict.fromkeys(seed.split("/")[2] for seed in audit.seeds))[:3]),
-        checks=by_check,
+        checks=audit.by_check.items(),
         clear=audit.clear_checks(),
         errors=audit.count(ERROR),
         warnings=audit.count(WARNING),
@@ -55,7 +54,7 @@ def _data(audit: Audit) -> str:
             ]
             for _, url, findings in groups
         ]
-        for check, groups in audit.by_check()
+        for check, groups in audit.by_check.items()
     }
     text = json.dumps({"checks": checks, "texts": list(map(printable, numbers))}, separators=(",", ":"))
     return text.replace("<", "\\u003c")  # Nothing in it can end its script element.

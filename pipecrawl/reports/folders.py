@@ -47,9 +47,8 @@ class Folders:
 
     def find(self, folder: str = "", first: str = "", last: str = "") -> Group:
         """The folder, or its entries from `first` to `last`, which are as `names` gives them."""
-        end = folder + last + (_AFTER_ALL if not last or _is_folder(folder, last) else "\0")
         start = self._place(folder + first)
-        return Group(start, max(start, self._place(end)), folder)
+        return Group(start, max(start, self._end_of(folder, last or _AFTER_ALL)), folder)
 
     def pages(self, group: Group) -> int:
         return bisect_left(self._pages, group.end) - bisect_left(self._pages, group.start)
@@ -77,7 +76,13 @@ class Folders:
         entries = list(islice(self._entries(group), most + 1))
         if len(entries) > most:
             entries = [Group(start, end, group.folder) for start, end in pairwise(self._borders(group, most))]
-        return list(map(self.narrowed, entries))
+        return [each for entry in entries for each in self._apart(self.narrowed(entry))]
+
+    def _apart(self, group: Group) -> list[Group]:
+        """One address may be two URLs, with http and with https."""
+        if self._address(group.start) != self._address(group.end - 1):
+            return [group]
+        return [Group(place, place + 1, group.folder) for place in range(group.start, group.end)]
 
     def _entries(self, group: Group) -> Iterator[Group]:
         place = group.start
@@ -96,7 +101,7 @@ class Folders:
         def size_of(entry: Group) -> int:
             return bisect_left(places, entry.end) - bisect_left(places, entry.start)
 
-        large = [each for each in sample(4 * most) if each.urls > 1 and size_of(each) * 2 * most >= len(places)]
+        large = [each for each in sample(4 * most) if each.urls > 2 and size_of(each) * 2 * most >= len(places)]
         alone = sorted(large, key=lambda each: (-size_of(each), each.start))[:most]
         borders = {group.start, group.end, *(each.start for each in sample(max(most // 3, 2)))}
         borders.update(border for each in alone for border in (each.start, each.end))
@@ -106,9 +111,10 @@ class Folders:
 
     def _entry(self, folder: str, place: int) -> Group:
         name = self._name(folder, place)
-        if _is_folder(folder, name):
-            return self.find(folder + name)._replace(folder=folder)
-        return Group(place, place + 1, folder)
+        return Group(self._place(folder + name), self._end_of(folder, name), folder)
+
+    def _end_of(self, folder: str, name: str) -> int:
+        return self._place(folder + name + (_AFTER_ALL if _is_folder(folder, name) else "\0"))
 
     def _name(self, folder: str, place: int) -> str:
         rest = self._address(place)[len(folder) :]

@@ -10,7 +10,7 @@ from pipecrawl.store.database import Database
 
 def shortfall(db: Database, crawl_id: int) -> str | None:
     """None if the crawl has done all that its scope allows."""
-    crawl, states = crawls.find(db, crawl_id), count_states(db, crawl_id)
+    crawl, states = crawls.find(db, crawl_id), count_states(db, crawl_id, State.QUEUED)
     status = crawls.current_status(db, crawl)
     if status == Status.RUNNING:
         return f"Crawl {crawl_id} is still running. Ask again when it has ended."
@@ -32,7 +32,7 @@ def left_unread(db: Database, crawl_id: int) -> list[str]:
 
 def beyond_hop_limit(db: Database, crawl_id: int) -> str | None:
     """A hop limit is a scope that the user chose, so this is no shortfall, and changes no exit status."""
-    if not (held := count_states(db, crawl_id).get(State.HOP_LIMIT)):
+    if not (held := count_states(db, crawl_id, State.HOP_LIMIT).get(State.HOP_LIMIT)):
         return None
     lead = f"The hop limit left {counted(held, 'URL')} unchecked. To go on"
     return suggest(db, crawl_id, lead, "resume", "--max-hops", "none")

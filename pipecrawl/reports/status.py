@@ -65,9 +65,12 @@ def history(db: Database) -> list[CrawlRow]:
     return [_row(db, crawl) for crawl in crawls.all_crawls(db)]
 
 
-def count_states(db: Database, crawl_id: int) -> dict[State, int]:
-    """How many URLs of the `urls` view are in each state. States that no URL has are left out."""
-    return _totals(visits.count_by_origin(db, crawl_id))
+def count_states(db: Database, crawl_id: int, stored: State | None = None) -> dict[State, int]:
+    """How many URLs of the `urls` view are in each state. States that no URL has are left out.
+
+    It is quicker to count only the URLs that are `stored` in one state.
+    """
+    return _totals(visits.count_by_origin(db, crawl_id, stored))
 
 
 def tallies(states: dict[State, int], working: int) -> list[Tally]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from pipecrawl.model.text import counted, width_of
+from pipecrawl.model.text import counted, printable, width_of
 from pipecrawl.reports.folders import Folders, Group
 
 MOST_PARTS = 60
@@ -106,7 +106,7 @@ def squarified(weights: Sequence[float], box: Box) -> Iterator[Box]:
 def readable(address: str) -> str:
     """With its escapes decoded, unless they stand for something that cannot be shown."""
     text = unquote(address)
-    return text if text.isprintable() and "\ufffd" not in text else address
+    return text if text.isprintable() and "\ufffd" not in text else printable(address)
 
 
 def _worst_shape(row: Sequence[float], side: float) -> float:

@@ -183,11 +183,11 @@ def by_address(db: Database, crawl_id: int) -> Iterator[tuple[str, State]]:
     return ((text, state_of(stored, origin_id)) for text, stored, origin_id in stream(db, query))
 
 
-def count_by_origin(db: Database, crawl_id: int) -> list[StateCount]:
-    """Counts the URLs of the `urls` view by origin and state."""
+def count_by_origin(db: Database, crawl_id: int, only: State | None = None) -> list[StateCount]:
+    """Counts the URLs of the `urls` view by origin and state, or only those that are stored in one state."""
     query = (
         select(visit.c.origin_id, visit.c.state, func.count(), func.count(visit.c.task))
-        .where(visit.c.crawl_id == crawl_id, visit.c.role < Role.SITEMAP)
+        .where(_in_state(crawl_id, only) if only else (visit.c.crawl_id == crawl_id) & (visit.c.role < Role.SITEMAP))
         .group_by(visit.c.origin_id, visit.c.state)
     )
     state_of = state_reader(db, crawl_id)

@@ -1,5 +1,6 @@
 """The console's application: its views, what their templates may use, and its error pages."""
 
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -37,6 +38,8 @@ _STATIC_TYPES = {".css": "text/css", ".js": "text/javascript", ".svg": "image/sv
 
 
 def create_app(folder: Path) -> Flask:
+    # A view gives up the interpreter at each SQLite call, and would wait 5 ms each time for a busy background job.
+    sys.setswitchinterval(0.0002)
     app = Flask(__name__)
     app.config.update(MAX_CONTENT_LENGTH=_LARGEST_FORM, MAX_FORM_MEMORY_SIZE=_LARGEST_FORM)
     app.extensions["console"] = Console(folder)

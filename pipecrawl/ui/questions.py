@@ -13,12 +13,12 @@ from pipecrawl.api.answers import Change, Filled, Overview
 from pipecrawl.api.progress import ShowLine
 from pipecrawl.extract import html
 from pipecrawl.extract.text import Selection
-from pipecrawl.model.checks import ERROR, WARNING, Finding
+from pipecrawl.model.checks import ERROR, WARNING, Check, Finding
 from pipecrawl.model.defaults import DEFAULT_SIMILARITY
 from pipecrawl.model.states import State, Status
 from pipecrawl.options.saved import read_saved
 from pipecrawl.reports import broken, explore, status, summary, treemap
-from pipecrawl.reports.audit import Audit
+from pipecrawl.reports.audit import Audit, count_pages_to_fix
 from pipecrawl.reports.branches import Branch
 from pipecrawl.reports.commands import stored_advice
 from pipecrawl.reports.explore import PAGE_SIZE, Facts, Matches, Neighbours
@@ -35,7 +35,7 @@ __all__ = ["PAGE_SIZE", "Filter", "Questions", "Selection", "treemap"]
 
 T = TypeVar("T")
 
-_ANSWER_SECONDS = 0.7
+_ANSWER_SECONDS = 0.6
 """How long a view waits for all its answers before it shows that it is still working."""
 _GLANCE_SECONDS = 0.3
 """The same, for a detail that the view can do without."""
@@ -61,6 +61,8 @@ class Excerpt(NamedTuple):
 class Findings(NamedTuple):
     audit: Audit
     by_url: dict[str, list[Finding]]
+    to_fix: dict[Check, int]
+    """How many pages must be changed."""
 
 
 class Rank(NamedTuple):
@@ -163,10 +165,10 @@ class Questions:
             if given:
                 tell(saved.notice(list(given)))
             done = auditing.run(self._folder, self._crawl, given, tell, progress)
+            to_fix = {check: count_pages_to_fix(groups) for check, groups in done.by_check.items()}
             with open_reader(self._folder) as db:
-                return Findings(
-                    done, done.by_url(explore.normalizer(db, self._crawl), redirects.by_url(db, self._crawl))
-                )
+                normalized, moves = explore.normalizer(db, self._crawl), redirects.by_url(db, self._crawl)
+            return Findings(done, done.by_url(normalized, moves), to_fix)
 
         return self._noting("Auditing the pages", tuple(given.items()), work)
 

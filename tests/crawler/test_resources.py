@@ -157,7 +157,7 @@ def test_a_link_check_does_not_ask_again(web):
         ("http://10.0.0.1/a.js", {}, "--allow-private"),
         ("/a.js", {"exclude": ["*.js"]}, "--exclude"),
         ("/logout", {"header": ["Authorization: secret"]}, "log-out"),
-        (f"{CDN}/a.js", {"limits": True}, "limits file"),
+        (f"{CDN}/a.js", {"limits": True}, "list of hosts"),
     ],
 )
 def test_a_refused_resource_is_not_requested_and_why_lists_it(web, source, options, cause):

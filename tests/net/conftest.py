@@ -1,19 +1,16 @@
 import os
 import socket
-import ssl
 import threading
 from concurrent.futures import Future
 from importlib.util import find_spec
 
 import pytest
-import trustme
 
 from pipecrawl.model.exchange import Request
 from pipecrawl.model.tasks import Task
 from pipecrawl.model.zones import EVERY_ZONE
 from pipecrawl.net.transport import Download, open_transport
 from pipecrawl.options.settings import Settings
-from tests.support.server import reply
 
 
 class Fetcher:
@@ -78,29 +75,6 @@ def over():
     event = threading.Event()
     yield event
     event.set()
-
-
-@pytest.fixture(scope="session")
-def authority():
-    return trustme.CA()
-
-
-@pytest.fixture
-def ca_file(authority, tmp_path):
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    return str(tmp_path / "ca.pem")
-
-
-@pytest.fixture
-def secure_site(authority, new_site):
-    def make(name="127.0.0.1"):
-        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        authority.issue_cert(name).configure_cert(context)
-        made = new_site("127.0.0.1", tls=context)
-        made.otherwise = reply("secure")
-        return made
-
-    return make
 
 
 @pytest.fixture

@@ -1,10 +1,8 @@
 """Connections: what goes on the wire, TLS, proxies and the address guard."""
 
-import contextlib
 import select
 import socket
 import ssl
-import threading
 from pathlib import Path
 
 import pytest
@@ -15,6 +13,7 @@ from pipecrawl.model.reasons import Reason
 from pipecrawl.model.zones import Zone
 from pipecrawl.net import authorities, preference, sockets
 from tests.support import server
+from tests.support.proxy import tunnels
 from tests.support.server import reply
 
 
@@ -89,25 +88,8 @@ def test_an_intermediate_authority_can_be_named(authority, new_site, secure_site
 
 
 def test_https_goes_through_a_proxy_s_tunnel(secure_site, site, fetcher, ca_file, monkeypatch):
-    far, asked = secure_site("far.example"), []
-
-    def pump(source, sink):
-        with contextlib.suppress(OSError):
-            while data := source.recv(65536):
-                sink.sendall(data)
-
-    def tunnel(handler):
-        asked.append((handler.path, handler.headers["Proxy-Authorization"]))
-        handler.close_connection = True
-        if handler.path != "far.example:443":
-            handler.wfile.write(reply(status=403))
-            return
-        with socket.create_connection((far.host, far.port)) as onward:
-            handler.wfile.write(b"HTTP/1.1 200 Connected\r\n\r\n")
-            threading.Thread(target=pump, args=(onward, handler.connection), daemon=True).start()
-            pump(handler.connection, onward)
-
-    monkeypatch.setattr(server._Handler, "do_CONNECT", tunnel, raising=False)
+    far = secure_site("far.example")
+    asked = tunnels(monkeypatch, {"far.example:443": far}, refusal=403)
     fetch = fetcher(proxy=f"http://me:pw@{site.host}:{site.port}", ca_file=ca_file)
     assert fetch("https://far.example/a").ok and fetch("https://far.example/b").ok
     assert asked == [("far.example:443", "Basic bWU6cHc=")]

@@ -52,7 +52,7 @@ def test_resume_changes_only_what_it_names(tmp_path):
 def test_seeds_outside_the_limits(tmp_path):
     (tmp_path / "limits.dat").write_text("a.example 7")
     assert "http://b.example/ will not be fetched" in plan(tmp_path, SEED, "http://b.example")[1]
-    with pytest.raises(InputError, match="No seed's host is listed"):
+    with pytest.raises(InputError, match="No seed's host is in limits"):
         plan(tmp_path, "b.example")
 
 
@@ -92,3 +92,22 @@ def test_a_cookie_file_that_fits_no_seed_draws_a_warning(tmp_path, lines, cause)
     (tmp_path / "jar.txt").write_text("\n".join(lines).replace(" ", "\t"))
     notes = plan(tmp_path, "http://www.a.example/", "https://c.example/", cookies=tmp_path / "jar.txt")[1]
     assert (cause in notes and "hunter2" not in notes) if cause else not notes
+
+
+def test_the_first_console_s_shared_limits_file_is_not_compared(tmp_path):
+    (file := tmp_path / "limits-console.dat").write_text("a.example 3")
+    stored, _ = plan(tmp_path, SEED, limits=file)
+    file.write_text("b.example 4")
+    resumed, notes = plan(tmp_path, stored=stored)
+    assert (resumed.limits, notes) == ({"a.example": 3}, "")
+
+
+@pytest.mark.parametrize(
+    ("limits", "words"),
+    [("a.example 50", "--max-per-host is still 5"), ("b.example 2", "will not be fetched"), ("a.example 5", "")],
+)
+def test_new_limits_that_cannot_work_are_warned_of_on_resuming(tmp_path, limits, words):
+    stored, _ = plan(tmp_path, SEED)
+    (tmp_path / "new.dat").write_text(limits)
+    notes = plan(tmp_path, stored=stored, limits=tmp_path / "new.dat")[1]
+    assert words in notes and bool(notes) == bool(words)

@@ -44,7 +44,11 @@ def without_last_column(table):
 
 
 def without_checks(status):
-    """That format's `status` said "given up" twice, and did not tell which outside links were checked and work."""
+    """That format's `status` said "given up" twice, and did not tell which outside links were checked and work.
+
+    Nor did it give the cause of a host's failures.
+    """
+    status = re.sub(r"(?m)  \d+ URLs? failed\b.*$", "  failed", re.sub(r"(?m); \d+ URLs? failed\b.*$", "", status))
     status = status.replace("given up: the host was given up", "the host was given up")
     words = r"(?:[\d,]+ )?(?:outside the scope|checked, works)"
     return re.sub(r"-{2,}\n", "--\n", re.sub(rf"{words}(?:[;,] {words})?", "outside", status))

@@ -174,5 +174,6 @@ def test_the_python_api():
 def test_the_console_s_routes(tmp_path):
     rules = [rule for rule in create_app(tmp_path).url_map.iter_rules() if rule.endpoint != "static"]
     pages = {"/", "/watch", "/resume", "/tree", "/urls", "/url", "/broken", "/diff", "/sql"}
+    pages |= {"/search", "/audit", "/map"}
     assert {rule.rule for rule in rules if "GET" in rule.methods} == pages
     assert {rule.rule for rule in rules if "POST" in rule.methods} == {"/", "/resume", "/stop", "/sql"}

@@ -1,5 +1,7 @@
 from collections import Counter
 
+import pytest
+
 import pipecrawl
 from pipecrawl.api import answers
 from pipecrawl.model.tasks import Task
@@ -27,13 +29,36 @@ def test_counts_agree_with_the_views_and_each_host_says_why_it_stopped(tmp_path)
     view = folder.sql("SELECT host, pages, page_limit, errors FROM hosts")
     assert {host[:4] for host in hosts} == {tuple(row.values()) for row in view}
     assert reasons(tmp_path) == {
-        "site": "reached its limit of 1 page",
+        "site": "reached its limit of 1 page; 1 URL failed: HTTP 500 Internal Server Error",
         "out": "outside the scope",
         "next": "the crawl reached its page limit",
         "done": "nothing left to crawl",
         "slow": "the host was given up: it asks for an hour",
     }
     assert [host.host for host in hosts if host.is_outside] == ["out.example"]
+
+
+def test_a_host_with_failures_names_their_commonest_cause(tmp_path):
+    web = {"http://seed.example/": 429, "http://rest.example/": ["http://rest.example/a"], "http://rest.example/a": 401}
+    Sketch(tmp_path).crawl({"/": ["/a", "/b", "/c", *web], "/a": 403, "/b": 403, **web})
+    assert reasons(tmp_path) == {
+        "site": "nothing left to crawl; 3 URLs failed, 2 with: HTTP 403 Forbidden",
+        "seed": "1 URL failed: HTTP 429 Too Many Requests",
+        "rest": "nothing left to crawl; 1 URL failed: HTTP 401 Unauthorized",
+    }
+
+
+@pytest.mark.parametrize(
+    ("delay", "crawl_delay", "words"),
+    [(None, 60, "waits 60 s"), (90, 60, "waits 90 s between requests (--delay)"), (None, 0.5, "being crawled")],
+)
+def test_a_slow_host_names_its_wait(tmp_path, delay, crawl_delay, words):
+    sketch = Sketch(tmp_path)
+    sketch.crawl({"/": ["/a"], "/a": "queued"}, status="running", delay=delay)
+    columns = "crawl_id, origin_id, fetched_at, dead, crawl_delay"
+    sketch.execute(f"INSERT INTO robots_file ({columns}) VALUES (1, 1, '', 0, ?)", crawl_delay)
+    with writer_lock(tmp_path):
+        assert reasons(tmp_path)["site"].startswith(words)
 
 
 def test_a_task_is_work_left_whatever_the_state(tmp_path):

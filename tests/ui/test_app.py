@@ -5,7 +5,7 @@ from pathlib import Path
 from tests.support.sketch import HOME
 from tests.ui.visitor import texts
 
-VIEWS = ["/watch", "/resume", "/tree", "/urls", "/url", "/broken", "/diff", "/sql"]
+VIEWS = ["/watch", "/resume", "/tree", "/urls", "/url", "/broken", "/diff", "/sql", "/search", "/audit", "/map"]
 
 
 def test_an_empty_folder_gets_advice_and_stays_empty(visitor, work):
@@ -23,7 +23,9 @@ def test_addresses_that_make_no_sense(visitor, sketch):
     sketch.crawl({"/": []})
     statuses = {"/watch?crawl=2": 404, "/tree?page=-1": 400, f"/urls?after={'9' * 30}": 400, "/urls?state=x": 400}
     statuses |= {"/url": 404, f"/url?url={HOME}/unseen": 404, "/diff?old=1": 400, "/urls?q=%00%ff": 200}
-    statuses |= {f"{view}?page={'9' * 15}": 200 for view in ("/watch", "/tree", "/broken", "/diff")}
+    statuses |= {f"{view}?page={'9' * 15}&q=a": 200 for view in ("/watch", "/tree", "/broken", "/diff", "/search")}
+    statuses |= {"/audit?check=x": 400, "/map?format=csv": 400, "/?again=2": 409, "/diff?drop=%5B": 400}
+    statuses |= {"/map?folder=%00%ff&first=z&last=a": 200, "/search?q=%00%22%ff": 200, "/diff?url=%00": 200}
     for address, status in statuses.items():
         assert visitor.get(address, status).select("h1"), address
 

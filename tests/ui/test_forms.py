@@ -1,9 +1,12 @@
 """The forms that start and resume a crawl."""
 
+import json
+import re
 import tempfile
 
 import pytest
 
+from pipecrawl.options.settings import options_of
 from tests.support.server import eventually
 from tests.ui.visitor import texts
 
@@ -11,7 +14,7 @@ from tests.ui.visitor import texts
 def test_the_form_is_filled_from_the_files(visitor, work):
     (work.path / "seeds.dat").write_text("# Grüße\nhttp://127.0.0.1:9/\n", "utf-16")
     (work.path / "limits.dat").write_text("127.0.0.1 7\n", "utf-8-sig")
-    assert texts(visitor.get("/"), "textarea") == ["# Grüße http://127.0.0.1:9/", "127.0.0.1 7"]
+    assert texts(visitor.get("/"), "#seeds, #limits") == ["# Grüße http://127.0.0.1:9/", "127.0.0.1 7"]
 
 
 def test_saved_options_fill_the_form_and_apply_unless_it_says_otherwise(visitor, work, site):
@@ -60,7 +63,7 @@ def test_typed_input_leaves_the_files_alone_and_resume_raises_the_limits(visitor
     ]
 
     form = visitor.get("/resume")
-    assert texts(form, "textarea") == ["127.0.0.1 2"] and form.select("[name=max_pages][value='3']")
+    assert texts(form, "#limits") == ["127.0.0.1 2"] and form.select("[name=max_pages][value='3']")
     assert texts(visitor.post("/resume", 400, max_pages="0"), "#max_pages-note .mistake")
     visitor.post("/resume", limits="127.0.0.1 9", max_pages="5")
     visitor.wait_for_the_crawl()
@@ -94,9 +97,102 @@ def test_a_second_crawl_is_refused_and_stop_interrupts_the_first(visitor, work, 
     assert texts(page, "#output") == [""]
 
 
-def test_a_failed_crawl_shows_its_output_until_another_begins(visitor, site, sketch):
-    visitor.post("/", seeds=site / "missing")
-    output = eventually(lambda: texts(visitor.get("/watch"), "#output .bad"), 90)[0]
-    assert site / "missing" in output and "404" in output
+def settings(work, crawl=1):
+    return json.loads(work.query("SELECT settings FROM crawls WHERE id = ?", crawl)[0][0])
+
+
+def mistakes(page, field):
+    return page.select_one(f"#{field}-note .mistake").text.splitlines()
+
+
+def test_every_bad_line_is_named_and_the_first_is_no_header(visitor):
+    page = visitor.post("/", 400, seeds="not a url\nhttp://127.0.0.1:9/\nftp://x", limits="intranet\n127.0.0.1 x")
+    assert [line[:7] for line in mistakes(page, "seeds")] == ["Line 1:", "Line 3:"]
+    assert [line[:7] for line in mistakes(page, "limits")] == ["Line 1:", "Line 2:"]
+
+
+def test_a_header_row_that_came_from_the_file_is_still_one(visitor, work, site):
+    (work.path / "seeds.dat").write_text(f"Name,URL\nHome,{site.page('/')}\n", "utf-8-sig")
+    (work.path / "limits.dat").write_text("Host;Pages\n127.0.0.1;9\n")
+    visitor.send("/", seeds=f"Name,URL\r\nHome,{site / ''}\r\nMore,{site.page('/more')}")
+    assert work.pages == {site / "", site / "more"} and settings(work)["_limits_file"] == "limits.dat"
+
+
+@pytest.mark.parametrize(("path", "command"), [("/", "start"), ("/resume", "resume")])
+def test_every_option_has_a_field_and_no_text_names_a_flag(visitor, sketch, path, command):
     sketch.crawl({"/": []})
-    assert texts(visitor.get("/watch"), "#output") == [""]
+    page = visitor.get(path)
+    named = {each["name"] for each in page.select("form[data-busy] [name]")}
+    assert set(options_of(command)) - named <= {"seeds", "no_limits", "again", "cluster"}
+    assert "--" not in page.text
+
+
+def test_more_options_apply_are_kept_by_resume_and_can_be_cleared(visitor, work, site):
+    more = {"exclude": "*/0\r\n\r\n*/1\r\n", "html_only": "on", "max_size": "1MB", "parser": "soup", "retries": "0"}
+    visitor.send("/", seeds=site.hub(3), **more)
+    first = settings(work)
+    assert [first[name] for name in more] == [["*/0", "*/1"], True, 2**20, "soup", 0] and len(work.pages) == 2
+    visitor.send("/resume")
+    visitor.post("/resume", delay="")
+    visitor.wait_for_the_crawl()
+    assert settings(work) == first
+    visitor.send("/resume", exclude="", html_only=None, retries="")
+    assert [settings(work)[name] for name in more] == [[], False, 2**20, "soup", 2] and len(work.pages) == 4
+
+
+@pytest.mark.parametrize(
+    ("typed", "field", "words"),
+    [
+        ({"trust_lastmod": "on"}, "trust_lastmod", "Give “Read sitemaps” too"),
+        ({"wait_for": "main"}, "wait_for", "“Run JavaScript”"),
+        ({"threads": "0"}, "threads", "from 1 to 1000"),
+        ({"ca_file": "absent.pem"}, "ca_file", "“CA file”"),
+        ({"cookies": "id=s3cret"}, "cookies", "“Headers”"),
+        ({"limits": "127.0.0.2 5"}, "limits", "Add 127.0.0.1 to it, or give an empty list"),
+    ],
+)
+def test_a_mistake_names_fields_and_opens_its_part_of_the_form(visitor, work, typed, field, words):
+    page = visitor.send("/", 400, seeds="http://127.0.0.1:9/", **typed)
+    [message] = mistakes(page, field)
+    assert words in message and not re.search(r"(?<!\S)--|\.dat|s3cret", message)
+    assert bool(page.select("details[open]")) == (field != "limits") and not list(work.path.iterdir())
+
+
+def test_saved_secrets_apply_without_being_shown(visitor, work, site, monkeypatch):
+    monkeypatch.setenv("TOKEN", "s3cret")
+    (work.path / "pipecrawl.toml").write_text('header = "X-Key: ${TOKEN}"\nhtml-only = true\nthreads = 3')
+    assert "X-Key" not in str(visitor.get("/"))
+    visitor.send("/", seeds=site.page("/"), html_only=None)
+    assert site.hits[-1].headers["X-Key"] == "s3cret"
+    assert (settings(work)["html_only"], settings(work)["threads"]) == (False, 3)
+
+
+def test_repeat_takes_the_seeds_and_settings_and_asks_for_secrets_again(visitor, work, site):
+    visitor.send("/", seeds=site.hub(3), limits="127.0.0.1 9", exclude="*/0", header="X-Key: s3cret")
+    address = visitor.get("/").find("a", string="Repeat…")["href"]
+    assert "Give again: “Headers”" in visitor.send(address, 400).text
+    visitor.send(address, header="X-Key: s3cret")
+    assert settings(work, 2) == settings(work, 1) and work.query("SELECT pages FROM crawls") == [(3,), (3,)]
+    assert not [path for path in work.path.rglob("*") if path.is_file() and b"s3cret" in path.read_bytes()]
+
+
+def test_resume_says_what_still_holds_a_crawl(visitor, work, site):
+    visitor.send("/", seeds=site.hub(9))
+    visitor.send("/resume", limits="127.0.0.1 8")
+    page = visitor.get("/watch")
+    assert "“Pages a host” is still 5" in texts(page, "#output .warn")[0]
+    visitor.send(page.select_one("#output a")["href"])
+    assert len(work.pages) == 8
+
+    assert "No seed's host" in mistakes(visitor.send("/resume", 400, limits="127.0.0.2 5"), "limits")[0]
+    visitor.send("/resume", limits="127.0.0.1 2", max_pages="3")
+    warnings = texts(visitor.get("/watch"), "#output .warn p")
+    assert ["8 pages already" in each for each in warnings] == [True, True]
+
+
+def test_each_crawl_has_its_own_typed_limits(visitor, work, site):
+    for pages in (1, 2):
+        visitor.send("/", seeds=site.hub(3), limits=f"127.0.0.1 {pages}")
+    visitor.send("/resume?crawl=1")
+    assert not visitor.get("/watch", crawl=1).select("#output .warn")
+    assert "Warning" not in work.run("resume", "--crawl", "1").stderr

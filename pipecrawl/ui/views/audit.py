@@ -15,14 +15,15 @@ def audit() -> ResponseReturnValue:
     if name and name not in list(Check):
         abort(400, f"In this address, check must be one of: {', '.join(Check)}.")
     asking = questions(downloads.PATIENCE if form else None)
-    (done, _), notes = asking.findings()
+    (done, _, to_fix), notes = asking.findings()
     if form:
         return downloads.of_lines(f"audit-{crawl.id}", form, auditing.lines(done, {"format": form}))
-    by_check, rows = dict(done.by_check()), slice(offset(), offset() + PAGE_SIZE)
+    rows = slice(offset(), offset() + PAGE_SIZE)
     if not name:
-        return render_template("audit.html", audit=done, by_check=by_check, notes=notes)
+        return render_template("audit.html", audit=done, to_fix=to_fix, notes=notes)
     check, url = Check(name), request.args.get("url")
-    groups = [group for group in by_check.get(check, ()) if url in (None, group.url)]
+    groups = done.by_check.get(check, [])
+    groups = [group for group in groups if group.url == url] if url else groups
     if url and groups:
         total, shown = len(groups[0].findings), [groups[0]._replace(findings=groups[0].findings[rows])]
     else:

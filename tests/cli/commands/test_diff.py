@@ -4,8 +4,9 @@ from tests.support.sketch import HOME, Doc, Sketch
 def test_diff_prints_rows_and_sums_them_up_on_stderr(run):
     result = run("diff", "1", "2", "--format", "csv")
     assert result.stdout == f"url,change\n{HOME}/a,unknown\n"
-    counts, advice = result.stderr.splitlines()
+    counts, advice, gap = result.stderr.splitlines()
     assert counts == "1 unknown." and "pipecrawl why URL" in advice
+    assert gap.startswith(("Crawl 2 is unfinished", "A page limit cut crawl 2"))
     assert "why" not in run("diff", "--crawl", "1").stderr
 
 

@@ -19,3 +19,10 @@ def test_broken_agrees_with_the_command(visitor, sketch):
 def test_broken_does_not_vouch_for_a_crawl_without_a_page(visitor, sketch):
     sketch.crawl({"/": "robots"})
     assert "no page" in texts(visitor.get("/broken"), "main .notice")[0]
+
+
+def test_a_hop_limit_is_told_and_a_whole_crawl_has_no_notice(visitor, sketch):
+    sketch.crawl({"/": ["/a"], "/a": "hop_limit"}, max_hops=0)
+    sketch.crawl({"/": []})
+    assert "hop limit left 1 URL" in texts(visitor.get("/broken", crawl=1), "main .notice")[0]
+    assert not visitor.get("/broken").select("main .notice")

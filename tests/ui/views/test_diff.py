@@ -1,4 +1,4 @@
-from tests.support.sketch import Doc
+from tests.support.sketch import HOME, Doc
 from tests.ui.visitor import paths, texts
 
 
@@ -10,3 +10,30 @@ def test_diff_between_chosen_crawls(visitor, sketch):
     for page in (visitor.get("/diff", old=1), visitor.get("/diff", crawl=2)):
         assert (paths(page), texts(page, "td .badge")) == (["/a", "/b"], ["changed", "added"])
     assert paths(visitor.get("/diff", old=1, change="added")) == ["/b"]
+
+
+def test_an_empty_list_says_why(visitor, sketch):
+    sketch.crawl({"/": []})
+    assert texts(visitor.get("/diff", change="moved"), ".nothing h2") == ["No such change"]
+    for view in ("/diff", "/watch"):
+        page = visitor.get(view, page=9)
+        assert texts(page, ".nothing h2") == ["There is no page 9"] and not page.select("table")
+
+
+def test_an_incomplete_crawl_is_told_on_either_side(visitor, sketch):
+    sketch.crawl({"/": ["/a"], "/a": "queued"}, max_pages=1)
+    sketch.crawl({"/": ["/a"], "/a": []})
+    sketch.crawl({"/": ["/a"], "/a": []})
+    sketch.crawl({"/": ["/a"], "/a": "queued"}, status="interrupted")
+    notices = [" ".join(texts(visitor.get("/diff", crawl=crawl), "main .warn")) for crawl in (1, 2, 3, 4)]
+    assert "page limit" in notices[0] and "may have been there before" in notices[1] and "unfinished" in notices[3]
+    assert notices[2] == ""
+
+
+def test_selectors_narrow_the_comparison_and_the_download(visitor, sketch):
+    for count in (1, 2):
+        sketch.crawl({"/": Doc(body=f"<main><p>Rye bread</p><p class=n>{count} visits</p></main>".encode())})
+    assert visitor.download("/diff", content="on", format="csv").endswith(f"{HOME}/,changed\r\n".encode())
+    assert visitor.download("/diff", drop=".n", format="csv") == "\ufeffurl,change\r\n".encode()
+    assert "has not changed" in visitor.get("/diff", drop=".n", url=f"{HOME}/").text
+    assert "“Select” matches nothing" in visitor.get("/diff", select="nav", url=f"{HOME}/").text

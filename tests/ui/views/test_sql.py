@@ -40,8 +40,8 @@ def test_a_query_that_waits_for_the_index_says_so(visitor, sketch, monkeypatch):
     sketch.crawl({"/": []})
     real, may_build, query = answers.index_for, threading.Event(), "SELECT pagerank FROM ranks"
     monkeypatch.setattr(answers, "index_for", lambda *given: may_build.wait() and real(*given))
-    with monkeypatch.context() as hurried:
-        hurried.setattr(sql, "QUERY_SECONDS", 0.01)
-        assert "being built" in visitor.post("/sql", 200, query=query).text
+    response = visitor.client.post("/sql", data={"token": visitor.token, "query": query})
+    assert response.status_code == 202 and "Building index.db" in response.text
+    assert texts(visitor.post("/sql", 200, query="SELECT 7"), "#result td") == ["7"]
     may_build.set()
     assert texts(visitor.post("/sql", 200, query=query), "#result td") == ["1.0"]

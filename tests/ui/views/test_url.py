@@ -12,9 +12,27 @@ def test_a_url_with_its_story_links_and_source(visitor, sketch):
     assert paths(page, ".way .url") == ["/", "/a"]
     assert texts(page, ".history a") == ["Crawl 2", "Crawl 1"]
     assert (paths(page), paths(page, "details .url")) == (["/gone"], ["/was"])
-    assert paths(visitor.get("/url", url=f"{HOME}/a", show="in")) == ["/"]
+    assert paths(visitor.get("/url", url=f"{HOME}/a", show="in")) == ["/", "/"]
     assert texts(visitor.get("/url", url=f"{HOME}/a", show="source"), ".source") == ["<p>café"]
     assert texts(visitor.get("/url", url=f"{HOME}/a", show="source", crawl=1), ".source") == ["old"]
     shutil.rmtree(sketch.path / "history")
     assert "replaced by a later crawl" in visitor.get("/url", url=f"{HOME}/a", show="source", crawl=1).text
     assert "Not text" in visitor.get("/url", url=f"{HOME}/image", show="source").text
+
+
+def test_links_in_count_through_chains_and_loops_of_redirects(visitor, sketch):
+    web = {"/": ["/a", "/b", "/ping"], "/a": ["/1"], "/b": ["/2"], "/1": To("/2"), "/2": To("/gone")}
+    sketch.crawl(web | {"/ping": To("/pong"), "/pong": To("/ping")})
+    page = visitor.get("/url", url=f"{HOME}/gone")
+    assert (paths(page), paths(page, ".linked")) == (["/a", "/b"], ["/1", "/2"])
+    assert paths(visitor.get("/url", url=f"{HOME}/1")) == ["/a"]
+    assert paths(visitor.get("/url", url=f"{HOME}/pong")) == ["/"]
+
+
+def test_a_rendered_page_says_so_and_a_title_keeps_its_flags(visitor, sketch):
+    sketch.crawl({"/": Doc(("/slow",), title="The --delay option")})
+    sketch.execute("UPDATE visit SET detail = 'timed out after 60 s (--timeout)' WHERE state = 'failed'")
+    assert texts(visitor.get("/urls"), "td small") == ["The --delay option", "timed out after 60 s (“Timeout”)"]
+    assert texts(visitor.get("/url", url=f"{HOME}/"), "#facts dd")[1::2] == ["not timed", "No"]
+    sketch.execute("UPDATE response SET rendered = ?", "0" * 64)
+    assert texts(visitor.get("/url", url=f"{HOME}/"), "#facts dd")[3] == "Yes"

@@ -1,7 +1,7 @@
 import pytest
 
 from pipecrawl.reports import explore
-from pipecrawl.ui import backend
+from pipecrawl.ui import questions
 from tests.support.sketch import HOME
 from tests.ui.visitor import every_page, paths
 
@@ -23,6 +23,36 @@ def test_search(visitor, sketch, wanted, found):
     assert paths(visitor.get("/urls", **wanted)) == found
 
 
+SPELLED = [
+    "/caf%C3%A9/menu",
+    "/files/Annual%20Report.pdf",
+    "/find?q=Annual+Report",
+    "/help/",
+    "/help/more",
+    "http://xn--bcher-kva.example/",
+    "http://other.example:8080/a",
+]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "found"),
+    [
+        *(({"q": text}, [0]) for text in ("café", "CAFÉ/", "cafe\u0301", "caf%c3%a9", "site.example:80/café")),
+        ({"q": "annual report"}, [1, 2]),
+        ({"q": "Annual%20Report"}, [1]),
+        *(({"q": text}, [3]) for text in ("help/index.html", f"{HOME}/help/#top", "SITE.example/help/index.html#a")),
+        ({"q": "help/more?utm_source=x"}, [4]),
+        *(({name: text}, [5]) for name in ("q", "host") for text in ("bücher.example", "http://BÜCHER.example:80/")),
+        *(({name: "other.example:8080"}, [6]) for name in ("q", "host")),
+        *(({"q": text}, []) for text in ("cafè", "#top", "?utm_source=x", "more/index.html")),
+        *(({"host": text}, []) for text in ("other.example:80", "site", "no host")),
+    ],
+)
+def test_any_spelling_matches(visitor, sketch, wanted, found):
+    sketch.crawl({"/": SPELLED}, strip_param=["utm_*"])
+    assert paths(visitor.get("/urls", **wanted)) == [SPELLED[place] for place in found]
+
+
 def test_long_lists_come_in_pages_that_leave_nothing_out(visitor, sketch, monkeypatch):
     leaves = [f"/{n:03}" for n in range(205)]
     sketch.crawl({"/": leaves})
@@ -31,6 +61,6 @@ def test_long_lists_come_in_pages_that_leave_nothing_out(visitor, sketch, monkey
     assert every_page(visitor, f"/url?url={HOME}/") == leaves
     assert every_page(visitor, "/broken") == leaves
     monkeypatch.setattr(explore, "_IDS_A_QUERY", 70)
-    monkeypatch.setattr(backend, "_ANSWER_SECONDS", 0)
+    monkeypatch.setattr(questions, "_ANSWER_SECONDS", 0)
     assert "No match so far" in visitor.get("/urls", q="/20").text
     assert every_page(visitor, "/urls?q=/20") == leaves[200:]

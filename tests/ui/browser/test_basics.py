@@ -1,39 +1,9 @@
 """The console in a real, headless Chromium."""
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support.server import reply
 from tests.support.sketch import HOME, Doc
-
-OFFLINE = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-sync",
-    "--no-first-run",
-    "--no-proxy-server",
-]
-MILLISECONDS = 60_000
-
-
-@pytest.fixture(scope="module")
-def browser(browser_program):
-    expect.set_options(timeout=MILLISECONDS)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=browser_program, args=OFFLINE)
-
-
-@pytest.fixture
-def page(browser):
-    with browser.new_page() as page:
-        faults = []
-        page.set_default_timeout(MILLISECONDS)
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda message: "Content Security Policy" in message.text and faults.append(message.text))
-        yield page
-        assert not faults
 
 
 def test_from_the_hop_limit_to_a_query(served, page, site):
@@ -84,8 +54,22 @@ def test_a_long_branch_unfolds_in_parts_and_views_fit_a_narrow_window(served, pa
     page.goto(served[1] + "tree")
     page.get_by_role("link", name="Show more (50 left)").click()
     expect(page.locator(".tree ul .line")).to_have_count(150)
-    for view in ("", "watch", "tree", "urls", f"url?show=source&url={HOME}{long}", "broken", "diff", "sql"):
+    views = [
+        "",
+        "resume?sitemaps=on",
+        "watch",
+        "tree",
+        "map",
+        "urls",
+        "search?q=title",
+        "audit",
+        "broken",
+        "diff",
+        "sql",
+    ]
+    for view in (*views, "audit?check=dead-link", f"url?show=source&url={HOME}{long}"):
         assert page.goto(served[1] + view).ok, view
+        expect(page.locator("[data-working]")).to_have_count(0)
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), view
 
 
