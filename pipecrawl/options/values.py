@@ -49,7 +49,9 @@ def path(value: object) -> str:
         raise ValueError(f"needs a file name, not {_shown(value)}")
     if not os.fspath(value):  # A shell variable that is not set would otherwise name the current folder.
         raise ValueError("needs a file name, and this one is empty")
-    return os.fsdecode(value)
+    if "\0" in (name := os.fsdecode(value)):
+        raise ValueError("needs a file name, and this one holds a NUL")
+    return name
 
 
 def choice(*names: str) -> Callable[[object], str]:

@@ -1,8 +1,8 @@
 """Fills, checks and sends the forms that start, repeat and resume a crawl."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from pathlib import Path
 from typing import Any
 
 from flask import render_template, request
@@ -47,10 +47,7 @@ class CrawlForm:
         for name, field in self._fields.items():
             if (text := self.values.get(name, "")) != self._initial.get(name, ""):
                 with self._noting_mistakes():
-                    value = read_option(OPTIONS, name, field.value_of(text), "This")
-                    options[name] = (
-                        str(self._folder / Path(value).expanduser()) if text and field.option.is_path else value
-                    )
+                    options[name] = self._checked(field, text)
         with self._noting_mistakes():
             seeds, about_seeds = lists.read(datfiles.read_seeds, "seeds", self.values["seeds"], self._files["seeds"])
             if not (seeds or self._stored):
@@ -88,6 +85,14 @@ class CrawlForm:
             **more,
         )
         return page, 400 if self.errors and request.method == "POST" else 200
+
+    def _checked(self, field: fields.Field, text: str) -> object:
+        if not (text and field.option.is_path):
+            return read_option(OPTIONS, field.name, field.value_of(text), "This")
+        path = str(self._folder / os.path.expanduser(text))  # noqa: PTH111 (Path's own may raise)
+        # Text that names no file may be a cookie, so it is judged as it was typed.
+        read_option(OPTIONS, field.name, path if os.path.exists(path) else text, "This")  # noqa: PTH110
+        return path
 
     def _read_files(self) -> Iterator[tuple[str, str]]:
         for name in ("seeds", "limits"):

@@ -147,7 +147,10 @@ def test_more_options_apply_are_kept_by_resume_and_can_be_cleared(visitor, work,
         ({"wait_for": "main"}, "wait_for", "“Run JavaScript”"),
         ({"threads": "0"}, "threads", "from 1 to 1000"),
         ({"ca_file": "absent.pem"}, "ca_file", "“CA file”"),
+        ({"ca_file": "~no-such-user/ca.pem"}, "ca_file", "No such file"),
+        ({"ca_file": "a\0b"}, "ca_file", "needs a file name"),
         ({"cookies": "id=s3cret"}, "cookies", "“Headers”"),
+        ({"cookies": "s3cret"}, "cookies", "“Headers”"),
         ({"limits": "127.0.0.2 5"}, "limits", "Add 127.0.0.1 to it, or give an empty list"),
     ],
 )
@@ -196,3 +199,10 @@ def test_each_crawl_has_its_own_typed_limits(visitor, work, site):
     visitor.send("/resume?crawl=1")
     assert not visitor.get("/watch", crawl=1).select("#output .warn")
     assert "Warning" not in work.run("resume", "--crawl", "1").stderr
+
+
+def test_a_cookies_file_is_looked_for_in_the_working_folder(visitor, work, site, tmp_path_factory, monkeypatch):
+    monkeypatch.chdir(tmp_path_factory.mktemp("elsewhere"))
+    (work.path / "jar").write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\tid\t7\n")
+    visitor.send("/", seeds=site.page("/"), cookies="jar")
+    assert site.hits[-1].headers["Cookie"] == "id=7"
