@@ -10,7 +10,6 @@ from pipecrawl.options.files import read_input
 from pipecrawl.options.lines import Lines
 from pipecrawl.options.saved import Saved
 from pipecrawl.ui.wording import label
-from pipecrawl.web.charsets import decode
 
 T = TypeVar("T")
 
@@ -29,7 +28,10 @@ def saved_text(saved: Saved, field: str) -> str:
 
 
 def file_text(path: Path, field: str) -> str:
-    return decode(read_input(path, field))
+    try:
+        return "".join(f"{line}\n" for line in Lines(read_input(path, field), path.name).all)
+    except InputError as error:
+        raise InputError(str(error), field) from None
 
 
 def limits_text(limits: Mapping[str, int | None]) -> str:

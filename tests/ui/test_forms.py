@@ -206,3 +206,11 @@ def test_a_cookies_file_is_looked_for_in_the_working_folder(visitor, work, site,
     (work.path / "jar").write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\tid\t7\n")
     visitor.send("/", seeds=site.page("/"), cookies="jar")
     assert site.hits[-1].headers["Cookie"] == "id=7"
+
+
+def test_the_files_are_decoded_as_the_commands_decode_them(visitor, work):
+    (work.path / "seeds.dat").write_bytes("# café\n".encode("latin-1") + "http://127.0.0.1:9/café".encode())
+    (work.path / "limits.dat").write_bytes(b"PK\3\4\0\0")
+    page = visitor.get("/")
+    assert texts(page, "#seeds")[0].endswith(":9/café") and texts(page, "#limits") == [""]
+    assert texts(page, ".mistake")[0].startswith("limits.dat line 1: this is not text")
