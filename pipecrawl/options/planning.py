@@ -62,7 +62,8 @@ class Planner:
             raise InputError(f"Give either URLs or {'--again' if latest else '--seeds'}, not both.", "seeds")
         with self._saved.reporting():
             plan = self._based_on(latest, self._seeds(())) if latest else self._from_scratch(self._seeds(urls))
-            if _has_scope(plan) and not (latest and _has_scope(latest)):
+            # The form that repeats a crawl shows its page limits, so they stay.
+            if _has_scope(plan) and not (latest and (self._lists or _has_scope(latest))):
                 lifted: dict[str, Any] = dict.fromkeys(plan.defaults)
                 plan = replace(plan, settings=replace(plan.settings, **lifted), defaults=())
             return self._checked(plan)

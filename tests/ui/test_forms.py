@@ -214,3 +214,10 @@ def test_the_files_are_decoded_as_the_commands_decode_them(visitor, work):
     page = visitor.get("/")
     assert texts(page, "#seeds")[0].endswith(":9/café") and texts(page, "#limits") == [""]
     assert texts(page, ".mistake")[0].startswith("limits.dat line 1: this is not text")
+
+
+def test_repeat_keeps_the_page_limits_that_it_shows(visitor, work, site):
+    visitor.send("/", seeds=site.hub(9))
+    assert visitor.get("/", again=1).select("[name=max_per_host][value='5']")
+    visitor.send("/?again=1", same_host="on")
+    assert work.query("SELECT pages FROM crawls") == [(5,), (5,)]
