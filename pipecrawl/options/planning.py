@@ -66,6 +66,8 @@ class Planner:
             if _has_scope(plan) and not (latest and (self._lists or _has_scope(latest))):
                 lifted: dict[str, Any] = dict.fromkeys(plan.defaults)
                 plan = replace(plan, settings=replace(plan.settings, **lifted), defaults=())
+            if latest and plan.limits != latest.limits:
+                self._warn(*_overruling_limits(plan))
             return self._checked(plan)
 
     def continued(self, stored: Plan, urls: Sequence[str] = ()) -> Plan:
@@ -75,6 +77,8 @@ class Planner:
             raise InputError("--strip-param is fixed for the life of a crawl. Start a new one.", "strip_param")
         with self._saved.reporting():
             plan = self._checked(self._based_on(stored, self._seeds(urls)))
+        if plan.limits != stored.limits:
+            self._warn(*_overruling_limits(plan))
         stops_checking = stored.settings.finds_assets and not plan.settings.finds_assets
         return replace(plan, has_checked=True) if stops_checking else plan
 
@@ -113,8 +117,6 @@ class Planner:
         elif plan.limits.keys() != stored.limits.keys():
             # A file may narrow a crawl to other hosts on purpose, and scripts rely on that.
             self._check_listed(plan, needs_one=self._lists is not None)
-        if plan.limits != stored.limits:
-            self._warn(*_overruling_limits(plan))
         if "header" in wanted and "header" not in given:
             plan = saved.with_header(plan)
         secrets.require_needs(plan, bool(given.get("proxy")))

@@ -111,3 +111,11 @@ def test_new_limits_that_cannot_work_are_warned_of_on_resuming(tmp_path, limits,
     (tmp_path / "new.dat").write_text(limits)
     notes = plan(tmp_path, stored=stored, limits=tmp_path / "new.dat")[1]
     assert words in notes and bool(notes) == bool(words)
+
+
+def test_a_default_limit_is_said_to_hold_a_host_back_only_where_it_stays(tmp_path):
+    first, _ = plan(tmp_path, SEED)
+    (limits := tmp_path / "more.dat").write_text("a.example 9")
+    assert "holds a.example back" in plan(tmp_path, stored=first, limits=limits)[1]
+    planner = Planner(tmp_path, {"again": True, "limits": limits})
+    assert planner.new((), first).settings.max_per_host is None and not planner.notes
