@@ -16,7 +16,7 @@ from pipecrawl.options.planning import Planner
 from pipecrawl.pipeline.caller import Caller
 from pipecrawl.pipeline.workers import WorkerGroup
 from pipecrawl.reports.summary import Summary, describe_limits
-from pipecrawl.store import crawls, database, hosts, live, pages, reopen
+from pipecrawl.store import crawls, database, hosts, live, pages, reopen, visits
 from pipecrawl.store.lock import writer_lock
 
 
@@ -25,9 +25,8 @@ def plan_resume(planner: Planner, number: int | None, urls: Sequence[str]) -> tu
     fill_closed_descriptors()
     with database.open_reader(planner.folder) as db:
         crawl = crawls.find(db, number)
-        held = hosts.of_crawl(db, crawl.id)
-    plan = planner.continued(Plan.from_json(crawl.settings), urls)
-    planner.notes += [Note(text, warning=True) for text in _limits_passed(crawl, held, plan)]
+        plan = planner.continued(stored := Plan.from_json(crawl.settings), urls)
+        planner.notes += [Note(text, warning=True) for text in _limits_passed(db, crawl, plan, stored)]
     check_tools(plan)
     return crawl, plan
 
@@ -66,12 +65,15 @@ def run_resumed(
         return supervise(folder, crawl.id, plan, workers, notes, watch, caller, number)
 
 
-def _limits_passed(crawl: crawls.Crawl, held: list[hosts.StoredHost], plan: Plan) -> Iterator[str]:
+def _limits_passed(db: database.Database, crawl: crawls.Crawl, plan: Plan, stored: Plan) -> Iterator[str]:
     """Warns of the new limits that are below the pages that the crawl has."""
     most = plan.settings.max_pages
     if most is not None and most != crawl.max_pages and most < crawl.pages:
         yield f"--max-pages is {most:,}, but the crawl has {crawl.pages:,} pages already. They stay, and none is added."
-    limits = [(host, plan.limit_of(host.host)) for host in held]
+    hops = plan.settings.max_hops
+    if hops is not None and hops != stored.settings.max_hops and hops < (reached := visits.most_hops(db, crawl.id)):
+        yield f"--max-hops is {hops:,}, but the crawl has pages at {counted(reached, 'hop')} already. They stay."
+    limits = [(host, plan.limit_of(host.host)) for host in hosts.of_crawl(db, crawl.id)]
     if over := [(host, new) for host, new in limits if new is not None and new != host.page_limit and new < host.pages]:
         (host, limit), more = over[0], f" The same goes for {counted(len(over) - 1, 'more host')}." * (len(over) > 1)
         has = f"it has {counted(host.pages, 'page')} already"

@@ -235,6 +235,11 @@ def count_failed(db: Database, crawl_id: int) -> int:
     return int(db.run(select(func.count()).where(_in_state(crawl_id, State.FAILED))).scalar_one())
 
 
+def most_hops(db: Database, crawl_id: int) -> int:
+    """Those of the page that is furthest from a seed."""
+    return db.run(select(func.max(visit.c.hops)).where(_in_state(crawl_id, State.CRAWLED))).scalar() or 0
+
+
 def count_causes(db: Database, crawl_id: int) -> Iterator[tuple[int, str | None, int]]:
     """For each origin and kind of failure: the origin's id, one such URL's detail, and the number of URLs."""
     query = select(visit.c.origin_id, func.min(visit.c.detail), func.count()).where(_in_state(crawl_id, State.FAILED))

@@ -37,6 +37,7 @@ LOOKUPS = {
     "rows": (lambda db: visits.rows_of(db, 1, [1]), BY_URL),
     "failed": (lambda db: visits.failed(db, 1, 0, 100), BY_STATE),
     "count failed": (lambda db: visits.count_failed(db, 1), BY_STATE),
+    "most hops": (lambda db: visits.most_hops(db, 1), BY_STATE),
     "causes": (lambda db: list(visits.count_causes(db, 1)), BY_STATE),
     "hosts with queued": (lambda db: hosts.with_queued_urls(db, 1), BY_STATE),
     "limits reached": (lambda db: hosts.limits_reached(db, 1), BY_STATE),

@@ -221,3 +221,11 @@ def test_repeat_keeps_the_page_limits_that_it_shows(visitor, work, site):
     assert visitor.get("/", again=1).select("[name=max_per_host][value='5']")
     visitor.send("/?again=1", same_host="on")
     assert work.query("SELECT pages FROM crawls") == [(5,), (5,)]
+
+
+def test_resume_warns_of_a_hop_limit_below_the_pages_held(visitor, site):
+    visitor.send("/", seeds=site.hub(1))
+    visitor.send("/resume", max_hops="1")
+    assert not visitor.get("/watch").select("#output .warn")
+    visitor.send("/resume", max_hops="0")
+    assert "“Hop limit” is 0, but the crawl has pages at 1 hop" in texts(visitor.get("/watch"), "#output .warn")[0]
