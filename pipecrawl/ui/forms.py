@@ -67,6 +67,7 @@ class CrawlForm:
     def render(self, template: str, **more: object) -> tuple[str, int]:
         sections = list(fields.more(self._command))
         hidden = [field.name for _, its_fields in sections for field in its_fields]
+        wanted = self._secrets_wanted()
         page = render_template(
             template,
             values=self.values,
@@ -75,8 +76,10 @@ class CrawlForm:
             sections=sections,
             more_set=sum(self.values.get(name, "") not in ("", self._fields[name].default) for name in hidden),
             more_open=any(
-                name in self.errors or self.values.get(name, "") != self._initial.get(name, "") for name in hidden
+                name in (*self.errors, *wanted) or self.values.get(name, "") != self._initial.get(name, "")
+                for name in hidden
             ),
+            wanted=wanted,
             hops=sorted({*_HOPS_OFFERED, self.values.get("max_hops", "")} - {""}, key=lambda text: (len(text), text)),
             defaults=Settings,
             saved=self._saved.start.keys(),
@@ -85,6 +88,11 @@ class CrawlForm:
             **more,
         )
         return page, 400 if self.errors and request.method == "POST" else 200
+
+    def _secrets_wanted(self) -> set[str]:
+        """Those that the stored crawl had, and that pipecrawl.toml does not supply."""
+        plan = self._stored
+        return set(plan.needs) - (self._saved.start.keys() - plan.passed_over) if plan else set()
 
     def _checked(self, field: fields.Field, text: str) -> object:
         if not (text and field.option.is_path):

@@ -229,3 +229,12 @@ def test_resume_warns_of_a_hop_limit_below_the_pages_held(visitor, site):
     assert not visitor.get("/watch").select("#output .warn")
     visitor.send("/resume", max_hops="0")
     assert "“Hop limit” is 0, but the crawl has pages at 1 hop" in texts(visitor.get("/watch"), "#output .warn")[0]
+
+
+def test_a_secret_that_must_be_given_again_is_in_sight_unless_it_is_saved(visitor, work, site):
+    (work.path / "pipecrawl.toml").write_text('header = "X-Key: saved"')
+    for typed in ("", "X-Key: typed"):
+        visitor.send("/", seeds=site.page("/"), header=typed)
+        page = visitor.get("/resume")
+        assert ("give it again" in "".join(texts(page, "details[open] #header-note"))) == bool(typed)
+        assert ("pipecrawl.toml" in page.select_one("#header")["placeholder"]) != bool(typed)
