@@ -54,13 +54,13 @@ def parse_seed(text: str) -> Seed:
     return Seed(urls.without_login(url) + urls.route_of(text), login)
 
 
-def read_seeds(content: bytes, name: str, headers: bool = True) -> tuple[list[Seed], list[str]]:
+def read_seeds(content: bytes, name: str, is_typed: bool = False) -> tuple[list[Seed], list[str]]:
     """The seeds in the file's order, and warnings. `name` is the file's, for messages.
 
-    Without `headers`, no line is skipped as a header row or a title.
+    In text that was typed into a form, an odd first line is a mistake. It is skipped only if it clearly names columns.
     """
     lines, seeds = Lines(content, name), []
-    for row in _seed_rows(lines, headers):
+    for row in _seed_rows(lines, is_typed):
         lines.note_read(row)
         try:
             seeds.append(parse_seed(row.text))
@@ -69,11 +69,11 @@ def read_seeds(content: bytes, name: str, headers: bool = True) -> tuple[list[Se
     return seeds, lines.conclude()
 
 
-def read_limits(content: bytes, name: str, headers: bool = True) -> tuple[dict[str, int | None], list[str]]:
+def read_limits(content: bytes, name: str, is_typed: bool = False) -> tuple[dict[str, int | None], list[str]]:
     """Pages for each `host` or `*.host` (None for no cap), and warnings."""
     lines = Lines(content, name)
     named = [row for row in _opening(lines) if _LIMITS_HEADER.match(row.text) and not _NOT_HEADER.search(row.text)]
-    header = _skip_to(named[-1] if named else None, lines) if headers else None
+    header = _skip_to(named[-1] if named else None, lines, is_typed)
     rows = list(lines.rows(header.line if header else 0))
     if header and not rows:
         # Skipping it would leave no limits, which allows every host.
@@ -101,10 +101,12 @@ def read_limits(content: bytes, name: str, headers: bool = True) -> tuple[dict[s
     return limits, lines.conclude()
 
 
-def _seed_rows(lines: Lines, headers: bool) -> Iterator[Row]:
-    named = tables.header_among(lines, _opening(lines)) if headers else None
-    header = _skip_to(named.row if named else None, lines) if headers else None
-    if named and named.width > 1:
+def _seed_rows(lines: Lines, is_typed: bool) -> Iterator[Row]:
+    named = tables.header_among(lines, _opening(lines))
+    if named and is_typed and not named.is_clear:
+        named = None
+    header = _skip_to(named.row if named else None, lines, is_typed)
+    if header and named and named.width > 1:
         yield from tables.url_cells(lines, named)
         return
     title = header.text.strip(",;") if header else ""
@@ -137,9 +139,11 @@ def _has_address(text: str) -> bool:
     return False
 
 
-def _skip_to(named: Row | None, lines: Lines) -> Row | None:
+def _skip_to(named: Row | None, lines: Lines, is_typed: bool) -> Row | None:
     """Gives the header row, and warns of all that is skipped. Only a first row can be one without a known name."""
     first = next(lines.rows(), None)
+    if is_typed and not (named and first and named.line <= first.line):
+        return None
     header = named or (first if first and not _NOT_HEADER.search(first.text) else None)
     if header:
         for title in takewhile(lambda row: row.line < header.line, lines.rows()):

@@ -41,6 +41,11 @@ class Header(NamedTuple):
     def width(self) -> int:
         return sum(map(bool, self.names))
 
+    @property
+    def is_clear(self) -> bool:
+        """False for one column with a name of two words, which may as well be a slip such as "bad url"."""
+        return self.width > 1 or min(self.ranks.values()) < len(_NAMES) - 1
+
 
 def header_among(lines: Lines, rows: list[Row]) -> Header | None:
     """The row that names a column of URLs. A title may do so too, so the widest, surest and last row wins."""

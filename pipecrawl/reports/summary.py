@@ -109,7 +109,7 @@ def limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, in
     lines = [f"A page limit left {counted(unread, 'sitemap')} unread."] if unread else []
     held = State.HOST_LIMIT in states or State.TOTAL_LIMIT in states or unread
     if held and settings.max_pages is not None and states.get(State.CRAWLED, 0) >= settings.max_pages:
-        raised.append(("--max-pages", settings.max_pages, settings.max_pages * 10))
+        raised.append(("--max-pages", settings.max_pages, states[State.CRAWLED] * 10))
     if State.HOST_LIMIT in states:
         reached = hosts.limits_reached(db, crawl_id)
         if settings.max_per_host is not None and settings.max_per_host in reached:
@@ -119,7 +119,7 @@ def limit_advice(db: Database, crawl_id: int, plan: Plan, states: dict[State, in
             file = str(db.folder / plan.limits_file) if plan.limits_file else "FILE"
             lines.append(suggest(db, crawl_id, lead, "resume", "--limits", file))
     if State.HOP_LIMIT in states and settings.max_hops is not None:
-        raised.append(("--max-hops", settings.max_hops, settings.max_hops + 1))
+        raised.append(("--max-hops", settings.max_hops, max(settings.max_hops, visits.most_hops(db, crawl_id)) + 1))
     if raised:
         lead = f"It stopped at {' and '.join(f'{flag} {old}' for flag, old, _ in raised)}.\nTo go on"
         higher = [word for flag, _, new in raised for word in (flag, str(new))]

@@ -13,6 +13,8 @@ MAIN = {
 }
 """These are always in sight. The others are behind "More options"."""
 _NOT_FIELDS = ("seeds", "limits", "no_limits", "again", *NOT_OFFERED)
+_FIXED = ("strip_param",)
+"""A crawl keeps these for its whole life."""
 
 
 class Field(NamedTuple):
@@ -49,7 +51,8 @@ class Field(NamedTuple):
 
 
 def of_command(command: str) -> dict[str, Field]:
-    return {name: Field(name, option) for name, option in options_of(command).items() if name not in _NOT_FIELDS}
+    left_out = (*_NOT_FIELDS, *_FIXED) if command == "resume" else _NOT_FIELDS
+    return {name: Field(name, option) for name, option in options_of(command).items() if name not in left_out}
 
 
 def more(command: str) -> Iterator[tuple[str, list[Field]]]:

@@ -8,11 +8,11 @@ from typing import Any
 from flask import render_template, request
 
 from pipecrawl.errors import InputError, PipecrawlError
-from pipecrawl.options import datfiles
+from pipecrawl.options import datfiles, merging
 from pipecrawl.options.definition import read_option
 from pipecrawl.options.plan import Plan
 from pipecrawl.options.planning import Lists
-from pipecrawl.options.saved import WITH_VARIABLES, Saved, read_saved
+from pipecrawl.options.saved import FILE_NAME, WITH_VARIABLES, Saved, read_saved
 from pipecrawl.options.settings import OPTIONS, Settings
 from pipecrawl.ui import fields, lists, runs
 from pipecrawl.ui.context import console
@@ -33,7 +33,7 @@ class CrawlForm:
         self._command, self._stored, self._folder = command, stored, console().folder
         self._fields = fields.of_command(command)
         self.errors: dict[str, str] = {}
-        self._saved = Saved(self._folder / "unread")
+        self._saved = Saved(self._folder / FILE_NAME)
         with self._noting_mistakes():
             self._saved = read_saved(self._folder)
         self._files = dict(self._read_files())
@@ -44,30 +44,28 @@ class CrawlForm:
     def send(self, resumes: int | None = None) -> bool:
         """Launches the crawl, unless there are mistakes, which it leaves in `errors`."""
         self.errors, options = {}, dict[str, Any]()
-        for name, field in self._fields.items():
-            if (text := self.values.get(name, "")) != self._initial.get(name, ""):
-                with self._noting_mistakes():
-                    options[name] = self._checked(field, text)
+        for name in self._given():
+            with self._noting_mistakes():
+                options[name] = self._checked(self._fields[name], self.values.get(name, ""))
+        typed = {name: (name, self.values[name], file) for name, file in self._files.items()}
         with self._noting_mistakes():
-            seeds, about_seeds = lists.read(datfiles.read_seeds, "seeds", self.values["seeds"], self._files["seeds"])
+            seeds, about_seeds = lists.read(datfiles.read_seeds, *typed["seeds"])
             if not (seeds or self._stored):
                 raise InputError("Give at least one URL to start from, such as https://example.org/", "seeds")
         with self._noting_mistakes():
-            limits, about_limits = lists.read(
-                datfiles.read_limits, "limits", self.values["limits"], self._files["limits"]
-            )
+            limits, about_limits = lists.read(datfiles.read_limits, *typed["limits"])
         if not self.errors:
             options |= {"again": True} if self._stored and not resumes else {}
+            wish = runs.Request(resumes, options, Lists(seeds, limits), about_seeds + about_limits)
             with self._noting_mistakes():
-                console().launcher.launch(
-                    runs.Request(resumes, options, Lists(seeds, limits), about_seeds + about_limits)
-                )
+                console().launcher.launch(wish)
         return not self.errors
 
     def render(self, template: str, **more: object) -> tuple[str, int]:
         sections = list(fields.more(self._command))
         hidden = [field.name for _, its_fields in sections for field in its_fields]
-        wanted = self._secrets_wanted()
+        unshown = self._saved_but_unshown()
+        wanted = set(self._stored.needs if self._stored else ()) - unshown
         page = render_template(
             template,
             values=self.values,
@@ -75,24 +73,34 @@ class CrawlForm:
             options=self._fields,
             sections=sections,
             more_set=sum(self.values.get(name, "") not in ("", self._fields[name].default) for name in hidden),
-            more_open=any(
-                name in (*self.errors, *wanted) or self.values.get(name, "") != self._initial.get(name, "")
-                for name in hidden
-            ),
+            more_open=not {*self.errors, *wanted, *self._given()}.isdisjoint(hidden),
             wanted=wanted,
             hops=sorted({*_HOPS_OFFERED, self.values.get("max_hops", "")} - {""}, key=lambda text: (len(text), text)),
             defaults=Settings,
-            saved=self._saved.start.keys(),
-            KEPT_WHEN_EMPTY=(*WITH_VARIABLES, *_PAGE_LIMITS, *["cookies"] * bool(self._stored)),
+            has_saved=bool(self._saved.start),
+            unshown=unshown,
             stored=self._stored,
             **more,
         )
         return page, 400 if self.errors and request.method == "POST" else 200
 
-    def _secrets_wanted(self) -> set[str]:
-        """Those that the stored crawl had, and that pipecrawl.toml does not supply."""
+    def _given(self) -> list[str]:
+        """The fields that were changed, and those that are set but would give way to a changed one."""
+        values = {name: self.values.get(name, "") for name in self._fields}
+        changed = {
+            name: self._fields[name].value_of(text)
+            for name, text in values.items()
+            if text != self._initial.get(name, "")
+        }
+        overruled = merging.overruled(changed)
+        return [name for name, text in values.items() if name in changed or (text and name in overruled)]
+
+    def _saved_but_unshown(self) -> set[str]:
+        """The options that pipecrawl.toml supplies while their fields are empty."""
         plan = self._stored
-        return set(plan.needs) - (self._saved.start.keys() - plan.passed_over) if plan else set()
+        return self._saved.start.keys() & (
+            set(plan.needs) - set(plan.passed_over) if plan else (*WITH_VARIABLES, *_PAGE_LIMITS)
+        )
 
     def _checked(self, field: fields.Field, text: str) -> object:
         if not (text and field.option.is_path):
@@ -139,8 +147,8 @@ class CrawlForm:
         form, values = request.form, dict(self._initial)
         for name, field in self._fields.items():
             text = self._tidied(name, form.get(name, ""))
-            is_in_sight = name in fields.MAIN[self._command] and (form.get(name) or not field.option.metavar)
-            if text or is_in_sight or ("whole" in form and name not in _PAGE_LIMITS):
+            is_main_flag = name in fields.MAIN[self._command] and not field.option.metavar
+            if form.get(name, "").strip() or is_main_flag or ("whole" in form and name not in _PAGE_LIMITS):
                 values[name] = text
         limits = form.get("limits", values["limits"] if self._stored else "")
         return values | {"seeds": form.get("seeds", ""), "limits": limits}

@@ -41,9 +41,9 @@ def limits_text(limits: Mapping[str, int | None]) -> str:
 def read(
     reader: Callable[[bytes, str, bool], tuple[T, list[str]]], field: str, typed: str, file: str
 ) -> tuple[T, list[str]]:
-    """Nobody types a header row, so the first line may be skipped as one only if it has come from the file."""
+    """Text that begins as the file does is read as the file would be, whatever its header row says."""
     try:
-        return reader(typed.encode(), label(field), _first_row(typed, field) == _first_row(file, field))
+        return reader(typed.encode(), label(field), _first_row(typed, field) != _first_row(file, field))
     except InputError as error:
         raise InputError(str(error).replace(f"{label(field)} line", "Line"), field) from None
 

@@ -235,3 +235,23 @@ def test_every_bad_line_is_named_at_once_up_to_a_cap(read, good):
     said = str(caught.value).splitlines()
     assert " line 2: " in said[0] and " line 4: " in said[1]
     assert said[MOST_NAMED:] == ["... and 5 more bad lines"]
+
+
+@pytest.mark.parametrize(
+    ("read", "text", "is_header"),
+    [
+        (read_seeds, "URL\nhttp://a.example/", True),
+        (read_seeds, "Name\tURL\nHome\thttp://a.example/", True),
+        (read_seeds, "bad url\nhttp://a.example/", False),
+        (read_seeds, "not a url\nURL\nhttp://a.example/", False),
+        (read_limits, "Host,Pages\na.example,3", True),
+        (read_limits, "intranet\na.example 3", False),
+    ],
+)
+def test_a_typed_first_line_is_a_header_only_if_it_clearly_names_columns(read, text, is_header):
+    assert len(read(text.encode(), "Box")[0]) == 1
+    if is_header:
+        assert read(text.encode(), "Box", is_typed=True) == read(text.encode(), "Box")
+    else:
+        with pytest.raises(InputError, match="Box line 1"):
+            read(text.encode(), "Box", is_typed=True)

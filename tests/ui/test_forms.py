@@ -118,12 +118,14 @@ def test_a_header_row_that_came_from_the_file_is_still_one(visitor, work, site):
     assert work.pages == {site / "", site / "more"} and settings(work)["_limits_file"] == "limits.dat"
 
 
-@pytest.mark.parametrize(("path", "command"), [("/", "start"), ("/resume", "resume")])
-def test_every_option_has_a_field_and_no_text_names_a_flag(visitor, sketch, path, command):
+@pytest.mark.parametrize(
+    ("path", "command", "own"), [("/", "start", ["again"]), ("/resume", "resume", ["seeds", "strip_param"])]
+)
+def test_every_option_has_a_field_and_no_text_names_a_flag(visitor, sketch, path, command, own):
     sketch.crawl({"/": []})
     page = visitor.get(path)
     named = {each["name"] for each in page.select("form[data-busy] [name]")}
-    assert set(options_of(command)) - named <= {"seeds", "no_limits", "again", "cluster"}
+    assert set(options_of(command)) - named == {"no_limits", "cluster", *own}
     assert "--" not in page.text
 
 
@@ -161,6 +163,12 @@ def test_a_mistake_names_fields_and_opens_its_part_of_the_form(visitor, work, ty
     assert bool(page.select("details[open]")) == (field != "limits") and not list(work.path.iterdir())
 
 
+def test_a_saved_option_that_is_still_ticked_is_not_overruled_in_silence(visitor, work):
+    (work.path / "pipecrawl.toml").write_text("sitemaps = true\ntrust-lastmod = true")
+    page = visitor.send("/", 400, seeds="http://127.0.0.1:9/", sitemaps=None)
+    assert "“Read sitemaps”" in mistakes(page, "trust_lastmod")[0]
+
+
 def test_saved_secrets_apply_without_being_shown(visitor, work, site, monkeypatch):
     monkeypatch.setenv("TOKEN", "s3cret")
     (work.path / "pipecrawl.toml").write_text('header = "X-Key: ${TOKEN}"\nhtml-only = true\nthreads = 3')
@@ -191,6 +199,7 @@ def test_resume_says_what_still_holds_a_crawl(visitor, work, site):
     visitor.send("/resume", limits="127.0.0.1 2", max_pages="3")
     warnings = texts(visitor.get("/watch"), "#output .warn p")
     assert ["8 pages already" in each for each in warnings] == [True, True]
+    assert "“Pages in all” set to 80" in visitor.get("/watch").text
 
 
 def test_each_crawl_has_its_own_typed_limits(visitor, work, site):
