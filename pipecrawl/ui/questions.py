@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from functools import cached_property
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pipecrawl.analysis.page import Page
 from pipecrawl.analysis.search import Hit
@@ -16,7 +16,7 @@ from pipecrawl.extract.text import Selection
 from pipecrawl.model.checks import ERROR, WARNING, Check, Finding
 from pipecrawl.model.defaults import DEFAULT_SIMILARITY
 from pipecrawl.model.states import State, Status
-from pipecrawl.options.saved import read_saved
+from pipecrawl.options.saved import Saved, read_saved
 from pipecrawl.reports import broken, explore, status, summary, treemap
 from pipecrawl.reports.audit import Audit, count_pages_to_fix
 from pipecrawl.reports.branches import Branch
@@ -157,9 +157,7 @@ class Questions:
         return self._noting("Indexing the pages for the search", (words, limit), work)
 
     def findings(self) -> tuple[Findings, list[str]]:
-        """As for the command, pipecrawl.toml may skip checks and name a baseline."""
-        saved = read_saved(self._folder)
-        given = {name: value for name, value in saved.audit.items() if name in ("skip", "baseline")}
+        saved, given = self._audit_options
 
         def work(tell: ShowLine, progress: ShowLine) -> Findings:
             if given:
@@ -170,7 +168,7 @@ class Questions:
                 normalized, moves = explore.normalizer(db, self._crawl), redirects.by_url(db, self._crawl)
             return Findings(done, done.by_url(normalized, moves), to_fix)
 
-        return self._noting("Auditing the pages", tuple(given.items()), work)
+        return self._noting("Auditing the pages", self._audit_question, work)
 
     def rank(self, url: str) -> Rank | None:
         """Pages with the same PageRank share a place."""
@@ -198,8 +196,9 @@ class Questions:
         groups, notes = self._noting("Looking for duplicates", (), work)
         return groups.get(url, []), notes
 
-    def folders(self, findings: Findings | None) -> Folders:
-        """Each URL's kind is its state or, if findings are given, the severity of its worst one."""
+    def folders(self, by_findings: bool) -> Folders:
+        """Each URL's kind is its state, or the severity of its worst finding."""
+        findings = self.findings()[0] if by_findings else None
 
         def rows(db: Database) -> Iterator[tuple[str, bool, str]]:
             for url, state in visits.by_address(db, self._crawl):
@@ -210,7 +209,8 @@ class Questions:
                 yield url, is_page, kind
 
         kinds = [ERROR, WARNING, "clean", treemap.NEUTRAL] if findings else list(State)
-        return self._read("Sorting the URLs into folders", id(findings), lambda db: Folders(rows(db), kinds))
+        question = self._audit_question if findings else None
+        return self._read("Sorting the URLs into folders", question, lambda db: Folders(rows(db), kinds))
 
     def index_for(self, query: str) -> tuple[Filled | None, list[str]]:
         """Brings index.db up to date if the query needs it."""
@@ -219,6 +219,16 @@ class Questions:
         work = _with_notes(lambda tell, progress: answers.index_for(self._folder, views, tell, progress))
         # No result is kept, since index.db may have been deleted since.
         return self._console.jobs.ask("Building index.db for this query", views, object(), work, self._deadline)
+
+    @cached_property
+    def _audit_options(self) -> tuple[Saved, dict[str, Any]]:
+        """As for the command, pipecrawl.toml may skip checks and name a baseline."""
+        saved = read_saved(self._folder)
+        return saved, {name: value for name, value in saved.audit.items() if name in ("skip", "baseline")}
+
+    @cached_property
+    def _audit_question(self) -> Hashable:
+        return tuple(self._audit_options[1].items())
 
     @cached_property
     def _revision(self) -> Hashable:

@@ -27,7 +27,7 @@ _COLOURS = {
 def site_map() -> ResponseReturnValue:
     crawl, form, by_findings = chosen_crawl(), downloads.wanted("svg"), request.args.get("colour") == "findings"
     asking = questions(downloads.PATIENCE if form else None)
-    folders = asking.folders(asking.findings()[0] if by_findings else None)
+    folders = asking.folders(by_findings)
     folder, first, last = (request.args.get(name, "") for name in ("folder", "first", "last"))
     group = folders.narrowed(folders.find(folder, first, last))
     names = [f"{name}/" for name in group.folder.split("/")]
