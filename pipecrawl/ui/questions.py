@@ -3,7 +3,9 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from pipecrawl.analysis.page import Page
@@ -228,7 +230,12 @@ class Questions:
 
     @cached_property
     def _audit_question(self) -> Hashable:
-        return tuple(self._audit_options[1].items())
+        """All that an audit depends on, besides the database."""
+        _, given = self._audit_options
+        written = None
+        with suppress(KeyError, OSError):  # The audit itself reports a baseline that cannot be read.
+            written = Path(given["baseline"]).stat().st_mtime_ns
+        return *given.items(), written
 
     @cached_property
     def _revision(self) -> Hashable:

@@ -1,3 +1,4 @@
+from pipecrawl.api import auditing
 from tests.support.sketch import HOME, Doc, To
 from tests.ui.visitor import every_page, paths, texts
 
@@ -24,3 +25,15 @@ def test_the_saved_options_apply_as_they_do_to_the_command(visitor, sketch):
     page = visitor.get("/audit")
     assert "dead-link" not in texts(page, "#checks code") and "pipecrawl.toml: skip" in page.text
     assert not (sketch.path / "report.html").exists()
+
+
+def test_a_baseline_that_is_saved_again_applies_at_once(visitor, sketch):
+    sketch.crawl({"/": linking("/gone")})
+    known = sketch.path / "known.txt"
+    auditing.run(sketch.path, 1, {"save_baseline": known, "skip": ["dead-link"]}, print)
+    (sketch.path / "pipecrawl.toml").write_text('[audit]\nbaseline = "known.txt"')
+    assert texts(visitor.get("/audit"), "#checks code") == ["dead-link"]
+    assert "with an error" in visitor.get("/map", colour="findings").text
+    auditing.run(sketch.path, 1, {"save_baseline": known}, print)
+    assert not visitor.get("/audit").select("#checks")
+    assert "with an error" not in visitor.get("/map", colour="findings").text
