@@ -6,7 +6,7 @@ from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
 from pipecrawl.api.answers import Change
-from pipecrawl.errors import InputError, PipecrawlError
+from pipecrawl.errors import PipecrawlError
 from pipecrawl.options.commands import SELECTION
 from pipecrawl.ui import downloads
 from pipecrawl.ui.changed_words import marked
@@ -28,7 +28,7 @@ def diff() -> ResponseReturnValue:
             return _lines(url, old, selection)
         asking = questions(downloads.PATIENCE if form else None)
         changes, gaps = asking.changes(old, selection if by_content else None)
-    except InputError as error:
+    except PipecrawlError as error:
         return render_template("diff.html", error=error, **shown), 400
     listed = [row for row in changes if row.change == kind] if kind else changes
     if form:

@@ -37,3 +37,10 @@ def test_selectors_narrow_the_comparison_and_the_download(visitor, sketch):
     assert visitor.download("/diff", drop=".n", format="csv") == "\ufeffurl,change\r\n".encode()
     assert "has not changed" in visitor.get("/diff", drop=".n", url=f"{HOME}/").text
     assert "“Select” matches nothing" in visitor.get("/diff", select="nav", url=f"{HOME}/").text
+
+
+def test_a_selector_that_matches_nothing_can_be_corrected(visitor, sketch):
+    for body in (b"<p>old", b"<p>new"):
+        sketch.crawl({"/": Doc(body=body)})
+    page = visitor.get("/diff", 400, select="nav")
+    assert "matches nothing" in texts(page, "#mistake")[0] and page.select_one("[name=select]")["value"] == "nav"
