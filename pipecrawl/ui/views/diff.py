@@ -20,7 +20,10 @@ _MOST_LINES = 5000
 def diff() -> ResponseReturnValue:
     new, old, form = chosen_crawl().id, number("old"), downloads.wanted("csv", "json")
     selectors = {name: (css,) for name in SELECTION if (css := request.args.get(name, "").strip())}
-    by_content, kind = bool(selectors or request.args.get("content")), request.args.get("change")
+    content, kind = request.args.get("content"), request.args.get("change")
+    if content == "off":
+        content, selectors = None, {}
+    by_content = bool(selectors or content)
     shown = {"old": old, "by_content": by_content, "selection": list(map(Field._make, SELECTION.items()))}
     try:
         selection = Selection(selectors.get("select", ()), selectors.get("drop", ()))

@@ -1,3 +1,5 @@
+from urllib.parse import urlencode
+
 from tests.support.sketch import HOME, Doc
 from tests.ui.visitor import paths, texts
 
@@ -44,3 +46,12 @@ def test_a_selector_that_matches_nothing_can_be_corrected(visitor, sketch):
         sketch.crawl({"/": Doc(body=body)})
     page = visitor.get("/diff", 400, select="nav")
     assert "matches nothing" in texts(page, "#mistake")[0] and page.select_one("[name=select]")["value"] == "nav"
+
+
+def test_clearing_the_tick_compares_the_bytes_whatever_the_selectors(visitor, sketch):
+    for count in (1, 2):
+        sketch.crawl({"/": Doc(body=f"<p>Rye bread<p class=n>{count} visits".encode())})
+    form = visitor.get("/diff", drop=".n").select_one(".filters")
+    for inputs, changed in (("input", []), ("input:not([type=checkbox])", ["/"])):
+        sent = urlencode([(each["name"], each.get("value", "on")) for each in form.select(inputs)])
+        assert paths(visitor.get(f"/diff?{sent}")) == changed
