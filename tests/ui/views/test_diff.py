@@ -55,3 +55,8 @@ def test_clearing_the_tick_compares_the_bytes_whatever_the_selectors(visitor, sk
     for inputs, changed in (("input", []), ("input:not([type=checkbox])", ["/"])):
         sent = urlencode([(each["name"], each.get("value", "on")) for each in form.select(inputs)])
         assert paths(visitor.get(f"/diff?{sent}")) == changed
+
+
+def test_the_lines_of_the_first_crawl_come_from_no_other(visitor, sketch):
+    sketch.crawl({"/": []})
+    assert texts(visitor.get("/diff", url=f"{HOME}/"), ".heading p") == [f"The Markdown of {HOME}/, in crawl 1."]
