@@ -7,6 +7,7 @@ from sqlalchemy import ColumnElement, UnaryExpression, exists, false, func, or_,
 from sqlalchemy.sql.operators import custom_op
 
 from pipecrawl.model.states import Role, State
+from pipecrawl.options.plan import stored_settings
 from pipecrawl.store import crawls, hosts
 from pipecrawl.store.database import Database
 from pipecrawl.store.schema import origin, url, visit
@@ -28,8 +29,8 @@ class UrlSearch:
         self._db = db
         self.last_id: int = db.run(select(func.max(visit.c.url_id)).where(visit.c.crawl_id == crawl_id)).scalar() or 0
         conditions, same_url = list(_visit_conditions(db, crawl_id, wanted)), url.c.id == visit.c.url_id
-        strip = crawls.settings_of(crawls.find(db, crawl_id)).get("strip_param", ())
-        has_text = or_(*map(_has, spellings.of_piece(wanted.text, strip)))
+        settings = stored_settings(crawls.find(db, crawl_id).settings)
+        has_text = or_(*map(_has, spellings.of_piece(wanted.text, settings.strip_param, settings.renders)))
         if not wanted.text:
             self._query = select(visit.c.url_id).where(*conditions)
         elif wanted.state or wanted.host:

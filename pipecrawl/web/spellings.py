@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import quote
 
-from pipecrawl.web.urls import host_of, normalize, origin_of
+from pipecrawl.web.urls import Target, host_of, normalize, origin_of
 
 _STAND_IN = "http://host/"
 _SCHEME = re.compile("https?://", re.IGNORECASE)
@@ -19,11 +19,11 @@ class Piece(NamedTuple):
     """Whether it is known to be the end of the URL."""
 
 
-def of_piece(typed: str, strip: Sequence[str] = ()) -> list[Piece]:
-    """They are meant to be compared without regard to the case of ASCII letters. `strip` is as in `normalize`."""
+def of_piece(typed: str, strip: Sequence[str] = (), routes: bool = False) -> list[Piece]:
+    """They are meant to be compared without regard to the case of ASCII letters. The options are `normalize`'s."""
     cases = {typed} if typed.isascii() else {typed, typed.lower(), typed.upper(), typed.title()}
     forms = {unicodedata.normalize(form, text) for text in cases for form in ("NFC", "NFD")}
-    found = {Piece(typed), *(piece for text in forms for piece in _pieces(text, strip) if piece.text)}
+    found = {Piece(typed), *(piece for text in forms for piece in _pieces(text, strip, routes) if piece.text)}
     # Each piece costs a pass over all URLs, so those that another one covers are left out.
     covering = {piece.text.lower() for piece in found if not piece.is_end}
     distinct = {Piece(piece.text.lower(), piece.is_end) for piece in found}
@@ -36,19 +36,24 @@ def of_host(typed: str) -> tuple[str, list[str]]:
     return host_of(urls[0]) if urls else typed, list(map(origin_of, urls)) if _PORT.match(typed) else []
 
 
-def _pieces(text: str, strip: Sequence[str]) -> Iterator[Piece]:
+def _pieces(text: str, strip: Sequence[str], routes: bool) -> Iterator[Piece]:
     """The text may begin in the host, in the path or in the query."""
     for reference in _with_schemes(text):
-        if target := normalize(reference, None, strip):
-            yield Piece(target.url, "#" in text or target.url != target.spelling)
+        if target := normalize(reference, None, strip, routes):
+            yield Piece(target.url, _shows_end(text, target))
             if not text.isascii() and "/" not in text:
                 yield Piece(host_of(target.url))
-    if target := normalize(_STAND_IN + text.removeprefix("/"), None, strip):
+    if target := normalize(_STAND_IN + text.removeprefix("/"), None, strip, routes):
         piece = target.url[len(_STAND_IN) - text.startswith("/") :]
-        yield Piece(piece, "#" in text or target.url != target.spelling)
+        yield Piece(piece, _shows_end(text, target))
     yield Piece(escaped := quote(text, safe="", errors="replace"))
     yield Piece(escaped.replace("%20", "+"))
     yield Piece(text.replace(" ", "+"))
+
+
+def _shows_end(text: str, target: Target) -> bool:
+    """Whether a fragment or the name of an index file was dropped."""
+    return text.count("#") > target.url.count("#") or target.url != target.spelling
 
 
 def _with_schemes(text: str) -> list[str]:

@@ -64,3 +64,9 @@ def test_long_lists_come_in_pages_that_leave_nothing_out(visitor, sketch, monkey
     monkeypatch.setattr(questions, "_ANSWER_SECONDS", 0)
     assert "No match so far" in visitor.get("/urls", q="/20").text
     assert every_page(visitor, "/urls?q=/20") == leaves[200:]
+
+
+@pytest.mark.parametrize("typed", [f"{HOME}/#/café", f"{HOME}/#/caf", "#/café/menu#top"])
+def test_a_hash_route_is_not_taken_for_a_fragment(visitor, sketch, typed):
+    sketch.crawl({"/": ["/#/caf%C3%A9/menu", "/#/tea"]}, render="auto")
+    assert paths(visitor.get("/urls", q=typed)) == ["/#/caf%C3%A9/menu"]
