@@ -1,6 +1,7 @@
 """How a piece of a URL, as a person typed or pasted it, may be spelled in a normalized URL."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -48,7 +49,7 @@ def _pieces(text: str, strip: Sequence[str], routes: bool) -> Iterator[Piece]:
         yield Piece(piece, _shows_end(text, target))
     yield Piece(escaped := quote(text, safe="", errors="replace"))
     yield Piece(escaped.replace("%20", "+"))
-    yield Piece(text.replace(" ", "+"))
+    yield Piece(quote(text.replace(" ", "+"), safe=string.punctuation, errors="replace"))
 
 
 def _shows_end(text: str, target: Target) -> bool:

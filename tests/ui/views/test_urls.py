@@ -70,3 +70,8 @@ def test_long_lists_come_in_pages_that_leave_nothing_out(visitor, sketch, monkey
 def test_a_hash_route_is_not_taken_for_a_fragment(visitor, sketch, typed):
     sketch.crawl({"/": ["/#/caf%C3%A9/menu", "/#/tea"]}, render="auto")
     assert paths(visitor.get("/urls", q=typed)) == ["/#/caf%C3%A9/menu"]
+
+
+def test_a_query_may_be_typed_with_spaces_and_accents(visitor, sketch):
+    sketch.crawl({"/": ["/find?q=caf%C3%A9+au+lait"]})
+    assert paths(visitor.get("/urls", q="q=café au lait")) == ["/find?q=caf%C3%A9+au+lait"]
