@@ -25,7 +25,7 @@ from pipecrawl.reports.branches import Branch
 from pipecrawl.reports.commands import stored_advice
 from pipecrawl.reports.explore import PAGE_SIZE, Facts, Matches, Neighbours
 from pipecrawl.reports.folders import Folders
-from pipecrawl.reports.shortfall import left_unread
+from pipecrawl.reports.shortfall import left_unread, shortfall
 from pipecrawl.store import redirects, visits
 from pipecrawl.store.database import Database, open_reader
 from pipecrawl.store.index.file import WAITING
@@ -154,7 +154,11 @@ class Questions:
 
     def search(self, words: str, limit: int) -> tuple[list[Hit], list[str]]:
         def work(tell: ShowLine, progress: ShowLine) -> list[Hit]:
-            return searching.search(self._folder, words, limit, self._crawl, tell, progress)
+            hits = searching.search(self._folder, words, limit, self._crawl, tell, progress)
+            with open_reader(self._folder) as db:
+                if not hits and (cause := shortfall(db, self._crawl)):
+                    tell(cause)
+            return hits
 
         return self._noting("Indexing the pages for the search", (words, limit), work)
 

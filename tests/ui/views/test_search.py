@@ -35,3 +35,11 @@ def test_a_long_build_shows_its_progress_and_blocks_no_other_view(visitor, sketc
     assert all(visitor.get(view).h1 for view in ("/watch", "/audit", "/map", "/broken"))
     may_end.set()
     assert texts(visitor.get("/search", q="text"), "mark") == ["text"]
+
+
+def test_no_match_in_an_incomplete_crawl_says_so(visitor, sketch):
+    sketch.crawl({"/": ["/a"], "/a": "queued"}, max_pages=1)
+    sketch.crawl({"/": 403})
+    assert "page limit" in texts(visitor.get("/search", q="rye", crawl=1), "main .warn")[0]
+    assert "no page at all" in texts(visitor.get("/search", q="rye"), "main .warn")[0]
+    assert not visitor.get("/search", q="text", crawl=1).select("main .warn")
