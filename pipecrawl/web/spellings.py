@@ -42,7 +42,7 @@ def _pieces(text: str, strip: Sequence[str], routes: bool) -> Iterator[Piece]:
     for reference in _with_schemes(text):
         if target := normalize(reference, None, strip, routes):
             yield Piece(target.url, _shows_end(text, target))
-            if not text.isascii() and "/" not in text:
+            if not text.isascii() and not re.search("[/?#]", text):
                 yield Piece(host_of(target.url))
     if target := normalize(_STAND_IN + text.removeprefix("/"), None, strip, routes):
         piece = target.url[len(_STAND_IN) - text.startswith("/") :]

@@ -75,3 +75,8 @@ def test_a_hash_route_is_not_taken_for_a_fragment(visitor, sketch, typed):
 def test_a_query_may_be_typed_with_spaces_and_accents(visitor, sketch):
     sketch.crawl({"/": ["/find?q=caf%C3%A9+au+lait"]})
     assert paths(visitor.get("/urls", q="q=café au lait")) == ["/find?q=caf%C3%A9+au+lait"]
+
+
+def test_the_path_before_a_query_is_not_taken_for_a_host(visitor, sketch):
+    sketch.crawl({"/": ["/find?q=caf%C3%A9", "/find?q=tea"]})
+    assert paths(visitor.get("/urls", q="find?q=café")) == ["/find?q=caf%C3%A9"]
