@@ -1,5 +1,8 @@
 import shutil
+from unittest.mock import Mock
 
+from pipecrawl.ui.background import NotReady
+from pipecrawl.ui.questions import Questions
 from tests.support.sketch import HOME, Doc, To
 from tests.ui.visitor import paths, texts
 
@@ -36,3 +39,10 @@ def test_a_rendered_page_says_so_and_a_title_keeps_its_flags(visitor, sketch):
     assert texts(visitor.get("/url", url=f"{HOME}/"), "#facts dd")[1::2] == ["not timed", "No"]
     sketch.execute("UPDATE response SET rendered = ?", "0" * 64)
     assert texts(visitor.get("/url", url=f"{HOME}/"), "#facts dd")[3] == "Yes"
+
+
+def test_without_scripts_a_slow_tab_reloads_an_address_that_has_no_fragment(visitor, sketch, monkeypatch):
+    sketch.crawl({"/": []})
+    monkeypatch.setattr(Questions, "findings", Mock(side_effect=NotReady("Auditing the pages")))
+    page = visitor.client.get(f"/url?show=findings&url={HOME}/").text
+    assert 'content="1; url=/url?show=findings&amp;url=http%3A%2F%2Fsite.example%2F"' in page
