@@ -49,7 +49,7 @@ def plan_new(planner: Planner, urls: Sequence[str]) -> Plan:
 def run_new(
     planner: Planner, plan: Plan, watch: Watcher, caller: Caller | None = None, fork: bool = False
 ) -> "Summary":
-    """`fork` lets the workers be forked, which is quicker. Only the command line may ask for that."""
+    """`fork` lets the workers be forked, which is quicker. Only a process of pipecrawl's own may ask for that."""
     folder = planner.folder
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -8,6 +8,7 @@ from collections.abc import Generator, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from pipecrawl.errors import PipecrawlError
+from pipecrawl.model.events import Suggestion
 from pipecrawl.store import schema
 from pipecrawl.store.database import Database, explain
 from pipecrawl.store.index import views as index_views
@@ -21,7 +22,7 @@ _CHECKING = {"integrity_check", "quick_check"}
 _ASKING = {"application_id", "compile_options", "freelist_count", "function_list", "journal_mode", "page_count"}
 _ASKING |= {"page_size", "user_version"}
 _STEPS_BETWEEN_LOOKS = 20_000
-_ADVICE = "Only reading is allowed here. To list the views and their columns, type: pipecrawl sql"
+_ADVICE = "Only reading is allowed here. For the views and their columns"
 
 
 class Rows(NamedTuple):
@@ -131,7 +132,8 @@ class _Guard:
             if time.monotonic() <= self.deadline:
                 return self.signal
             return PipecrawlError(f"The query was stopped after {self.seconds:g} s. Narrow it, or add a LIMIT.")
-        return PipecrawlError(explain(error, self.path) or f"The query failed: {str(error).rstrip('.')}. {_ADVICE}")
+        lead = f"The query failed: {str(error).rstrip('.')}. {_ADVICE}"
+        return PipecrawlError(explain(error, self.path) or Suggestion.of(lead, ["sql"], "pipecrawl sql"))
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -52,6 +52,8 @@ def _next_step(command: str, *arguments: str) -> tuple[str, str]:
         return to("url", crawl=crawl, url=arguments[0]), "see that URL"
     if command == "why":
         return to("urls", crawl=crawl, state="excluded"), "see these URLs"
+    if command == "sql":
+        return "#sql-views", "see the list of views"
     if command == "broken":
         return to("broken", crawl=crawl), "Broken"
     return to("watch", crawl=crawl, _anchor="hosts"), "see the hosts"

@@ -48,6 +48,7 @@ def _pieces(text: str, strip: Sequence[str], routes: bool) -> Iterator[Piece]:
         piece = target.url[len(_STAND_IN) - text.startswith("/") :]
         yield Piece(piece, _shows_end(text, target))
     yield Piece(escaped := quote(text, safe="", errors="replace"))
+    yield Piece(quote(text, safe="?&=", errors="replace"))
     yield Piece(escaped.replace("%20", "+"))
     yield Piece(quote(text.replace(" ", "+"), safe=string.punctuation, errors="replace"))
 

@@ -35,7 +35,7 @@ def sql(refusal: str | None = None) -> ResponseReturnValue:
         except NotReady as work:
             answer["work"] = work
         except PipecrawlError as fault:
-            answer["error"] = str(fault)
+            answer["error"] = fault.args[0]
     limits = {"seconds": QUERY_SECONDS, "download_seconds": DOWNLOAD_SECONDS, "most": ROWS_SHOWN}
     page = render_template("sql.html", query=query, examples=examples, views=answers.views(folder), **answer, **limits)
     return page, 400 if answer["error"] else 202 if "work" in answer else 200

@@ -20,6 +20,7 @@ def test_sql_only_reads_and_not_for_long(visitor, sketch, monkeypatch):
     sketch.crawl({"/": []})
     page = visitor.post("/sql", 400, query="DELETE FROM crawl")
     assert "Only reading" in texts(page, ".mistake")[0] and texts(page, "textarea") == ["DELETE FROM crawl"]
+    assert page.select(page.select_one(".mistake a")["href"])
     assert len(visitor.post("/sql", 200, query=ENDLESS.format("i")).select("#result td")) == sql.ROWS_SHOWN
     monkeypatch.setattr(sql, "QUERY_SECONDS", 0.05)
     monkeypatch.setattr(sql, "DOWNLOAD_SECONDS", 0.05)

@@ -53,6 +53,11 @@ def test_any_spelling_matches(visitor, sketch, wanted, found):
     assert paths(visitor.get("/urls", **wanted)) == [SPELLED[place] for place in found]
 
 
+def test_a_parameter_matches_with_its_value_decoded(visitor, sketch):
+    sketch.crawl({"/": ["/in?next=%2Fa%2Fb", "/in?next=a"]})
+    assert paths(visitor.get("/urls", q="next=/a/b")) == ["/in?next=%2Fa%2Fb"]
+
+
 def test_long_lists_come_in_pages_that_leave_nothing_out(visitor, sketch, monkeypatch):
     leaves = [f"/{n:03}" for n in range(205)]
     sketch.crawl({"/": leaves})
