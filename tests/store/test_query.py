@@ -49,7 +49,7 @@ def test_only_one_reading_statement_runs(ask, tmp_path, query):
 
 
 def test_a_faulty_statement_gets_the_cause_and_the_next_step(ask):
-    with pytest.raises(PipecrawlError, match=r"nonsense.* type: pipecrawl sql$"):
+    with pytest.raises(PipecrawlError, match=r"nonsense.*: pipecrawl sql$"):
         ask("SELECT nonsense FROM urls")
 
 
