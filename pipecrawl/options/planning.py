@@ -157,10 +157,11 @@ class Planner:
     def _with_limits(self, plan: Plan) -> Plan:
         name = plan.settings.limits
         if self._lists:
+            if plan.seeds and self._lists.limits == plan.limits:  # A stored crawl keeps its limits, and their file.
+                return plan
             # Typed limits count as a file's only if it says the same.
             typed = replace(plan, limits=self._lists.limits, limits_file=plan.limits_file or self._stored_name(name))
-            is_unchanged = plan.seeds and typed.limits == plan.limits
-            return plan if is_unchanged else replace(typed, limits_file=None) if self._limits_differ(typed) else typed
+            return replace(typed, limits_file=None) if self._limits_differ(typed) else typed
         if name and plan.settings.no_limits:
             raise InputError("--limits and --no-limits contradict each other. Give one.", "limits")
         if plan.settings.no_limits:

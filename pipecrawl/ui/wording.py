@@ -62,9 +62,8 @@ def _next_step(command: str, *arguments: str) -> tuple[str, str]:
 def _values(arguments: Sequence[str]) -> dict[str, list[str]]:
     values, words = defaultdict(list), iter(arguments)
     for name in map(_NAMES.__getitem__, words):
-        values[name].append(
-            "file" if name == "limits" and next(words) else next(words) if OPTIONS[name].metavar else "on"
-        )
+        value = next(words) if OPTIONS[name].metavar else "on"
+        values[name].append("file" if name == "limits" else value)  # The form reads only the crawl's own file.
     return values
 
 
