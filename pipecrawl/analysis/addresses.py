@@ -4,6 +4,7 @@ from functools import cached_property
 
 from pipecrawl.analysis import pages
 from pipecrawl.analysis.page import NoCopyError, document_of
+from pipecrawl.model.states import Kind
 from pipecrawl.options.plan import stored_settings
 from pipecrawl.store import crawls, redirects, visits
 from pipecrawl.store.database import Database
@@ -18,8 +19,13 @@ class Addresses:
         self._settings = stored_settings(crawls.find(db, crawl_id).settings)
         self._by_source: dict[str, dict[str, str]] = {}
 
-    def of(self, source: str, target: str) -> str:
-        """The address of the page's first link to the URL. It is the URL itself if the page cannot be read."""
+    def of(self, source: str, target: str, kind: str) -> str:
+        """The address of the page's first link to the URL.
+
+        It is the URL itself for a sitemap's entry, and if the page cannot be read.
+        """
+        if kind == Kind.SITEMAP:
+            return target
         if source not in self._by_source:
             self._by_source[source] = self._read(source)
         return self._by_source[source].get(target, target)

@@ -73,6 +73,8 @@ def _limits_passed(db: database.Database, crawl: crawls.Crawl, plan: Plan, store
     hops = plan.settings.max_hops
     if hops is not None and hops != stored.settings.max_hops and hops < (reached := visits.most_hops(db, crawl.id)):
         yield f"--max-hops is {hops:,}, but the crawl has pages at {counted(reached, 'hop')} already. They stay."
+    if (plan.limits, plan.settings.max_per_host) == (stored.limits, stored.settings.max_per_host):
+        return  # Reading every host would only delay the first request.
     limits = [(host, plan.limit_of(host.host)) for host in hosts.of_crawl(db, crawl.id)]
     if over := [(host, new) for host, new in limits if new is not None and new != host.page_limit and new < host.pages]:
         (host, limit), more = over[0], f" The same goes for {counted(len(over) - 1, 'more host')}." * (len(over) > 1)

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import click
 
-from pipecrawl.options.definition import meant_by
+from pipecrawl.options.definition import meant_by, under_headings
 from pipecrawl.options.settings import OPTIONS, SECTIONS
 
 
@@ -15,12 +15,8 @@ class SectionedCommand(click.Command):
     """The Python names of the options under each heading. Any others come last."""
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        left = {each.name: each for each in self.get_params(ctx) if isinstance(each, click.Option)}
-        groups = {
-            heading: [left.pop(name) for name in names.split() if name in left]
-            for heading, names in self.sections.items()
-        }
-        for heading, options in (groups | {"Other options": [*left.values()]}).items():
+        by_name = {str(each.name): each for each in self.get_params(ctx) if isinstance(each, click.Option)}
+        for heading, options in under_headings(by_name, self.sections).items():
             with formatter.section(heading):
                 formatter.write_dl([record for each in options if (record := each.get_help_record(ctx))], col_max=24)
 

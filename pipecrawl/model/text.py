@@ -20,6 +20,14 @@ def width_of(text: str) -> int:
     return sum(1 + (unicodedata.east_asian_width(each) in "WF") for each in text if not unicodedata.combining(each))
 
 
+def start_of(text: str, width: int) -> str:
+    """As much of the text's beginning as fits into so many columns."""
+    start = text[:width]
+    while width_of(start) > width:
+        start = start[:-1]
+    return start
+
+
 def wrapped(text: str, width: int) -> list[str]:
     """At least one line. A word that is too long stays whole, unless it is in a script that has no spaces."""
     if width_of(text) <= width:

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any
+from typing import Any, TypeVar
 
 from pipecrawl.errors import InputError
 from pipecrawl.options import values
+
+T = TypeVar("T")
 
 # What other crawlers, wget and curl call our options. No measure of spelling would find these.
 _OTHER_NAMES = {
@@ -90,6 +92,15 @@ def key_of(name: str) -> str:
 
 def flag_of(name: str) -> str:
     return f"--{key_of(name)}"
+
+
+def under_headings(by_name: Mapping[str, T], sections: Mapping[str, str]) -> dict[str, list[T]]:
+    """`sections` has the names under each heading. Any others come last, and a heading without options is left out."""
+    left = dict(by_name)
+    groups = {
+        heading: [left.pop(name) for name in names.split() if name in left] for heading, names in sections.items()
+    }
+    return {heading: group for heading, group in (groups | {"Other options": [*left.values()]}).items() if group}
 
 
 def label_of(name: str, option: Option) -> str:

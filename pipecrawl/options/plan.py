@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from pipecrawl.model.zones import Zone
 from pipecrawl.options.settings import OPTIONS, Settings
 from pipecrawl.web.addresses import zone_of
+from pipecrawl.web.urls import normalize
 
 _OLD_TYPED_LIMITS = "limits-console.dat"
 """Version 1.0's console wrote the limits of every crawl to this one file, so it says nothing about any of them."""
@@ -142,6 +143,12 @@ def _is_set(limit: int | None) -> TypeGuard[int]:
 def stored_settings(text: str) -> Settings:
     """Those of a plan in its stored form. An option that is newer than the plan has its default."""
     return _settings(_loaded(text))
+
+
+def normalized(settings: Settings, address: str) -> str | None:
+    """The URL that an address stands for in a crawl with these settings. None if it is malformed."""
+    target = normalize(address, None, settings.strip_param, settings.renders)
+    return target and target.url
 
 
 def _settings(stored: dict[str, Any]) -> Settings:

@@ -25,7 +25,7 @@ from pipecrawl.web.cookies import read_cookie_file, why_unused
 from pipecrawl.web.urls import host_of, normalize, origin_of
 
 _LIST_SUFFIXES = (".dat", ".txt", ".csv")
-_PAGE_LIMITS = ("max_pages", "max_per_host")
+PAGE_LIMITS = ("max_pages", "max_per_host")
 
 
 class Lists(NamedTuple):
@@ -93,7 +93,7 @@ class Planner:
     def _from_scratch(self, seeds: Sequence[datfiles.Seed]) -> Plan:
         given, saved = self._given, self._saved
         given |= saved.for_new_crawl(merging.overruled(given) | ({"urls", "seeds"} if seeds else set()))
-        listed, defaults = given.pop("urls", ()), tuple(name for name in _PAGE_LIMITS if name not in given)
+        listed, defaults = given.pop("urls", ()), tuple(name for name in PAGE_LIMITS if name not in given)
         plan = self._with_limits(Plan(Settings(**given), (), defaults=defaults))
         plan = saved.with_logins(self._with_seeds(plan, seeds or listed or self._seeds_from(plan.settings.seeds)))
         return saved.remembered_in(plan if "header" in given else saved.with_header(plan))
@@ -207,7 +207,7 @@ class Planner:
             except OSError as error:
                 cause = "it holds no PEM certificate" if isinstance(error, ssl.SSLError) else error.strerror
                 raise InputError(f"Cannot use --ca-file {settings.ca_file}: {cause}.", "ca_file") from None
-        for raised, other in (_PAGE_LIMITS, _PAGE_LIMITS[::-1]):
+        for raised, other in (PAGE_LIMITS, PAGE_LIMITS[::-1]):
             if other in plan.defaults and raised in self._given and _above_default(settings, raised):
                 self._warn(
                     f"{flag_of(other)} is still {getattr(settings, other)}, its default. Raise it too, or give none."
@@ -230,7 +230,7 @@ def _has_scope(plan: Plan) -> bool:
 
 def _overruling_limits(plan: Plan) -> Iterator[str]:
     """Warns of each page limit that keeps a listed host from reaching its own."""
-    for name in _PAGE_LIMITS:
+    for name in PAGE_LIMITS:
         most = getattr(plan.settings, name)
         if most and (higher := [host for host, own in plan.limits.items() if own is None or own > most]):
             yield f"{flag_of(name)} is still {most:,}, which holds {higher[0]} back. Raise it too, or give none."

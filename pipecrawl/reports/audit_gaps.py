@@ -17,8 +17,6 @@ from pipecrawl.store import crawls, sitemaps
 def gaps(site: Site) -> Iterator[str]:
     """Call it after the checks have run, since they note what they could not read."""
     db, crawl_id, settings = site.db, site.crawl_id, site.settings
-    states = count_states(db, crawl_id)
-
     if not settings.check_links:
         what = "Outside links" if settings.assets else "Outside links, images, scripts and styles"
         yield suggest(db, crawl_id, f"{what} were not checked. To check them", "resume", "--check-links")
@@ -30,7 +28,7 @@ def gaps(site: Site) -> Iterator[str]:
             yield "Orphan pages were not sought, because the crawl has not read all the site's links."
     if beyond := beyond_hop_limit(db, crawl_id):
         yield beyond
-    if skipped := states.get(State.EXCLUDED):
+    if skipped := count_states(db, crawl_id, State.EXCLUDED).get(State.EXCLUDED):
         lead = f"Filters or trap rules left out {counted(skipped, 'URL')}. For the rule"
         yield suggest(db, crawl_id, lead, "why", "URL")
     if outside := len(site.html) - len(site.audited):

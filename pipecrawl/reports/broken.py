@@ -89,8 +89,7 @@ def about_outside(db: Database, crawl_id: int) -> str | None:
 def _rows(failed: FailedUrl, found: list[Referral], addresses: Addresses) -> Iterator[BrokenLink]:
     failure = failed.url, failed.http_status, failed.detail, "dead" if failed.dead else "unverified"
     for link in _referrers(found):
-        linked = link.target if link.kind == Kind.SITEMAP else addresses.of(link.source, link.target)
-        yield BrokenLink(*failure, link.source, link.text, linked)
+        yield BrokenLink(*failure, link.source, link.text, addresses.of(link.source, link.target, link.kind))
     if not found:
         yield BrokenLink(*failure, None, None, None)
 

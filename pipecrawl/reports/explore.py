@@ -8,16 +8,15 @@ from typing import NamedTuple
 from pipecrawl.analysis.addresses import Addresses
 from pipecrawl.analysis.page import Page, is_rendered
 from pipecrawl.analysis.pages import page
-from pipecrawl.model.states import Kind, State
+from pipecrawl.model.states import State
 from pipecrawl.model.text import unix_time
-from pipecrawl.options.plan import stored_settings
+from pipecrawl.options.plan import normalized, stored_settings
 from pipecrawl.store import crawls, pages, redirects
 from pipecrawl.store import links as stored_links
 from pipecrawl.store.database import Database
 from pipecrawl.store.search import Filter, UrlSearch
 from pipecrawl.store.urls import id_of
 from pipecrawl.store.visits import UrlRow, outcomes_by_url, rows_of
-from pipecrawl.web.urls import normalize
 
 PAGE_SIZE = 100
 _IDS_A_QUERY = 50_000
@@ -82,8 +81,8 @@ def links_in(db: Database, crawl_id: int, url: str, offset: int) -> Neighbours:
 
     def neighbour(link: stored_links.StoredLink) -> Neighbour:
         source, linked = rows[link.source_id], rows[link.target_id].url
-        if addresses and link.kind != Kind.SITEMAP:
-            linked = addresses.of(source.url, linked)
+        if addresses:
+            linked = addresses.of(source.url, linked, link.kind)
         return Neighbour(source, link.text, link.kind, None if linked == url else linked)
 
     return Neighbours(list(map(neighbour, found)), total)
@@ -104,8 +103,8 @@ def facts(db: Database, crawl_id: int, url: str) -> Facts | None:
 
 def seen(db: Database, crawl_id: int, addresses: Iterable[str]) -> dict[str, str]:
     """For each of these addresses that the crawl has seen, its normalized URL."""
-    normalized = normalizer(db, crawl_id)
-    urls = {address: normalized(address) for address in addresses}
+    url_of = normalizer(db, crawl_id)
+    urls = {address: url_of(address) for address in addresses}
     known = outcomes_by_url(db, crawl_id, list(urls.values()))
     return {address: url for address, url in urls.items() if url in known}
 
@@ -113,9 +112,7 @@ def seen(db: Database, crawl_id: int, addresses: Iterable[str]) -> dict[str, str
 def normalizer(db: Database, crawl_id: int) -> Callable[[str], str]:
     """Gives a function that normalizes an address as the crawl did, and leaves a malformed one as it is."""
     settings = stored_settings(crawls.find(db, crawl_id).settings)
-    return lambda text: (
-        target.url if (target := normalize(text, None, settings.strip_param, settings.renders)) else text
-    )
+    return lambda address: normalized(settings, address) or address
 
 
 def redirects_to(db: Database, crawl_id: int, url: str) -> list[UrlRow]:

@@ -32,7 +32,7 @@ class Folders:
     def __init__(self, rows: Iterable[tuple[str, bool, str]], kinds: Sequence[str]) -> None:
         """Each row is a URL, whether it is a page, and one of the kinds. They come sorted by address."""
         codes = {kind: code for code, kind in enumerate(kinds)}
-        # A list of a million strings would take three times the memory.
+        # A list of a million strings would take much more memory.
         self._text, self._ends, self._pages = bytearray(), array("Q", [0]), array("I")
         self._kinds, self._codes = kinds, bytearray()
         for place, (url, is_page, kind) in enumerate(rows):

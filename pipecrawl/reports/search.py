@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pipecrawl.analysis.search import Hit
-from pipecrawl.model.text import printable, width_of
+from pipecrawl.model.text import printable, start_of
 
 _WIDTH = 79
 _INDENT = " " * 4
@@ -38,9 +38,7 @@ def _wrapped(text: str, indent: str) -> Iterator[str]:
     """Unlike textwrap, this knows that a Chinese character takes two columns."""
     rest = printable(text)
     while rest:
-        line = rest[: _WIDTH - len(indent)]
-        while width_of(indent + line) > _WIDTH:
-            line = line[:-1]
+        line = start_of(rest, _WIDTH - len(indent))
         if line != rest and (space := rest.rfind(" ", len(line) // 2, len(line) + 1)) > 0:
             line = line[:space]
         yield indent + line

@@ -3,20 +3,21 @@
 from pipecrawl.model.states import State, Status
 from pipecrawl.model.text import counted
 from pipecrawl.reports.commands import suggest
-from pipecrawl.reports.status import HELD, count_states
+from pipecrawl.reports.status import count_states
 from pipecrawl.store import crawls
 from pipecrawl.store.database import Database
 
 
 def shortfall(db: Database, crawl_id: int) -> str | None:
     """None if the crawl has done all that its scope allows."""
-    crawl, states = crawls.find(db, crawl_id), count_states(db, crawl_id, State.QUEUED)
+    crawl = crawls.find(db, crawl_id)
     status = crawls.current_status(db, crawl)
     if status == Status.RUNNING:
         return f"Crawl {crawl_id} is still running. Ask again when it has ended."
     if status == Status.INTERRUPTED:
         return suggest(db, crawl_id, f"Crawl {crawl_id} is unfinished. To go on", "resume")
-    if held := sum(states.get(state, 0) for state in HELD):
+    states = count_states(db, crawl_id, State.QUEUED)
+    if held := sum(states.values()):
         cause = f"A page limit cut crawl {crawl_id} short, with {counted(held, 'URL')} left."
         if State.HOST_LIMIT in states and crawls.settings_of(crawl)["limits"]:
             cause += " A listed host's own limit is raised with --limits FILE."

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from pipecrawl.model.text import counted, printable, width_of
+from pipecrawl.model.text import counted, printable, start_of, width_of
 from pipecrawl.reports.folders import Folders, Group
 
 MOST_PARTS = 60
@@ -13,7 +13,7 @@ NEUTRAL = "other"
 """A tile is tinted by this kind only if it has no other."""
 
 _ROOM_FOR_A_PART = 7000
-"""In square pixels, like all sizes here."""
+"""In square pixels. All lengths here are in pixels."""
 _DEEPEST = 3
 _LINE, _LETTER, _GAP, _BAR = 16, 7, 3, 5
 _LEAST_SHARE, _MOST_WITHOUT_PAGES = 0.006, 0.1
@@ -85,7 +85,7 @@ def tiles(folders: Folders, group: Group, box: Box, depth: int = 1) -> Iterator[
 
 
 def squarified(weights: Sequence[float], box: Box) -> Iterator[Box]:
-    """Divides the box by falling weights into parts that are nearly square (Bruls, Huizing and van Wijk, 2000)."""
+    """Divides the box into parts that are nearly square, one for each weight. The largest weight must come first."""
     scale = box.width * box.height / (sum(weights) or 1)
     areas, (x, y, width, height) = [weight * scale for weight in weights], box
     while areas:
@@ -154,12 +154,7 @@ def _fitted(lines: Sequence[str], box: Box) -> list[str]:
 
 
 def _cut(line: str, room: int) -> str:
-    if width_of(line) <= room:
-        return line
-    line = line[: room - 1]
-    while width_of(line) >= room:
-        line = line[:-1]
-    return f"{line}…"
+    return line if width_of(line) <= room else f"{start_of(line, room - 1)}…"
 
 
 def _bar(counts: dict[str, int], box: Box) -> Iterator[tuple[str, Box]]:

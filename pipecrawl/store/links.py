@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from sqlalchemy import Text, bindparam, exists, func, select
+from sqlalchemy import ColumnElement, Text, bindparam, exists, func, select
 
 from pipecrawl.model.states import Kind, Role
 from pipecrawl.model.visit import NOFOLLOW, STYLE_SHEET
@@ -96,17 +96,22 @@ def between(db: Database, crawl_id: int, source_id: int, target_id: int) -> Stor
 
 def from_url(db: Database, crawl_id: int, url_id: int, offset: int, limit: int) -> tuple[list[StoredLink], int]:
     """Some of a page's links, and how many it has."""
-    its_links = select(*link.c[StoredLink._fields]).filter_by(crawl_id=crawl_id, source_id=url_id)
-    found = db.run(its_links.order_by(link.c.position).offset(offset).limit(limit))
-    return list(map(StoredLink._make, found)), db.run(its_links.with_only_columns(func.count())).scalar_one()
+    its_links = (link.c.crawl_id == crawl_id) & (link.c.source_id == url_id)
+    return _some(db, its_links, ["position"], offset, limit)
 
 
 def to_url(db: Database, crawl_id: int, url_id: int, offset: int, limit: int) -> tuple[list[StoredLink], int]:
     """Some of the links to a URL and to all that redirects to it, and how many there are."""
     way = [each for (each,) in db.rows(f"{_WAY} SELECT url_id FROM way", (url_id, crawl_id))]
-    its_links = select(*link.c[StoredLink._fields]).where(link.c.crawl_id == crawl_id, one_of(link.c.target_id, way))
-    found = db.run(its_links.order_by(link.c.target_id, link.c.source_id).offset(offset).limit(limit))
-    return list(map(StoredLink._make, found)), db.run(its_links.with_only_columns(func.count())).scalar_one()
+    its_links = (link.c.crawl_id == crawl_id) & one_of(link.c.target_id, way)
+    return _some(db, its_links, ["target_id", "source_id"], offset, limit)
+
+
+def _some(
+    db: Database, wanted: ColumnElement[bool], order: list[str], offset: int, limit: int
+) -> tuple[list[StoredLink], int]:
+    found = db.run(select(*link.c[StoredLink._fields]).where(wanted).order_by(*order).offset(offset).limit(limit))
+    return list(map(StoredLink._make, found)), db.run(select(func.count()).where(wanted)).scalar_one()
 
 
 def leading_to(db: Database, crawl_id: int, url_id: int, limit: int | None = None) -> list[Referral]:

@@ -1,6 +1,6 @@
 """Helpers for all views. They read the request's parameters, and build links that keep the chosen crawl."""
 
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 from urllib.parse import urlencode
 
 from flask import abort, current_app, g, request, url_for
@@ -9,6 +9,8 @@ from pipecrawl.api.answers import CrawlRow
 from pipecrawl.model.states import Status
 from pipecrawl.ui.backend import Console
 from pipecrawl.ui.questions import PAGE_SIZE, Questions
+
+T = TypeVar("T")
 
 _MOST_DIGITS = 15
 
@@ -22,9 +24,9 @@ def console() -> Console:
     return found
 
 
-def questions(seconds: float | None = None) -> Questions:
-    """About the chosen crawl. `seconds` is how long all its answers may take, if not the usual moment."""
-    return Questions(console(), chosen_crawl().id, seconds)
+def questions(for_download: bool = False) -> Questions:
+    """About the chosen crawl."""
+    return Questions(console(), chosen_crawl().id, for_download)
 
 
 def chosen_crawl(running_first: bool = False) -> CrawlRow:
@@ -55,6 +57,11 @@ def number(name: str) -> int | None:
 def offset(rows_a_page: int = PAGE_SIZE) -> int:
     """Returns the number of rows that come before the page that `?page=N` names."""
     return ((number("page") or 1) - 1) * rows_a_page
+
+
+def screenful(rows: list[T]) -> list[T]:
+    """Returns the rows of the page that `?page=N` names."""
+    return rows[offset() : offset() + PAGE_SIZE]
 
 
 def to(endpoint: str, **parameters: Any) -> str:

@@ -10,9 +10,6 @@ from flask import Response, abort, request, send_file
 from pipecrawl.exports import tables
 from pipecrawl.exports.formats import EXCEL_MARK
 
-PATIENCE = 3600
-"""The seconds that a download waits for its answer. The browser shows that it is waiting."""
-
 _TYPES = {"csv": "text/csv", "json": "application/json", "html": "text/html", "svg": "image/svg+xml"}
 
 

@@ -1,9 +1,8 @@
 """The fields of the Start and Resume forms, made from the options' one definition."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipecrawl.options.definition import Option, label_of, shown_value
+from pipecrawl.options.definition import Option, label_of, shown_value, under_headings
 from pipecrawl.options.settings import SECTIONS, options_of
 from pipecrawl.ui.wording import NOT_OFFERED
 
@@ -55,11 +54,7 @@ def of_command(command: str) -> dict[str, Field]:
     return {name: Field(name, option) for name, option in options_of(command).items() if name not in left_out}
 
 
-def more(command: str) -> Iterator[tuple[str, list[Field]]]:
+def more(command: str) -> dict[str, list[Field]]:
     """The fields behind "More options", under their headings."""
     left = {name: field for name, field in of_command(command).items() if name not in MAIN[command]}
-    for heading, names in SECTIONS.items():
-        if fields := [left.pop(name) for name in names.split() if name in left]:
-            yield heading, fields
-    if left:
-        yield "Other options", list(left.values())
+    return under_headings(left, SECTIONS)

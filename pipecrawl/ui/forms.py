@@ -11,7 +11,7 @@ from pipecrawl.errors import InputError, PipecrawlError
 from pipecrawl.options import datfiles, merging
 from pipecrawl.options.definition import read_option
 from pipecrawl.options.plan import Plan
-from pipecrawl.options.planning import Lists
+from pipecrawl.options.planning import PAGE_LIMITS, Lists
 from pipecrawl.options.saved import FILE_NAME, WITH_VARIABLES, Saved, read_saved
 from pipecrawl.options.settings import OPTIONS, Settings
 from pipecrawl.ui import fields, lists, runs
@@ -21,8 +21,6 @@ WHOLE_FORM = ""
 """The key of a mistake that belongs to no single field."""
 
 _HOPS_OFFERED = [*map(str, range(11)), "15", "20", "50"]
-_PAGE_LIMITS = ("max_pages", "max_per_host")
-"""Their default depends on the other options, so an empty field leaves them to the planner."""
 _NEVER_FROM_A_LINK = ("header", "cookies", "proxy", "ca_file", "insecure", "allow_private")
 
 
@@ -62,8 +60,8 @@ class CrawlForm:
         return not self.errors
 
     def render(self, template: str, **more: object) -> tuple[str, int]:
-        sections = list(fields.more(self._command))
-        hidden = [field.name for _, its_fields in sections for field in its_fields]
+        sections = fields.more(self._command)
+        hidden = [field.name for its_fields in sections.values() for field in its_fields]
         unshown = self._saved_but_unshown()
         wanted = set(self._stored.needs if self._stored else ()) - unshown
         page = render_template(
@@ -99,7 +97,7 @@ class CrawlForm:
         """The options that pipecrawl.toml supplies while their fields are empty."""
         plan = self._stored
         return self._saved.start.keys() & (
-            set(plan.needs) - set(plan.passed_over) if plan else (*WITH_VARIABLES, *_PAGE_LIMITS)
+            set(plan.needs) - set(plan.passed_over) if plan else (*WITH_VARIABLES, *PAGE_LIMITS)
         )
 
     def _checked(self, field: fields.Field, text: str) -> object:
@@ -131,7 +129,7 @@ class CrawlForm:
         values = {"seeds": "", "limits": lists.limits_text(plan.limits)}
         for name, field in self._fields.items():
             text = field.text_of(getattr(plan.settings, name))
-            if name not in plan.needs and (text != field.default or field.choices or name in _PAGE_LIMITS):
+            if name not in plan.needs and (text != field.default or field.choices or name in PAGE_LIMITS):
                 values[name] = text
         return values
 
@@ -143,12 +141,15 @@ class CrawlForm:
             yield "limits", self._files["limits"]
 
     def _sent(self) -> dict[str, str]:
-        """A script may send only some fields. The page's own form says that it is whole, so what it lacks is off."""
+        """A script may send only some fields. The page's own form says that it is whole, so what it lacks is off.
+
+        An empty page limit is left to the planner, since its default depends on the other options.
+        """
         form, values = request.form, dict(self._initial)
         for name, field in self._fields.items():
             text = self._tidied(name, form.get(name, ""))
             is_main_flag = name in fields.MAIN[self._command] and not field.option.metavar
-            if form.get(name, "").strip() or is_main_flag or ("whole" in form and name not in _PAGE_LIMITS):
+            if form.get(name, "").strip() or is_main_flag or ("whole" in form and name not in PAGE_LIMITS):
                 values[name] = text
         limits = form.get("limits", values["limits"] if self._stored else "")
         return values | {"seeds": form.get("seeds", ""), "limits": limits}

@@ -41,6 +41,8 @@ _ANSWER_SECONDS = 0.6
 """How long a view waits for all its answers before it shows that it is still working."""
 _GLANCE_SECONDS = 0.3
 """The same, for a detail that the view can do without."""
+_DOWNLOAD_SECONDS = 3600
+"""A download cannot say that it is working, so it waits for its answer."""
 _LONGEST_TEXT = 200_000
 
 
@@ -79,9 +81,9 @@ class Questions:
     A method that returns a pair has the warnings and notes about its answer as the second item.
     """
 
-    def __init__(self, console: Console, crawl_id: int, seconds: float | None = None) -> None:
+    def __init__(self, console: Console, crawl_id: int, for_download: bool = False) -> None:
         self._console, self._folder, self._crawl = console, console.folder, crawl_id
-        self._deadline = time.monotonic() + (seconds or _ANSWER_SECONDS)
+        self._deadline = time.monotonic() + (_DOWNLOAD_SECONDS if for_download else _ANSWER_SECONDS)
 
     def watch(self) -> WatchData:
         def read(db: Database) -> WatchData:
@@ -136,17 +138,14 @@ class Questions:
     def changes(self, old: int | None, selection: Selection | None) -> tuple[list[Change], list[str]]:
         """With a selection, the pages are compared by their text."""
 
-        def work(tell: ShowLine, progress: ShowLine) -> list[Change]:
-            for gap in answers.gaps_in_changes(self._folder, old, self._crawl):
-                tell(gap)
+        def work(progress: ShowLine) -> tuple[list[Change], list[str]]:
+            gaps = answers.gaps_in_changes(self._folder, old, self._crawl)
             if selection is None:
-                return answers.changes(self._folder, old, self._crawl)
+                return answers.changes(self._folder, old, self._crawl), gaps
             rows, warnings = comparing.content_changes(self._folder, old, self._crawl, selection, progress)
-            for warning in warnings:
-                tell(warning)
-            return rows
+            return rows, gaps + warnings
 
-        return self._noting("Comparing the texts" if selection else "Comparing the crawls", (old, selection), work)
+        return self._ask("Comparing the texts" if selection else "Comparing the crawls", (old, selection), work)
 
     def changed_lines(self, url: str, old: int | None, selection: Selection) -> list[str]:
         asked = self._folder, url, old, self._crawl, selection
@@ -154,11 +153,12 @@ class Questions:
 
     def search(self, words: str, limit: int) -> tuple[list[Hit], list[str]]:
         def work(tell: ShowLine, progress: ShowLine) -> list[Hit]:
-            hits = searching.search(self._folder, words, limit, self._crawl, tell, progress)
+            if hits := searching.search(self._folder, words, limit, self._crawl, tell, progress):
+                return hits
             with open_reader(self._folder) as db:
-                if not hits and (cause := shortfall(db, self._crawl)):
+                if cause := shortfall(db, self._crawl):
                     tell(cause)
-            return hits
+            return []
 
         return self._noting("Indexing the pages for the search", (words, limit), work)
 

@@ -15,7 +15,7 @@ from pipecrawl.extract import inspection
 from pipecrawl.extract.inspection import Inspection
 from pipecrawl.extract.references import Reference
 from pipecrawl.model.reasons import RENDER_TROUBLES
-from pipecrawl.options.plan import Plan
+from pipecrawl.options.plan import Plan, normalized
 from pipecrawl.store import crawls, hosts, redirects, visits
 from pipecrawl.store import pages as stored_pages
 from pipecrawl.store.database import Database
@@ -93,8 +93,7 @@ class Site:
         return self._is_own_host(urls.host_of(url))
 
     def normalized(self, address: str) -> str | None:
-        target = urls.normalize(address, None, self.settings.strip_param, self.settings.renders)
-        return target and target.url
+        return normalized(self.settings, address)
 
     def chain(self, url: str) -> list[str]:
         """The URL and all that it redirects to. It ends at a URL that failed, such as the one that closes a loop."""

@@ -10,9 +10,9 @@ from pipecrawl.errors import PipecrawlError
 from pipecrawl.options.commands import SELECTION
 from pipecrawl.ui import downloads
 from pipecrawl.ui.changed_words import marked
-from pipecrawl.ui.context import chosen_crawl, number, offset, questions
+from pipecrawl.ui.context import chosen_crawl, number, questions, screenful
 from pipecrawl.ui.fields import Field
-from pipecrawl.ui.questions import PAGE_SIZE, Selection
+from pipecrawl.ui.questions import Selection
 
 _MOST_LINES = 5000
 
@@ -29,14 +29,14 @@ def diff() -> ResponseReturnValue:
         selection = Selection(selectors.get("select", ()), selectors.get("drop", ()))
         if url := request.args.get("url"):
             return _lines(url, old, selection)
-        asking = questions(downloads.PATIENCE if form else None)
+        asking = questions(for_download=bool(form))
         changes, gaps = asking.changes(old, selection if by_content else None)
     except PipecrawlError as error:
         return render_template("diff.html", error=error, **shown), 400
     listed = [row for row in changes if row.change == kind] if kind else changes
     if form:
         return downloads.of_rows(f"diff-{new}", form, Change._fields, listed)
-    counts, rows = Counter(row.change for row in changes), listed[offset() : offset() + PAGE_SIZE]
+    counts, rows = Counter(row.change for row in changes), screenful(listed)
     return render_template("diff.html", kind=kind, counts=counts, rows=rows, total=len(listed), gaps=gaps, **shown)
 
 

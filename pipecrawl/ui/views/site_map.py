@@ -26,7 +26,7 @@ _COLOURS = {
 
 def site_map() -> ResponseReturnValue:
     crawl, form, by_findings = chosen_crawl(), downloads.wanted("svg"), request.args.get("colour") == "findings"
-    asking = questions(downloads.PATIENCE if form else None)
+    asking = questions(for_download=bool(form))
     folders = asking.folders(by_findings)
     folder, first, last = (request.args.get(name, "") for name in ("folder", "first", "last"))
     group = folders.narrowed(folders.find(folder, first, last))
@@ -40,7 +40,7 @@ def site_map() -> ResponseReturnValue:
         "words": _FINDINGS if by_findings else WORDS,
         "colours": {kind: colour for colour, kinds in _COLOURS.items() for kind in kinds},
     }
-    pictures = [(box, list(treemap.tiles(folders, group, box))) for box in (_WIDE, _NARROW)]
+    pictures = [(box, list(treemap.tiles(folders, group, box))) for box in ([_WIDE] if form else [_WIDE, _NARROW])]
     if form:
         picture = render_template("map.svg", picture=pictures[0], **shown)
         return downloads.of_lines(f"map-{crawl.id}", form, [picture])

@@ -26,7 +26,7 @@ def sql(refusal: str | None = None) -> ResponseReturnValue:
     if request.method == "POST" and not refusal:
         try:
             if request.form.get("format") == "csv":
-                filled, _ = questions(downloads.PATIENCE).index_for(query)
+                filled, _ = questions(for_download=True).index_for(query)
                 with answers.sql(folder, query, (), DOWNLOAD_SECONDS, filled) as (columns, rows):
                     return downloads.of_rows("query", "csv", columns, rows)
             filled, answer["notes"] = questions().index_for(query)

@@ -6,8 +6,7 @@ from flask.typing import ResponseReturnValue
 from pipecrawl.api import answers
 from pipecrawl.errors import PipecrawlError
 from pipecrawl.ui.background import NotReady
-from pipecrawl.ui.context import chosen_crawl, console, offset, questions
-from pipecrawl.ui.questions import PAGE_SIZE
+from pipecrawl.ui.context import chosen_crawl, console, offset, questions, screenful
 
 _TABS = {
     "out": "Links out",
@@ -35,11 +34,11 @@ def url() -> ResponseReturnValue:
             tab["links"] = asking.links(story.url, show, offset())
         elif show == "findings":
             own = asking.findings()[0].by_url.get(story.url, [])
-            rows = own[offset() : offset() + PAGE_SIZE]
+            rows = screenful(own)
             tab |= {"findings": rows, "total": len(own), "seen": asking.seen(each.url for each in rows)}
         elif facts and show == "duplicates":
             group, tab["notes"] = asking.duplicates(story.url)
-            tab |= {"duplicates": group[offset() : offset() + PAGE_SIZE], "total": len(group), "skipped": offset()}
+            tab |= {"duplicates": screenful(group), "total": len(group), "skipped": offset()}
         elif facts and show != "headers":
             tab["excerpt"] = asking.source(facts.page) if show == "source" else asking.markdown(facts.page)
     except NotReady as work:

@@ -5,8 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from pipecrawl.model.states import Status
 from pipecrawl.ui import chart, runs
-from pipecrawl.ui.context import chosen_crawl, console, offset, questions
-from pipecrawl.ui.questions import PAGE_SIZE
+from pipecrawl.ui.context import chosen_crawl, console, questions, screenful
 
 _MOST_WARNINGS = 20
 
@@ -24,7 +23,7 @@ def watch() -> ResponseReturnValue:
         data=data,
         error=run.error,
         warnings=[*list(dict.fromkeys(run.warnings))[-_MOST_WARNINGS:], *data.warnings],
-        hosts=data.overview.hosts[offset() : offset() + PAGE_SIZE],
+        hosts=screenful(data.overview.hosts),
         chart=chart.draw(crawl, data.growth) if data.growth else None,
         stopping=crawl.status == Status.RUNNING and console().launcher.is_stopping(crawl.id),
     )
